@@ -1,0 +1,1 @@
+"""Enhanced Universal Dependencies in plain Python: the graph, and its form as four trees."""

@@ -1,0 +1,149 @@
+"""Labels as templates, so that `obl:because_of:gen` is learned as `{rel}:{marker}:{case}`.
+
+`{rel}` is the word's basic relation and `{case}` its morphological case. A marker is a pointer to
+a word, spelled with its `fixed` words (`{marker}`), alone (`{word}`) or with the next word
+(`{pair}`). Whatever cannot be had from the sentence stays in the template as it is.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+
+import regex
+
+from .tree import Arc, Slot, Tree
+
+RELATION = "{rel}"
+CASE = "{case}"
+WORD = "{word}"
+_SPELLINGS = ("{marker}", WORD, "{pair}")
+_MARKING_RELATIONS = frozenset({"case", "mark", "cc"})
+# What the UD validator allows in a label.
+_LEGAL_MARKER = regex.compile(r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(_[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)*")
+_LEGAL_CASE = regex.compile(r"[a-z]+")
+
+# From the lower-cased forms of a marker to the way the treebank's labels spell it.
+Lexicon = Mapping[str, str]
+
+
+def to_slot(arc: Arc, tree: Tree, lexicon: Lexicon, *, basic: bool) -> Slot:
+    """The arc's template and markers. Only the basic tree's slots refer to the basic relation."""
+    word = tree[arc.dependent]
+    if basic and arc.label == word.deprel:
+        return Slot(arc.head, RELATION)
+    steps = arc.label.split(">")
+    markers = [0, 0]
+    for index, pointer in _pointers(len(steps)).items():
+        parts = steps[index].split(":")
+        own = word.deprel.split(":")
+        if basic and parts[: len(own)] == own:
+            parts[: len(own)] = [RELATION]
+        if not pointer and len(parts) > 1 and parts[-1] == word.case:
+            parts[-1] = CASE
+        for place in range(1, len(parts)):
+            if found := _find_marker(parts[place], arc.dependent, tree, lexicon):
+                parts[place], markers[pointer] = found
+                break
+        steps[index] = ":".join(parts)
+    return Slot(arc.head, ">".join(steps), (markers[0], markers[1]))
+
+
+def to_label(slot: Slot, dependent: int, tree: Tree, lexicon: Lexicon) -> str:
+    """Fill the template. A marker or case that no legal label could hold is left out."""
+    word = tree[dependent]
+    if slot.template == RELATION:
+        return word.deprel
+    steps = slot.template.split(">")
+    for index, pointer in _pointers(len(steps)).items():
+        parts = []
+        for part in steps[index].split(":"):
+            if part == RELATION:
+                part = word.deprel
+            elif part == CASE:
+                part = word.case if _LEGAL_CASE.fullmatch(word.case) else ""
+            elif part in _SPELLINGS:
+                part = _spell(_marker_words(part, slot.markers[pointer], tree), tree, lexicon)
+                part = part if _LEGAL_MARKER.fullmatch(part) else ""
+            parts.append(part)
+        steps[index] = ":".join(filter(None, parts))
+    return ">".join(steps)
+
+
+@lru_cache(maxsize=4096)
+def pointers_used(template: str) -> tuple[bool, bool]:
+    """Whether the template needs its first and its second marker."""
+    steps = template.split(">")
+    marked = [any(spelling in step for spelling in _SPELLINGS) for step in steps]
+    return marked[-1], len(steps) > 1 and marked[0]
+
+
+def learn_lexicon(sentences: Iterable[tuple[Tree, list[Arc]]]) -> dict[str, str]:
+    """How the labels spell each marker, so that `&` gives `and` without any lemma."""
+    spelled: dict[str, Counter[str]] = defaultdict(Counter)
+    unexplained = []
+    for tree, arcs in sentences:
+        for arc in arcs:
+            word = tree[arc.dependent]
+            if arc.head != word.head or not arc.label.startswith(word.deprel + ":"):
+                continue
+            marker = arc.label[len(word.deprel) + 1 :].partition(":")[0]
+            own = [
+                child
+                for child in tree.children[arc.dependent]
+                if tree.relation(child) in _MARKING_RELATIONS
+            ]
+            if found := _find_marker(marker, arc.dependent, tree, {}):
+                spelled[_forms(_marker_words(*found, tree), tree)][marker] += 1
+            elif len(own) == 1:
+                words = _marker_words(_SPELLINGS[0], own[0], tree)
+                unexplained.append((_forms(words, tree), marker))
+    known = {marker for counts in spelled.values() for marker in counts}
+    for forms, marker in unexplained:
+        if marker in known or marker == forms:
+            spelled[forms][marker] += 1
+    return {forms: counts.most_common(1)[0][0] for forms, counts in spelled.items()}
+
+
+def _pointers(n_steps: int) -> dict[int, int]:
+    """Which marker serves which step of a path: the last step has one, and the first the other."""
+    return {0: 1, n_steps - 1: 0}
+
+
+def _find_marker(
+    marker: str, dependent: int, tree: Tree, lexicon: Lexicon
+) -> tuple[str, int] | None:
+    if _LEGAL_MARKER.fullmatch(marker):
+        for word in _candidates(dependent, tree):
+            for spelling in _SPELLINGS:
+                if _spell(_marker_words(spelling, word, tree), tree, lexicon) == marker:
+                    return spelling, word
+    return None
+
+
+def _candidates(dependent: int, tree: Tree) -> Iterator[int]:
+    """The dependent's own markers, then the sentence's by distance, then its other children."""
+    children = tree.children[dependent]
+    yield from (word for word in children if tree.relation(word) in _MARKING_RELATIONS)
+    marking = [word for word in tree.ids if tree.relation(word) in _MARKING_RELATIONS]
+    yield from sorted(marking, key=lambda word: abs(word - dependent))
+    yield from children
+
+
+def _marker_words(spelling: str, word: int, tree: Tree) -> list[int]:
+    if not word:
+        return []
+    if spelling == WORD:
+        return [word]
+    if spelling == "{pair}":
+        return list(tree.ids[word - 1 : word + 1])
+    return [word, *(child for child in tree.children[word] if tree.relation(child) == "fixed")]
+
+
+def _forms(words: list[int], tree: Tree) -> str:
+    return "_".join(tree[word].form for word in words).lower()
+
+
+def _spell(words: list[int], tree: Tree, lexicon: Lexicon) -> str:
+    if known := lexicon.get(_forms(words, tree)):
+        return known
+    return "_".join(tree[word].lemma or tree[word].form for word in words).lower()

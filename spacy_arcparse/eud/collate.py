@@ -1,0 +1,55 @@
+"""Four trees back into one graph, for the `full` split."""
+
+from .case_labels import Lexicon, to_label
+from .graph import Edge, Graph
+from .split import DROPPED, REFERENT, referent
+from .tree import BASIC, Arc, Split, Tree, universal
+
+
+def collate(split: Split, tree: Tree, lexicon: Lexicon) -> list[Arc]:
+    """Distinct, legal arcs that reach every word, whatever the slots hold."""
+    arcs: dict[tuple[int, int, str], Arc] = {}
+    detached = {}
+    for index, slots in enumerate(split):
+        for word, slot in slots.items():
+            if slot.template == REFERENT and (head := referent(word, tree)):
+                label = "ref"
+            elif slot.template in (DROPPED, REFERENT):
+                head, label = slot.head, ""
+            else:
+                head, label = slot.head, to_label(slot, word, tree, lexicon)
+            legal = is_legal(head, word, label)
+            if legal:
+                arcs.setdefault((head, word, label), Arc(head, word, label, slot.confidence))
+            if index == BASIC and not (legal and head == tree[word].head):
+                detached[word] = slot.confidence
+    return _reconnect(list(arcs.values()), detached, tree)
+
+
+def is_legal(head: int, dependent: int, label: str) -> bool:
+    """UD allows no loop, and `root` from the root and from nowhere else."""
+    if not label or head == dependent:
+        return False
+    if head and "root" not in label:
+        return True
+    first, *rest = (universal(step) for step in label.split(">"))
+    return (first == "root") == (head == 0) and "root" not in rest
+
+
+def basic_arc(word: int, tree: Tree, confidence: float) -> Arc:
+    head, label = tree[word].head, tree[word].deprel
+    if not is_legal(head, word, label):
+        label = "dep" if head else "root"
+    return Arc(head, word, label, confidence)
+
+
+def _reconnect(arcs: list[Arc], detached: dict[int, float], tree: Tree) -> list[Arc]:
+    """Give unreachable words their basic edge back, beginning where its loss was least sure."""
+    while detached:
+        edges = (Edge(arc.head or None, arc.dependent, arc.label) for arc in arcs)
+        lost = set(Graph(tree.ids, edges).unreachable())
+        if not lost:
+            break
+        word = min((word for word in lost if tree[word].head not in lost), key=detached.__getitem__)
+        arcs.append(basic_arc(word, tree, 1 - detached.pop(word)))
+    return arcs

@@ -1,0 +1,57 @@
+"""The `full` split: a graph as the basic tree and three sparse trees of further edges."""
+
+from collections.abc import Sequence
+
+from ..trees.properties import ancestors
+from .brackets import assign_planes
+from .case_labels import Lexicon, to_slot
+from .kinds import edge_kinds
+from .tree import BASIC, CONJUNCT, CONTROL, RELATIVE, TREES, Arc, Slot, Split, Tree
+
+# Two templates of the basic tree: its edge is not in the graph, or `ref` stands in its place.
+DROPPED = "{dropped}"
+REFERENT = "{ref}"
+_HOME = {"relative clauses": RELATIVE, "control": CONTROL}
+
+
+def split_graph(arcs: Sequence[Arc], tree: Tree, lexicon: Lexicon) -> Split:
+    """The basic tree keeps the heads of `tree`. An edge for which no tree has room is lost."""
+    split: Split = [{} for _ in TREES]
+    further = []
+    for arc in arcs:
+        word = tree[arc.dependent]
+        if arc.dependent in split[BASIC]:
+            further.append(arc)
+        elif arc.head == word.head:
+            split[BASIC][arc.dependent] = to_slot(arc, tree, lexicon, basic=True)
+        elif arc.label == "ref" and arc.head == referent(arc.dependent, tree):
+            split[BASIC][arc.dependent] = Slot(word.head, REFERENT)
+        else:
+            further.append(arc)
+    for dependent in tree.ids:
+        split[BASIC].setdefault(dependent, Slot(tree[dependent].head, DROPPED))
+    if further:
+        kinds = dict(zip(arcs, edge_kinds(arcs, tree), strict=True))
+        # Edges with a tree of their own go first, so that no conjunct takes their place.
+        further.sort(key=lambda arc: (kinds[arc] not in _HOME, abs(arc.head - arc.dependent)))
+        for arc in further:
+            for index in (_HOME.get(kinds[arc], CONJUNCT), CONJUNCT, CONTROL, RELATIVE):
+                if _has_room(split[index], arc):
+                    split[index][arc.dependent] = to_slot(arc, tree, lexicon, basic=False)
+                    break
+    return split
+
+
+def referent(pronoun: int, tree: Tree) -> int:
+    """The word that the pronoun's clause modifies, or 0."""
+    for word in (pronoun, *ancestors(tree.heads, pronoun)):
+        if tree.relation(word) == "acl" or tree[word].deprel.endswith(":relcl"):
+            return tree[word].head
+    return 0
+
+
+def _has_room(slots: dict[int, Slot], arc: Arc) -> bool:
+    if arc.dependent in slots:
+        return False
+    heads = {word: slot.head for word, slot in slots.items()} | {arc.dependent: arc.head}
+    return len(assign_planes(heads)) == len(heads)

@@ -1,0 +1,1 @@
+"""The networks as Thinc layers: batching, training, decoding and the registered architectures."""

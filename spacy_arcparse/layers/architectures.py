@@ -1,0 +1,123 @@
+"""The registered architectures of the two pipes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from spacy import registry
+from torch import nn
+
+from ..nn.arc_vectors import ArcVectorScorer
+from ..nn.biaffine import BiaffineScorer
+from ..nn.paper_labeller import PlainLabeller
+from ..nn.parser import ParserNetwork
+from ..nn.tree_labeller import TreeLabeller
+from .head import Head, build_head
+from .windowed import Encoder
+
+
+@registry.architectures("spacy_arcparse.ArcVectors.v1")
+def build_arc_vectors(
+    tok2vec: Encoder,
+    projection_width: int = 64,
+    arc_width: int = 64,
+    kept_heads: int = 4,
+    layers: int = 1,
+    attention_heads: int = 2,
+    dropout: float = 0.1,
+    projection_dropout: float = 0.15,
+    distances: bool = True,
+    score_all: bool = False,
+    gumbel_noise: bool = False,
+    straight_through: bool = False,
+    upos_width: int = 0,
+) -> Head:
+    _require_at_least(
+        1,
+        projection_width=projection_width,
+        arc_width=arc_width,
+        kept_heads=kept_heads,
+        attention_heads=attention_heads,
+    )
+    _require_at_least(0, layers=layers)
+    scorer = partial(
+        ArcVectorScorer,
+        projection_width=projection_width,
+        arc_width=arc_width,
+        kept_heads=kept_heads,
+        layers=layers,
+        attention_heads=attention_heads,
+        dropout=dropout,
+        projection_dropout=projection_dropout,
+        distances=distances,
+        score_all=score_all,
+        gumbel_noise=gumbel_noise,
+        straight_through=straight_through,
+    )
+    return _build_parser(tok2vec, scorer, upos_width, second_order=False)
+
+
+@registry.architectures("spacy_arcparse.LOC.v1")
+def build_loc(
+    tok2vec: Encoder,
+    arc_width: int = 256,
+    label_width: int = 64,
+    dropout: float = 0.15,
+    upos_width: int = 0,
+) -> Head:
+    _require_at_least(1, arc_width=arc_width, label_width=label_width)
+    scorer = partial(BiaffineScorer, arc_width=arc_width, label_width=label_width, dropout=dropout)
+    return _build_parser(tok2vec, scorer, upos_width, second_order=False)
+
+
+@registry.architectures("spacy_arcparse.CRF2O.v1")
+def build_crf2o(
+    tok2vec: Encoder,
+    arc_width: int = 256,
+    label_width: int = 64,
+    sibling_width: int = 32,
+    dropout: float = 0.15,
+    upos_width: int = 0,
+) -> Head:
+    _require_at_least(1, arc_width=arc_width, label_width=label_width, sibling_width=sibling_width)
+    scorer = partial(
+        BiaffineScorer,
+        arc_width=arc_width,
+        label_width=label_width,
+        sibling_width=sibling_width,
+        dropout=dropout,
+    )
+    return _build_parser(tok2vec, scorer, upos_width, second_order=True)
+
+
+@registry.architectures("spacy_arcparse.FourTreeLabeller.v1")
+def build_four_tree_labeller(
+    tok2vec: Encoder, width: int = 64, rounds: int = 3, dropout: float = 0.1, separate: bool = False
+) -> Head:
+    """`rounds` of mixing along the basic tree serve the `full` split. With `separate`, which serves
+    the `paper` split, each tree reads its own quarter of the encoder's output."""
+    _require_at_least(1, width=width)
+    make_module = partial(
+        _make_labeller, width=width, rounds=rounds, dropout=dropout, separate=separate
+    )
+    return build_head("four_tree_labeller", tok2vec, make_module, separate=separate)
+
+
+def _build_parser(
+    tok2vec: Encoder, scorer: Callable[..., nn.Module], upos_width: int, second_order: bool
+) -> Head:
+    _require_at_least(0, upos_width=upos_width)
+    make_module = partial(ParserNetwork, make_scorer=scorer, upos_width=upos_width)
+    return build_head("arc_parser", tok2vec, make_module, second_order=second_order)
+
+
+def _make_labeller(*, split: str, rounds: int, separate: bool, **settings: Any) -> nn.Module:
+    if split == "paper":
+        return PlainLabeller(separate=separate, **settings)
+    return TreeLabeller(rounds=rounds, **settings)
+
+
+def _require_at_least(least: int, **settings: int) -> None:
+    for name, value in settings.items():
+        if value < least:
+            raise ValueError(f"{name} must be at least {least}, not {value}.")

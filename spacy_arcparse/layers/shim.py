@@ -1,0 +1,66 @@
+"""A PyTorch module inside a Thinc model, built once its sizes are known."""
+
+from collections.abc import Callable
+from typing import Any
+
+import safetensors.torch
+import srsly
+from thinc.api import Model, PyTorchShim, get_torch_default_device
+from torch import nn
+
+MODEL_FORMAT = 1
+
+
+class SizedShim(PyTorchShim):
+    """The sizes come from the training data or from the saved bytes, and are kept in `cfg`."""
+
+    def __init__(self, make_module: Callable[..., nn.Module]) -> None:
+        super().__init__(None)
+        self.make_module = make_module
+
+    @property
+    def is_built(self) -> bool:
+        return self._model is not None
+
+    def build(self, **sizes: Any) -> nn.Module:
+        self.cfg["sizes"] = sizes
+        self._model = self.make_module(**sizes).to(get_torch_default_device())
+        return self._model
+
+    def module(self, is_train: bool) -> Any:
+        if not self.is_built:
+            raise ValueError(
+                "The model is not trained. Load a trained pipeline with spacy.load, or call "
+                "nlp.initialize with examples and train it."
+            )
+        if self._model.training != is_train:
+            self._model.train(is_train)
+        return self._model
+
+    def to_bytes(self) -> bytes:
+        weights = safetensors.torch.save(self._model.state_dict()) if self.is_built else None
+        return srsly.msgpack_dumps({"format": MODEL_FORMAT, "cfg": self.cfg, "weights": weights})
+
+    def from_bytes(self, bytes_data: bytes) -> "SizedShim":
+        stored = srsly.msgpack_loads(bytes_data)
+        check_format(stored["format"])
+        self.cfg = stored["cfg"]
+        if stored["weights"] is not None:
+            self.build(**self.cfg["sizes"]).load_state_dict(
+                safetensors.torch.load(stored["weights"])
+            )
+        return self
+
+
+def shim_of(model: Model) -> SizedShim:
+    shim = model.shims[0]
+    assert isinstance(shim, SizedShim)
+    return shim
+
+
+def check_format(stored: int) -> None:
+    if stored > MODEL_FORMAT:
+        raise ValueError(
+            f"This pipeline has format {stored}, and this spacy_arcparse reads formats up to "
+            f"{MODEL_FORMAT}. Upgrade spacy_arcparse."
+        )

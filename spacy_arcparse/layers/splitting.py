@@ -1,0 +1,280 @@
+"""Training and running the labeller of the `full` split."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..eud import brackets
+from ..eud.case_labels import CASE, RELATION, learn_lexicon, pointers_used
+from ..eud.collate import collate
+from ..eud.repair import repair_tree
+from ..eud.split import split_graph
+from ..eud.tree import BASIC, TREES, Arc, Slot, Split, Tree
+from ..nn.losses import UNKNOWN, cross_entropy
+from ..nn.tree_labeller import Nodes, TreeLabeller
+from .head import Chunk, Encoded
+from .tags import GoldGraph, Predicted, TagSet, best_with_probability
+from .windowed import on_device
+from .words import Indices
+
+_FURTHER = range(1, len(TREES))
+# A further edge is kept if its bracket and its head are together at least this likely.
+_LEAST_PROBABILITY = 0.45
+# A bracket's partner is overruled by a head whose edge is this many times as likely.
+_OVERRULING_RATIO = 4.0
+
+
+class _Edges(NamedTuple):
+    """Edges of all four trees, in the order of the trees."""
+
+    trees: Tensor
+    words: Tensor  # among the chunk's words
+    heads: Tensor  # positions in the sentence
+
+
+class FullSplit:
+    """The tags of the `full` split, and what the network makes of them."""
+
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self.lexicon = stored["lexicon"]
+        self.brackets = [TagSet(tags) for tags in stored["brackets"]]
+        self.relations = [TagSet(tags) for tags in stored["relations"]]
+        self.deprels, self.cases = TagSet(stored["deprels"]), TagSet(stored["cases"])
+
+    @staticmethod
+    def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:
+        lexicon = learn_lexicon(graphs)
+        tags: list[set[str]] = [{""} for _ in TREES]
+        templates: list[set[str]] = [{RELATION} for _ in TREES]
+        for tree, arcs in graphs:
+            for index, slots in enumerate(split_graph(arcs, tree, lexicon)):
+                tags[index].update(_encode(slots, tree))
+                templates[index].update(slot.template for slot in slots.values())
+        words = [word for tree, _ in graphs for word in tree.words]
+        has_case = any(CASE in template for own in templates for template in own)
+        return {
+            "lexicon": lexicon,
+            "brackets": [sorted(own) for own in tags],
+            "relations": [sorted(own) for own in templates],
+            "deprels": sorted({"dep", *(word.deprel for word in words)}),
+            "cases": sorted({"", *(word.case for word in words if has_case)}),
+        }
+
+    @property
+    def sizes(self) -> dict[str, Any]:
+        return {
+            "n_brackets": [len(tags) for tags in self.brackets],
+            "n_relations": [len(tags) for tags in self.relations],
+            "n_deprels": len(self.deprels),
+            "n_cases": len(self.cases),
+        }
+
+    def split(self, arcs: list[Arc], tree: Tree) -> Split:
+        return split_graph(arcs, tree, self.lexicon)
+
+    def collate(self, split: Split, tree: Tree) -> list[Arc]:
+        return collate(split, tree, self.lexicon)
+
+    def loss(self, batch: Encoded, gold: Sequence[GoldGraph]) -> Tensor:
+        loss = batch.vectors.new_zeros(())
+        for chunk in batch.chunks([graph.rows for graph in gold]):
+            loss = loss + self._chunk_loss(
+                batch.module, chunk, [gold[member] for member in chunk.members]
+            )
+        return loss
+
+    @torch.no_grad()
+    def predict(
+        self, batch: Encoded, sentences: Sequence[Indices], trees: Sequence[Tree]
+    ) -> list[Predicted]:
+        """A tree whose words all have the head -1 is predicted too."""
+        predicted = {}
+        for chunk in batch.chunks(sentences):
+            own = self._predict_chunk(
+                batch.module, chunk, [trees[member] for member in chunk.members]
+            )
+            predicted.update(zip(chunk.members, own, strict=True))
+        return [predicted[index] for index in range(len(sentences))]
+
+    def _chunk_loss(self, module: TreeLabeller, chunk: Chunk, gold: list[GoldGraph]) -> Tensor:
+        splits = [self.split(graph.arcs, graph.tree) for graph in gold]
+        tags = [
+            self.brackets[index].encode(
+                tag
+                for graph, split in zip(gold, splits, strict=True)
+                for tag in _encode(split[index], graph.tree)
+            )
+            for index in range(len(TREES))
+        ]
+        words = [word for graph in gold for word in graph.tree.words]
+        projected = module.project(chunk.words)
+        deprels = module.score_deprels(
+            projected, on_device([word.head for word in words]), chunk.layout
+        )
+        loss = cross_entropy(deprels, self.deprels.encode(word.deprel for word in words))
+        loss = loss + cross_entropy(module.basic_brackets(chunk.words), tags[BASIC])
+        loss = loss + cross_entropy(
+            module.cases(chunk.words), self.cases.encode(word.case for word in words)
+        )
+
+        nodes = self._read(module, projected, [graph.shown for graph in gold], chunk)
+        for logits, targets in zip(module.score_brackets(nodes), tags[1:], strict=True):
+            loss = loss + cross_entropy(logits, targets)
+        slots = [
+            (index, span.start + word - 1, slot)
+            for index in range(len(TREES))
+            for (_, span), graph, split in zip(chunk.spans(), gold, splits, strict=True)
+            for word, slot in split[index].items()
+            # Where the tree that is shown is wrong, there is no right way to relabel its edge.
+            if index != BASIC or graph.shown[word] == graph.tree[word]
+        ]
+        return loss + self._edge_loss(module, nodes, slots) if slots else loss
+
+    def _edge_loss(
+        self, module: TreeLabeller, nodes: Nodes, slots: list[tuple[int, int, Slot]]
+    ) -> Tensor:
+        edges = _Edges(
+            *on_device([(index, word, slot.head) for index, word, slot in slots]).unbind(1)
+        )
+        vectors = module.embed_edges(nodes, edges.words, edges.heads)
+        further = edges.trees != BASIC
+        loss = cross_entropy(
+            module.score_heads(nodes, edges.words[further], edges.trees[further]),
+            edges.heads[further],
+        )
+        for index, relations in enumerate(self.relations):
+            targets = relations.encode(slot.template for tree, _, slot in slots if tree == index)
+            loss = loss + cross_entropy(
+                module.relations[index](vectors[edges.trees == index]), targets
+            )
+        markers = on_device([slot.markers for _, _, slot in slots]) - 1  # no marker is UNKNOWN
+        marked = (markers != UNKNOWN).any(dim=1)
+        logits = module.score_markers(
+            nodes, edges.words[marked], edges.heads[marked], vectors[marked]
+        )
+        return loss + cross_entropy(logits.flatten(0, 1), markers[marked].flatten())
+
+    def _read(
+        self, module: TreeLabeller, projected: Tensor, trees: list[Tree], chunk: Chunk
+    ) -> Nodes:
+        heads = on_device([head for tree in trees for head in tree.heads])
+        deprels = self.deprels.encode(word.deprel for tree in trees for word in tree.words)
+        return module.read_tree(projected, heads, deprels, chunk.layout)
+
+    def _predict_chunk(
+        self, module: TreeLabeller, chunk: Chunk, trees: list[Tree]
+    ) -> list[Predicted]:
+        projected = module.project(chunk.words)
+        predicted = [Predicted([{} for _ in TREES], tree) for tree in trees]
+        if any(tree.heads[0] < 0 for tree in trees):
+            predicted = self._predict_basic_trees(module, chunk, projected, predicted)
+        if len(self.cases) > 1:
+            cases, _ = self.cases.decode(module.cases(chunk.words))
+            for (_, span), own in zip(chunk.spans(), predicted, strict=True):
+                own.tree.words[:] = [
+                    word._replace(case=word.case or case)
+                    for word, case in zip(own.tree.words, cases[span], strict=True)
+                ]
+        trees = [own.tree for own in predicted]
+        nodes = self._read(module, projected, trees, chunk)
+        further, likelihoods = self._further_edges(module, nodes, chunk)
+        heads = on_device([head for tree in trees for head in tree.heads])
+        basic = _Edges(
+            torch.zeros_like(heads), torch.arange(len(heads), device=heads.device), heads
+        )
+        edges = _Edges(*map(torch.cat, zip(basic, further, strict=True)))
+        slots = self._label(module, nodes, edges, [1.0] * len(heads) + likelihoods)
+        places = (
+            edges.trees,
+            chunk.layout.sentence[edges.words],
+            chunk.layout.position[edges.words] + 1,
+        )
+        for index, sentence, word, slot in zip(
+            *(place.tolist() for place in places), slots, strict=True
+        ):
+            predicted[sentence].split[index][word] = slot
+        return predicted
+
+    def _predict_basic_trees(
+        self, module: TreeLabeller, chunk: Chunk, projected: Tensor, given: list[Predicted]
+    ) -> list[Predicted]:
+        tags, tag_probabilities = self.brackets[BASIC].decode(module.basic_brackets(chunk.words))
+        heads = [
+            repair_tree(brackets.decode(tags[span]), len(tags[span])) for _, span in chunk.spans()
+        ]
+        flat = on_device([head for own in heads for head in own])
+        deprels, probabilities = self.deprels.decode(
+            module.score_deprels(projected, flat, chunk.layout)
+        )
+        sureness = [a * b for a, b in zip(tag_probabilities, probabilities, strict=True)]
+        return [
+            Predicted(
+                own.split,
+                own.tree.with_legal_syntax(own_heads, deprels[span]),
+                sureness[span],
+                True,
+            )
+            if own.tree.heads[0] < 0
+            else own
+            for (_, span), own, own_heads in zip(chunk.spans(), given, heads, strict=True)
+        ]
+
+    def _further_edges(
+        self, module: TreeLabeller, nodes: Nodes, chunk: Chunk
+    ) -> tuple[_Edges, list[float]]:
+        """Brackets say which words have an edge, and with which head. Edge scores mend the pairs."""
+        found, likelihoods = [], []
+        for index, logits in zip(_FURTHER, module.score_brackets(nodes), strict=True):
+            tag_set = self.brackets[index]
+            incoming = logits.new_tensor([brackets.has_head(tag) for tag in tag_set.tags])
+            likely = (logits.softmax(dim=1) @ incoming).cpu().numpy()
+            tags, _ = tag_set.decode(logits)
+            for _, span in chunk.spans():
+                if len(words := (likely[span] >= _LEAST_PROBABILITY).nonzero()[0].tolist()):
+                    partners = brackets.decode(tags[span])
+                    found += [
+                        (index, span.start + word, partners.get(word + 1, UNKNOWN))
+                        for word in words
+                    ]
+                    likelihoods += likely[span][words].tolist()
+        trees, words, partners_ = on_device(found).reshape(-1, 3).unbind(1)
+        by_head = module.score_heads(nodes, words, trees).softmax(dim=1)
+        favoured = torch.arange(by_head.shape[1], device=words.device) == partners_[:, None]
+        weighted = by_head * torch.where(favoured, _OVERRULING_RATIO, 1.0)
+        probabilities, heads = (weighted / weighted.sum(dim=1, keepdim=True)).max(dim=1)
+        probabilities = probabilities * probabilities.new_tensor(likelihoods)
+        kept = probabilities >= _LEAST_PROBABILITY
+        return _Edges(trees[kept], words[kept], heads[kept]), probabilities[kept].tolist()
+
+    def _label(
+        self, module: TreeLabeller, nodes: Nodes, edges: _Edges, likelihoods: list[float]
+    ) -> list[Slot]:
+        vectors = module.embed_edges(nodes, edges.words, edges.heads)
+        templates, probabilities = [], []
+        for index, relations in enumerate(self.relations):
+            own, sure = relations.decode(module.relations[index](vectors[edges.trees == index]))
+            templates += own
+            probabilities += sure
+        slots = [
+            Slot(head, template, (0, 0), likelihood * probability)
+            for head, template, likelihood, probability in zip(
+                edges.heads.tolist(), templates, likelihoods, probabilities, strict=True
+            )
+        ]
+        marked = [edge for edge, template in enumerate(templates) if any(pointers_used(template))]
+        rows = on_device(marked)
+        logits = module.score_markers(nodes, edges.words[rows], edges.heads[rows], vectors[rows])
+        for edge, (first, second), sure in zip(marked, *best_with_probability(logits), strict=True):
+            head, template, _, confidence = slots[edge]
+            for used, probability in zip(pointers_used(template), sure, strict=True):
+                confidence *= probability if used else 1.0
+            slots[edge] = Slot(head, template, (first + 1, second + 1), confidence)
+        return slots
+
+
+def _encode(slots: dict[int, Slot], tree: Tree) -> list[str]:
+    if not slots:
+        return [""] * len(tree.ids)
+    return brackets.encode({word: slot.head for word, slot in slots.items()}, len(tree.ids))

@@ -1,0 +1,48 @@
+"""What the labellers of both splits share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from torch import Tensor
+
+from ..eud.tree import Arc, Split, Tree
+from ..nn.losses import UNKNOWN
+from .windowed import on_device
+from .words import Indices
+
+
+class GoldGraph(NamedTuple):
+    rows: Indices
+    tree: Tree
+    arcs: list[Arc]
+    shown: Tree  # what the labeller reads: the gold tree, or a parser's
+
+
+class Predicted(NamedTuple):
+    split: Split
+    tree: Tree
+    # How sure the labeller is of each word's basic edge, or None if it leans on a parser's.
+    sureness: list[float] | None = None
+    is_own_tree: bool = False  # whether no parser gave the tree
+
+
+class TagSet:
+    def __init__(self, tags: Sequence[str]) -> None:
+        self.tags = list(tags)
+        self._ids = {tag: index for index, tag in enumerate(tags)}
+
+    def __len__(self) -> int:
+        return len(self.tags)
+
+    def encode(self, tags: Iterable[str]) -> Tensor:
+        return on_device([self._ids.get(tag, UNKNOWN) for tag in tags])
+
+    def decode(self, logits: Tensor) -> tuple[list[str], list[float]]:
+        """[items, tags] -> the best tag of each item, and its probability."""
+        best, probabilities = best_with_probability(logits)
+        return [self.tags[index] for index in best], probabilities
+
+
+def best_with_probability(logits: Tensor) -> tuple[list[Any], list[Any]]:
+    probabilities, best = logits.softmax(dim=-1).max(dim=-1)
+    return best.tolist(), probabilities.tolist()

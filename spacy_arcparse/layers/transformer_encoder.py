@@ -1,0 +1,128 @@
+"""A pretrained transformer as a spaCy tok2vec layer.
+
+spacy-transformers loads and stores the model. The forward pass is ours: the stock one tokenizes
+text rather than words, cuts long spans off, and drops the gradient of all layers but the last.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from spacy import registry
+from spacy.tokens import Doc
+from thinc.api import Model
+from torch import Tensor
+
+from ..nn.layout import Layout
+from .windowed import Encoder, Reader, clip, encode_docs, on_device
+from .words import Indices, Words
+
+_MAX_WORD_PIECES = 8
+_WINDOW, _MARGIN = 254, 24
+
+
+@registry.architectures("spacy_arcparse.TransformerEncoder.v1")
+def build_transformer_encoder(
+    name: str, width: int | None = None, mean_of_layers: int = 4, frozen_layers: int | None = None
+) -> Encoder:
+    """Each word is the mean of its pieces over the last layers.
+
+    With `frozen_layers`, the embeddings and that many layers from the bottom are not trained.
+    """
+    from spacy_transformers.data_classes import HFObjects  # slow to import
+    from spacy_transformers.layers.hf_shim import HFShim
+
+    return Model(
+        "arcparse_transformer_encoder",
+        partial(encode_docs, partial(_prepare, mean_of_layers, frozen_layers)),
+        init=partial(_initialize, name),
+        dims={"nO": width},
+        shims=[HFShim(HFObjects(None, None, None, {}, {}))],
+    )
+
+
+def _initialize(name: str, model: Encoder, X: Any = None, Y: Any = None) -> None:
+    from spacy_transformers.layers.hf_shim import HFShim
+    from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
+
+    loaded = huggingface_from_pretrained(name, {}, {"dtype": "float32"})
+    width = loaded.transformer.config.hidden_size
+    if model.has_dim("nO") and model.get_dim("nO") != width:
+        raise ValueError(
+            f"{name} has width {width}, not {model.get_dim('nO')}: set width to {width}."
+        )
+    model.set_dim("nO", width)
+    model.shims[0] = HFShim(loaded)
+
+
+def _prepare(
+    mean_of_layers: int,
+    frozen_layers: int | None,
+    model: Encoder,
+    docs: Sequence[Doc],
+    words: Words,
+    is_train: bool,
+) -> Reader:
+    loaded = model.shims[0]._hfmodel  # type: ignore[attr-defined]
+    if loaded.transformer is None:
+        raise ValueError("The transformer is not loaded. Call nlp.initialize, or use spacy.load.")
+    transformer, tokenizer = loaded.transformer.train(is_train), loaded.tokenizer
+    if is_train and frozen_layers is not None:
+        _freeze(transformer, frozen_layers)
+    pieces = _pieces(tokenizer, words.forms)
+    opening, closing = _special_pieces(tokenizer)
+
+    def encode(chosen: Indices, layout: Layout) -> Tensor:
+        ids, owners, lengths = [], [], []  # an owner is a word; special pieces have an extra one
+        start = 0
+        for size in layout.lengths:
+            window = [(piece, len(chosen)) for piece in opening]
+            for word in range(start, start := start + size):
+                window += [(piece, word) for piece in pieces[words.types[chosen[word]]]]
+            window += [(piece, len(chosen)) for piece in closing]
+            ids += [piece for piece, _ in window]
+            owners += [owner for _, owner in window]
+            lengths.append(len(window))
+        windows = Layout(lengths, layout.sizes.device)
+        padded = windows.pad(on_device(ids)).masked_fill(~windows.mask, tokenizer.pad_token_id or 0)
+        output = transformer(
+            input_ids=padded, attention_mask=windows.mask, output_hidden_states=True
+        )
+        states = windows.unpad(torch.stack(output.hidden_states[-mean_of_layers:]).mean(dim=0))
+        sums = states.new_zeros(len(chosen) + 1, states.shape[1]).index_add(
+            0, on_device(owners), states
+        )
+        return sums[:-1] / on_device(costs[chosen])[:, None]
+
+    costs = np.array([len(own) for own in pieces])[words.types]
+    # RoBERTa keeps two of its positions for padding.
+    room = transformer.config.max_position_embeddings - 2 - len(opening) - len(closing)
+    limit = min(_WINDOW, room)
+    return Reader(encode, costs, limit, min(_MARGIN, limit // 4))
+
+
+def _pieces(tokenizer: Any, forms: list[str]) -> list[list[int]]:
+    """At least one piece for each form, and of a long word only the first and the last."""
+    half = _MAX_WORD_PIECES // 2
+    # The space makes byte-level tokenizers see the start of a word.
+    split = tokenizer(
+        [" " + clip(form) for form in forms], add_special_tokens=False, split_special_tokens=True
+    )
+    return [
+        ids[:half] + ids[half:][-half:] or [tokenizer.unk_token_id] for ids in split["input_ids"]
+    ]
+
+
+def _special_pieces(tokenizer: Any) -> tuple[list[int], list[int]]:
+    sample = tokenizer("a", return_special_tokens_mask=True)
+    ids, is_special = sample["input_ids"], sample["special_tokens_mask"]
+    return ids[: is_special.index(0)], ids[len(ids) - is_special[::-1].index(0) :]
+
+
+def _freeze(transformer: torch.nn.Module, layers: int) -> None:
+    for name, parameter in transformer.named_parameters():
+        depth = next((int(part) for part in name.split(".") if part.isdigit()), None)
+        if "embeddings" in name or (depth is not None and depth < layers):
+            parameter.requires_grad_(False)

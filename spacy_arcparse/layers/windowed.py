@@ -1,0 +1,88 @@
+"""What our encoders share: running text goes through a network in windows of bounded length."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model, get_torch_default_device, torch2xp, xp2torch
+from thinc.types import Floats2d
+from torch import Tensor
+
+from ..nn.layout import Layout
+from .batching import Window, batches_by_cost, cut_windows
+from .words import Indices, Words, read_words
+
+Encoder = Model[list[Doc], list[Floats2d]]
+# A word is known by its first and last characters, so that a huge token costs no more than others.
+MAX_WORD_CHARACTERS = 64
+_MAX_PADDED_COST = 2048
+
+
+class Reader(NamedTuple):
+    """An encoder made ready for one batch of Docs."""
+
+    # Indices into the batch's words, laid out by window -> [those words, width].
+    encode: Callable[[Indices, Layout], Tensor]
+    costs: Indices  # [words]
+    limit: int
+    margin: int
+
+
+def clip(form: str) -> str:
+    half = MAX_WORD_CHARACTERS // 2
+    return form if len(form) <= MAX_WORD_CHARACTERS else form[:half] + form[-half:]
+
+
+def on_device(values: object) -> Tensor:
+    return torch.as_tensor(values, dtype=torch.long, device=get_torch_default_device())
+
+
+def encode_docs(
+    prepare: Callable[[Encoder, Sequence[Doc], Words, bool], Reader],
+    model: Encoder,
+    docs: list[Doc],
+    is_train: bool,
+) -> tuple[list[Floats2d], Callable[[list[Floats2d]], list[Doc]]]:
+    """The forward pass of an encoder. Whitespace tokens are passed over and get zeros."""
+    lengths = [len(doc) for doc in docs]
+    vectors = torch.zeros(sum(lengths), model.get_dim("nO"), device=get_torch_default_device())
+    if len(vectors) and len((words := read_words(docs)).rows):
+        with torch.set_grad_enabled(is_train):
+            _fill(vectors, words, prepare(model, docs, words, is_train))
+
+    def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
+        if vectors.requires_grad:
+            vectors.backward(xp2torch(model.ops.xp.concatenate(d_vectors)))
+        return []
+
+    flat = torch2xp(vectors.detach())
+    ends = np.cumsum(lengths).tolist()
+    return [flat[end - length : end] for end, length in zip(ends, lengths, strict=True)], backprop  # type: ignore[misc]
+
+
+def _fill(vectors: Tensor, words: Words, reader: Reader) -> None:
+    before = np.concatenate([[0], np.cumsum(reader.costs)]).tolist()
+    windows = []
+    for start, end in words.paragraphs:
+        if before[end] - before[start] <= reader.limit:
+            windows.append(Window(start, end, range(start, end)))
+            continue
+        for first, last, kept in cut_windows(reader.costs[start:end], reader.limit, reader.margin):
+            windows.append(
+                Window(start + first, start + last, range(start + kept.start, start + kept.stop))
+            )
+    costs = [before[window.end] - before[window.start] for window in windows]
+    for batch in batches_by_cost(costs, max_words=_MAX_PADDED_COST):
+        chosen = [windows[index] for index in batch]
+        sizes = [window.end - window.start for window in chosen]
+        read = np.concatenate([np.arange(window.start, window.end) for window in chosen])
+        bounds = np.repeat(
+            [(window.kept.start, window.kept.stop) for window in chosen], sizes, axis=0
+        )
+        wanted = np.flatnonzero((bounds[:, 0] <= read) & (read < bounds[:, 1]))
+        encoded = reader.encode(read, Layout(sizes, vectors.device))
+        vectors.index_copy_(
+            0, on_device(words.rows[read[wanted]]), encoded.index_select(0, on_device(wanted))
+        )

@@ -1,0 +1,73 @@
+"""What the networks read from Docs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import IDX, LENGTH, ORTH, POS
+from spacy.parts_of_speech import ADJ
+from spacy.tokens import Doc
+
+from ..errors import InputError
+from ..nn.blocks import UPOS_IDS
+
+# The Token extension that holds [form, length of the token's text] where the two differ.
+FORM_STORE = "arcparse_form"
+Indices = NDArray[np.int64]
+
+
+class Words(NamedTuple):
+    """The tokens of a batch that are not whitespace."""
+
+    rows: Indices  # [words], among all the batch's tokens
+    types: Indices  # [words], into `forms`
+    forms: list[str]
+    paragraphs: list[tuple[int, int]]  # ranges of words; each Doc and each blank line starts one
+
+
+def read_words(docs: Sequence[Doc]) -> Words:
+    hashes, types = np.unique(
+        np.concatenate([form_hashes(doc) for doc in docs]), return_inverse=True
+    )
+    strings = docs[0].vocab.strings
+    forms = [strings[key] for key in hashes.tolist()]
+    is_space = np.array([form.isspace() for form in forms], bool)
+    is_break = np.array([is_paragraph_break(form) for form in forms], bool)
+    rows = np.flatnonzero(~is_space[types])
+    breaks = np.concatenate(
+        [[0], np.cumsum([len(doc) for doc in docs]), np.flatnonzero(is_break[types])]
+    )
+    edges = np.unique(np.searchsorted(rows, breaks)).tolist()
+    return Words(rows, types[rows], forms, list(zip(edges, edges[1:], strict=False)))
+
+
+def form_hashes(doc: Doc) -> NDArray[np.uint64]:
+    """Each token's form: its text, unless it is a slice of a multiword token."""
+    hashes = doc.to_array(ORTH).reshape(-1)
+    stored = {
+        key[2]: value
+        for key, value in doc.user_data.items()
+        if isinstance(key, tuple) and key[:2] == ("._.", FORM_STORE) and value
+    }
+    if stored:
+        for index, (offset, length) in enumerate(doc.to_array([IDX, LENGTH]).tolist()):
+            if offset in stored and stored[offset][1] == length:
+                hashes[index] = doc.vocab.strings.add(stored[offset][0])
+    return hashes
+
+
+def is_paragraph_break(text: str) -> bool:
+    return text.isspace() and (max(text.count("\n"), text.count("\r")) > 1 or "\u2029" in text)
+
+
+def upos_ids(docs: Sequence[Doc]) -> Indices:
+    """[tokens], for a network that was told to read UPOS."""
+    for doc in docs:
+        if not doc.has_annotation("POS") and doc.text.strip():
+            raise InputError(
+                "This model reads UPOS tags, and the input has none. Give it tagged words, or put "
+                "a morphologizer before it (in training, also in annotating_components)."
+            )
+    tags = np.concatenate([doc.to_array(POS).reshape(-1) for doc in docs]).astype(np.int64)
+    return (tags - ADJ + 1).clip(0, UPOS_IDS - 1)

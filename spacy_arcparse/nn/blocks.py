@@ -1,0 +1,52 @@
+"""Small layers that several networks use."""
+
+import torch
+from torch import Tensor, nn
+
+from .layout import Layout
+
+UPOS_IDS = 21  # 0 is an unknown tag
+
+
+def projection(n_in: int, n_out: int, dropout: float) -> nn.Sequential:
+    """[..., n_in] -> [..., n_out]."""
+    return nn.Sequential(nn.Linear(n_in, n_out), nn.LeakyReLU(0.1), nn.Dropout(dropout))
+
+
+def classifier(n_in: int, n_hidden: int, n_out: int, dropout: float) -> nn.Sequential:
+    """[..., n_in] -> logits [..., n_out], through one hidden layer."""
+    return nn.Sequential(*projection(n_in, n_hidden, dropout), nn.Linear(n_hidden, n_out))
+
+
+def sequence_dropout(padded: Tensor, rate: float, training: bool) -> Tensor:
+    """Drop the same channels at every step of a sequence: [batch, step, width]."""
+    if not training or not rate:
+        return padded
+    keep = padded.new_empty(padded.shape[0], 1, padded.shape[2]).bernoulli_(1 - rate)
+    return padded * (keep / (1 - rate))
+
+
+class BiLSTM(nn.Module):
+    """Two one-way LSTMs, the second over each sequence reversed in place.
+
+    This is exact under padding, and unlike packed sequences it stays on torch's fast CPU path.
+    """
+
+    def __init__(self, *, n_in: int, n_out: int) -> None:
+        super().__init__()
+        if n_out % 2:
+            raise ValueError(f"a BiLSTM needs an even width, not {n_out}")
+        self.onward = nn.LSTM(n_in, n_out // 2, batch_first=True)
+        self.backward = nn.LSTM(n_in, n_out // 2, batch_first=True)
+
+    def forward(self, padded: Tensor, layout: Layout) -> Tensor:
+        """[batch, step, n_in] -> [batch, step, n_out]."""
+        steps = torch.arange(layout.longest, device=padded.device)
+        mirrored = torch.where(layout.mask, layout.sizes[:, None] - 1 - steps, steps)
+        firsts = torch.arange(len(padded), device=padded.device)[:, None] * layout.longest
+        order = (firsts + mirrored).flatten()
+
+        def mirror(states: Tensor) -> Tensor:
+            return states.flatten(0, 1).index_select(0, order).unflatten(0, layout.mask.shape)
+
+        return torch.cat([self.onward(padded)[0], mirror(self.backward(mirror(padded))[0])], dim=-1)

@@ -1,0 +1,69 @@
+"""The small encoder: hashed word features under a residual BiLSTM."""
+
+import torch
+from torch import Tensor, nn
+
+from .blocks import UPOS_IDS, BiLSTM, sequence_dropout
+from .layout import Layout
+
+# The columns of a word's features: hashes of the word, hashes of its parts, then two wordpieces.
+WORD_HASHES = 2
+PART_HASHES = 7
+
+
+class FastEncoder(nn.Module):
+    table: Tensor
+
+    def __init__(
+        self,
+        *,
+        width: int,
+        depth: int,
+        embed_width: int,
+        word_rows: int,
+        part_rows: int,
+        dropout: float,
+        upos: bool = False,
+        table_rows: int = 0,
+        table_width: int = 0,
+    ) -> None:
+        super().__init__()
+        self.dropout = dropout
+        self.words = nn.EmbeddingBag(word_rows, embed_width, mode="sum")
+        self.parts = nn.EmbeddingBag(part_rows, embed_width, mode="sum")
+        # Rows start small, so that an unseen word adds little noise.
+        nn.init.normal_(self.words.weight, std=0.02)
+        nn.init.normal_(self.parts.weight, std=0.1)
+        self.register_buffer("table", torch.zeros(table_rows, table_width, dtype=torch.float16))
+        self.mix = nn.Linear(2 * embed_width + 2 * table_width, width)
+        self.upos = nn.Embedding(UPOS_IDS, width) if upos else None
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
+        self.lstms = nn.ModuleList(BiLSTM(n_in=width, n_out=width) for _ in range(depth))
+
+    def forward(self, features: Tensor, types: Tensor, upos: Tensor, layout: Layout) -> Tensor:
+        """features [word types, columns], types [words] into them, upos [words] -> [words, width]."""
+        if self.training:
+            vectors = self._embed(features[types])
+        else:
+            vectors = self._embed(features).index_select(0, types)
+        if self.upos is not None:
+            vectors = vectors + 0.3 * self.upos(upos)  # about the scale of the other features
+        states = layout.pad(vectors)  # [batch, step, width]
+        for norm, lstm in zip(self.norms, self.lstms, strict=False):
+            states = states + lstm(self._drop(norm(states)), layout)
+        return layout.unpad(self._drop(self.norms[-1](states)))
+
+    def _embed(self, features: Tensor) -> Tensor:
+        pieces_start = WORD_HASHES + PART_HASHES
+        views = [
+            self.words(features[:, :WORD_HASHES] % self.words.num_embeddings),
+            self.parts(features[:, WORD_HASHES:pieces_start] % self.parts.num_embeddings),
+        ]
+        if len(self.table):
+            views.append(self.table[features[:, pieces_start:]].flatten(1).float())
+        # Dropping a whole view teaches the others to stand in for it on unseen words.
+        views = [nn.functional.dropout1d(view, self.dropout, self.training) for view in views]
+        return self.mix(torch.cat(views, dim=-1))
+
+    def _drop(self, states: Tensor) -> Tensor:
+        return sequence_dropout(states, self.dropout, self.training)

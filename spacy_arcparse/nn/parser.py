@@ -1,0 +1,28 @@
+"""All that the parser learns: an arc scorer, sentence boundaries, and optionally tag embeddings."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from .blocks import UPOS_IDS, classifier
+
+_BOUNDARY_WIDTH = 32
+
+
+class ParserNetwork(nn.Module):
+    def __init__(
+        self, *, make_scorer: Callable[..., nn.Module], n_in: int, n_labels: int, upos_width: int
+    ) -> None:
+        super().__init__()
+        self.upos = nn.Embedding(UPOS_IDS, upos_width) if upos_width else None
+        self.scorer = make_scorer(n_in=n_in + upos_width, n_labels=n_labels)
+        self.boundaries = classifier(2 * n_in, _BOUNDARY_WIDTH, 2, dropout=0.0)
+
+    def with_tags(self, words: Tensor, upos: Tensor) -> Tensor:
+        """words [words, n_in], upos [words] -> the scorer's input."""
+        return words if self.upos is None else torch.cat([words, self.upos(upos)], dim=1)
+
+    def score_boundaries(self, before: Tensor, after: Tensor) -> Tensor:
+        """Neighbouring words [pairs, n_in] -> logits [pairs, 2] for no boundary and boundary."""
+        return self.boundaries(torch.cat([before, after], dim=1))

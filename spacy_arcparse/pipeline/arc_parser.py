@@ -1,0 +1,299 @@
+"""The `arc_parser` pipe."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import IDX
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example, validate_get_examples
+from spacy.vocab import Vocab
+from torch import Tensor
+
+from ..errors import InputError
+from ..layers import parsing
+from ..layers.head import Encoded, Head, initialize_head
+from ..layers.labels import ROOT, UNSPECIFIED, LabelSet
+from ..layers.parser_training import GoldTree, boundary_loss, tree_loss
+from ..layers.parsing import Decoding, Parse, UnsatisfiableError
+from ..layers.shim import shim_of
+from ..layers.words import Indices
+from ..nn.losses import UNKNOWN
+from ..treebank.sentence import BLANK, MAX_SENTENCE_WORDS
+from ..trees.properties import is_tree
+from ..trees.pseudo_projective import lift, plain_label
+from . import storage
+from .base import GUESSED_TREES, HeadPipe, Scorer, check_choice, first_rows
+from .confidence import calibrated
+from .constraints import Constraints
+from .examples import AlignedExample, align
+from .noun_chunks import ud_noun_chunks
+from .segmentation import Probabilities, binding_flags, by_punctuation, segment
+from .sentences import NO_HEAD, local_heads, word_indices
+from .trees import to_spacy_label, write_keeping_boundaries
+
+# Until training has shown this many boundaries inside Docs, punctuation decides on sentences.
+_BOUNDARIES_TO_LEARN = 200
+_MAX_SECOND_ORDER_WORDS = 300
+
+
+class ScoredTree(NamedTuple):
+    """One parse of a sentence, with an entry for each of its tokens."""
+
+    heads: list[int]  # indices in the Doc, as `token.head.i`
+    deps: list[str]
+    score: float
+
+
+class ArcParser(HeadPipe):
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Head,
+        name: str,
+        *,
+        decoder: str | None,
+        loss: str | None,
+        mbr: bool,
+        pseudo_projective: bool,
+        unique_arguments: bool,
+        max_length: int,
+        noun_chunks: bool,
+        scorer: Scorer | None,
+    ) -> None:
+        super().__init__(vocab, model, name, scorer, max_length)
+        second_order = model.attrs["second_order"]
+        decoders = ["eisner"] if second_order else ["chu_liu_edmonds", "eisner"]
+        losses = ["crf"] if second_order else ["local", "crf"]
+        check_choice("decoder for this architecture", decoder := decoder or decoders[0], decoders)
+        check_choice("loss for this architecture", loss := loss or losses[0], losses)
+        self._decoding = Decoding(
+            decoder == "eisner", loss == "crf", second_order, mbr, unique_arguments
+        )
+        self._pseudo_projective = pseudo_projective
+        self._noun_chunks = noun_chunks
+        self._word_limit = _MAX_SECOND_ORDER_WORDS if second_order else MAX_SENTENCE_WORDS
+        self.cfg |= {"labels": [ROOT, UNSPECIFIED], "boundaries_seen": 0}
+        if noun_chunks:
+            vocab.get_noun_chunks = ud_noun_chunks
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(LabelSet(self.cfg["labels"]).plain)
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self.cfg["labels"])
+
+    def add_label(self, label: str) -> int:
+        if not isinstance(label, str) or not label:
+            raise ValueError(f"A label is a string that is not empty, not {label!r}.")
+        if (label := to_spacy_label(label)) in self.cfg["labels"]:
+            return 0
+        if shim_of(self.model).is_built:
+            raise ValueError(
+                f"Cannot add the label {label!r} to an initialized arc_parser. Add it before "
+                "nlp.initialize, or train on data that has it."
+            )
+        self.cfg["labels"].append(label)
+        self.vocab.strings.add(label)
+        return 1
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+    ) -> None:
+        validate_get_examples(get_examples, "ArcParser.initialize")
+        found = {to_spacy_label(label) for label in labels or ()}
+        if labels is None:
+            for example in get_examples():
+                # From the reference alone, so that no label is lost to a misalignment.
+                reference = Example(example.reference, example.reference)
+                for _, _, names in self._gold_trees(reference, align(reference)):
+                    found.update(filter(None, names))
+        known = self.cfg["labels"]
+        if not found and known == [ROOT, UNSPECIFIED]:
+            raise InputError(
+                "the training data has no heads with labels. Give arc_parser examples with "
+                "dependency trees, or add its labels with add_label."
+            )
+        known += sorted(found - set(known))
+        for label in self.labels:
+            self.vocab.strings.add(label)
+        self.cfg |= {"boundaries_seen": 0, "calibration": {}}
+        initialize_head(
+            self.model,
+            [example.predicted for example in islice(get_examples(), 10)],
+            n_labels=len(known),
+        )
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[tuple[Indices, Parse]]]:
+        """For each Doc, its sentences as token indices with their parses."""
+        docs = list(docs)
+        if not any(docs):
+            return [[] for _ in docs]
+        batch = self.model.predict(docs)
+        sentences = []
+        for index, (doc, first, words, probabilities) in enumerate(self._boundaries(batch)):
+            constraints, flags = Constraints(doc), binding_flags(doc, words)
+            constraints.bind_boundaries(words, flags, probabilities)
+            for own in segment(doc, words, flags, probabilities, self.max_length, self._word_limit):
+                sentences.append((index, own, constraints.request(own, first)))
+        try:
+            parses = parsing.parse(
+                batch, [own[2] for own in sentences], LabelSet(self.cfg["labels"]), self._decoding
+            )
+        except UnsatisfiableError as error:
+            index, words, request = next(own for own in sentences if own[2] is error.request)
+            raise _refusal(docs[index], words, request) from None
+        by_doc: list[list[tuple[Indices, Parse]]] = [[] for _ in docs]
+        for (index, words, _), parse in zip(sentences, parses, strict=True):
+            by_doc[index].append((words, parse))
+        return by_doc
+
+    def set_annotations(
+        self, docs: Iterable[Doc], scores: list[list[tuple[Indices, Parse]]]
+    ) -> None:
+        calibration = self.cfg["calibration"]
+        for doc, sentences in zip(docs, scores, strict=True):
+            if self._noun_chunks:
+                doc.noun_chunks_iterator = ud_noun_chunks
+            if not sentences:
+                continue
+            write_keeping_boundaries(
+                doc, [(words, parse.heads, parse.labels) for words, parse in sentences]
+            )
+            of_heads = np.concatenate([parse.head_probabilities for _, parse in sentences])
+            of_labels = np.concatenate([parse.label_probabilities for _, parse in sentences])
+            offsets = (
+                doc.to_array(IDX)
+                .reshape(-1)[np.concatenate([words for words, _ in sentences])]
+                .tolist()
+            )
+            for name, values in (
+                (storage.HEAD_CONFIDENCE, calibrated(calibration.get("head"), of_heads)),
+                (storage.DEP_CONFIDENCE, calibrated(calibration.get("dep"), of_labels, of_heads)),
+            ):
+                doc.user_data.update(
+                    zip(
+                        [storage.key(name, offset) for offset in offsets],
+                        values.tolist(),
+                        strict=True,
+                    )
+                )
+            storage.stamp(doc)
+
+    def best_trees(self, sentence: Span | Doc, k: int = 3) -> list[ScoredTree]:
+        """The `k` best trees of a sentence, or as many as it has. The first is the normal parse.
+
+        A score is the tree's log probability; with `mbr`, its expected number of right heads.
+        With a shared encoder, the Doc must have been through the pipeline.
+        """
+        if k < 1:
+            raise ValueError(f"k must be at least 1, not {k}.")
+        span = sentence[:] if isinstance(sentence, Doc) else sentence
+        doc, words = span.doc, word_indices(span.doc)
+        inside = (span.start <= words) & (words < span.end)
+        if (binding_flags(doc, words)[inside][1:] == 1).any():
+            raise ValueError("best_trees takes one sentence: call it for each of doc.sents.")
+        if not len(words := words[inside]):
+            return []
+        if len(words) > self._word_limit:
+            raise InputError(f"the sentence is longer than the limit of {self._word_limit:,} words")
+        request = Constraints(doc).request(words, 0)
+        try:
+            parses = parsing.best_parses(
+                self.model.predict([doc]), request, LabelSet(self.cfg["labels"]), self._decoding, k
+            )
+        except UnsatisfiableError:
+            raise _refusal(doc, words, request) from None
+        return [_scored_tree(span, words, parse, score) for score, parse in parses]
+
+    def _boundaries(self, batch: Encoded) -> Iterable[tuple[Doc, int, Indices, Probabilities]]:
+        """Each Doc with its first row, its words, and their probabilities of starting a sentence."""
+        words, firsts = [word_indices(doc) for doc in batch.docs], first_rows(batch.docs)
+        if self.cfg["boundaries_seen"] < _BOUNDARIES_TO_LEARN:
+            probabilities = [by_punctuation(*pair) for pair in zip(batch.docs, words, strict=True)]
+        else:
+            rows = np.concatenate([own + first for own, first in zip(words, firsts, strict=True)])
+            flat = parsing.boundary_probabilities(batch, rows)
+            probabilities = np.split(flat, np.cumsum([len(own) for own in words])[:-1])
+        return zip(batch.docs, firsts, words, probabilities, strict=True)
+
+    def _gold_trees(
+        self, example: Example, aligned: AlignedExample
+    ) -> Iterable[tuple[Indices, list[int], list[str]]]:
+        """The sentences that have any gold head. An unknown label is ""."""
+        for words in aligned.sentences:
+            heads = local_heads(aligned.heads, words)
+            if max(heads) == NO_HEAD or len(heads) > self._word_limit:
+                continue
+            deps = (example.reference[gold].dep_ for gold in aligned.to_gold[words].tolist())
+            names = [
+                ROOT if not head else "" if head == NO_HEAD or dep in (BLANK, ROOT) else dep
+                for head, dep in zip(heads, deps, strict=True)
+            ]
+            needs_lifting = self._pseudo_projective or (
+                self._decoding.crf and self._decoding.projective
+            )
+            if needs_lifting and NO_HEAD not in heads and is_tree(heads):
+                heads, marked = lift(heads, names)
+                if self._pseudo_projective:
+                    names = [new if old else "" for old, new in zip(names, marked, strict=True)]
+            yield words, heads, names
+
+    def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
+        labels = LabelSet(self.cfg["labels"])
+        gold, places, gaps = [], [], []
+        for example, first in zip(examples, first_rows(batch.docs), strict=True):
+            aligned = align(example)
+            rows = aligned.words + first
+            gaps.append(
+                np.stack([rows[:-1], rows[1:], aligned.flags[1:]])[:, aligned.flags[1:] != 0]
+            )
+            for words, heads, names in self._gold_trees(example, aligned):
+                ids = [
+                    labels.ids.get(name, labels.ids.get(plain_label(name), UNKNOWN))
+                    for name in names
+                ]
+                gold.append(GoldTree(words + first, heads, ids))
+                places.append((example.predicted, int(words[0])))
+        before, after, flags = np.concatenate(gaps, axis=1)
+        self.cfg["boundaries_seen"] += int((flags == 1).sum())
+        loss, guesses = tree_loss(batch, gold, self._decoding)
+        for index, (heads, ids) in guesses.items():
+            doc, start = places[index]
+            doc.user_data.setdefault(GUESSED_TREES, {})[start] = (
+                heads,
+                [plain_label(labels.names[i]) for i in ids],
+            )
+        return loss + boundary_loss(batch, before, after, (flags == 1).astype(np.int64))
+
+
+def _refusal(doc: Doc, words: Indices, request: parsing.Request) -> InputError:
+    fixed = [words[word - 1] for word in sorted(request.labels or request.heads)]
+    cause = "no word can be the root, or one head would have two subjects or two objects"
+    return Constraints(doc).refusal(cause, fixed)
+
+
+def _scored_tree(
+    span: Span, words: Sequence[int] | Indices, parse: Parse, score: float
+) -> ScoredTree:
+    indices = [int(index) for index in words]
+    arcs = {
+        index: (indices[head - 1] if head else index, label)
+        for index, head, label in zip(indices, parse.heads, parse.labels, strict=True)
+    }
+    heads, deps = [], []
+    latest = indices[0]  # whitespace hangs on the word before it
+    for index in range(span.start, span.end):
+        latest = index if index in arcs else latest
+        head, dep = arcs.get(index, (latest, UNSPECIFIED))
+        heads.append(head)
+        deps.append(dep)
+    return ScoredTree(heads, deps, score)

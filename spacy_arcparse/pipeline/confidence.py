@@ -1,0 +1,39 @@
+"""Calibration: a logistic regression from a model's probabilities to the chance of being right."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_EPSILON = 1e-7
+
+
+def calibrated(weights: Sequence[float] | None, *probabilities: ArrayLike) -> NDArray[np.float64]:
+    """Without weights, the first probabilities as they are. A certainty stays one."""
+    first = np.asarray(probabilities[0], np.float64)
+    if weights is None:
+        return first
+    return np.where(first == 1, 1, _sigmoid(_features(probabilities) @ weights))
+
+
+def fit_calibration(right: ArrayLike, *probabilities: ArrayLike) -> list[float]:
+    """Newton's method, pulled slightly towards no change so that few or flawless data do no harm."""
+    features, targets = _features(probabilities), np.asarray(right, np.float64)
+    unchanged = np.eye(features.shape[1])[0]
+    weights = np.zeros_like(unchanged)
+    for _ in range(30):
+        predicted = _sigmoid(features @ weights)
+        gradient = features.T @ (predicted - targets) + weights - unchanged
+        curvature = (features.T * predicted * (1 - predicted)) @ features + np.eye(len(weights))
+        weights -= np.linalg.solve(curvature, gradient)
+    return weights.tolist()
+
+
+def _features(probabilities: Sequence[ArrayLike]) -> NDArray[np.float64]:
+    """[items, 1 + inputs]: the logit of each input, then a constant."""
+    clipped = np.asarray(probabilities, np.float64).clip(_EPSILON, 1 - _EPSILON)
+    return np.vstack([np.log(clipped / (1 - clipped)), np.ones(clipped.shape[1])]).T
+
+
+def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:
+    return 0.5 + 0.5 * np.tanh(logits / 2)

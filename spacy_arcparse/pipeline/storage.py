@@ -1,0 +1,122 @@
+"""Where our annotations lie in a Doc.
+
+Everything is a Token extension holding plain lists, and refers to other tokens by character
+offsets from its own. That is the one form that survives bytes, DocBin, pickle, `Doc.from_docs`
+and retokenization. Lists may come back as tuples.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from typing import Any
+
+from spacy.attrs import IDX
+from spacy.tokens import Doc, Token
+
+from ..errors import InputError
+from ..layers.words import FORM_STORE
+
+DOC_FORMAT = 1
+
+FORMAT = "arcparse_format"  # on the first token
+COMMENTS = "arcparse_comments"  # on the first word of each sentence that came from a file
+FORM = FORM_STORE  # [form, length of the token]
+MULTIWORD = "arcparse_multiword"  # on the first word: [length in characters, columns FORM to MISC]
+MISC = "arcparse_misc"
+# [[ID, column, as the file had it, as the Doc gave it then], ...] for what spaCy cannot hold.
+VERBATIM = "arcparse_verbatim"
+# [[offset of the head or None, its empty node from 1 or 0, label, confidence], ...]
+EDGES = "arcparse_edges"
+EMPTY_NODES = (
+    "arcparse_empty_nodes"  # [[whether before the word, columns FORM to MISC, edges], ...]
+)
+FIXED_HEAD = "arcparse_fixed_head"  # offset of the head
+FIXED_DEP = "fixed_dep"
+HEAD_CONFIDENCE = "head_confidence"
+DEP_CONFIDENCE = "dep_confidence"
+
+
+def key(name: str, offset: int) -> tuple[str, str, int, None]:
+    """spaCy's key in `Doc.user_data` for an extension of the token at this character."""
+    return ("._.", name, offset, None)
+
+
+def stamp(doc: Doc) -> None:
+    doc.user_data[key(FORMAT, 0)] = DOC_FORMAT
+
+
+def check_format(doc: Doc) -> None:
+    if (stored := doc.user_data.get(key(FORMAT, 0), DOC_FORMAT)) > DOC_FORMAT:
+        raise InputError(
+            f"the Doc has format {stored}, and this spacy_arcparse reads formats up to "
+            f"{DOC_FORMAT}; upgrade spacy_arcparse"
+        )
+
+
+def get(token: Token, name: str) -> Any:
+    return token.doc.user_data.get(key(name, token.idx))
+
+
+def put(token: Token, name: str, value: Any) -> None:
+    """Store the value, or for None forget it."""
+    if value is None:
+        token.doc.user_data.pop(key(name, token.idx), None)
+    else:
+        token.doc.user_data[key(name, token.idx)] = value
+        stamp(token.doc)
+
+
+def within(token: Token, name: str) -> list[tuple[int, Any]]:
+    """The (offset, value) entries of the token, and of the tokens that were merged into it."""
+    data = token.doc.user_data
+    offsets = range(token.idx, token.idx + len(token))
+    return [(offset, value) for offset in offsets if (value := data.get(key(name, offset)))]
+
+
+def token_at(doc: Doc, offset: int) -> Token | None:
+    span = doc.char_span(offset, offset + 1, alignment_mode="expand") if offset >= 0 else None
+    return span[0] if span else None
+
+
+def forget(doc: Doc, *names: str) -> None:
+    for stored in [
+        stored for stored in doc.user_data if _is_token_key(stored) and stored[1] in names
+    ]:
+        del doc.user_data[stored]
+
+
+class Stored:
+    """All of a Doc's entries by name and offset, for code that reads many of them."""
+
+    def __init__(self, doc: Doc) -> None:
+        check_format(doc)
+        self.offsets: list[int] = doc.to_array(IDX).reshape(-1).tolist()
+        self._end = doc[-1].idx + len(doc[-1]) if len(doc) else 0
+        self._entries: dict[str, dict[int, Any]] = defaultdict(dict)
+        for stored, value in doc.user_data.items():
+            # Span.as_doc also copies the entries that lie outside the span.
+            if _is_token_key(stored) and value is not None and 0 <= stored[2] < self._end:
+                self._entries[stored[1]][stored[2]] = value
+
+    def __getitem__(self, name: str) -> dict[int, Any]:
+        return self._entries[name]
+
+    def index_at(self, offset: int) -> int | None:
+        """The token that holds this character."""
+        return bisect_right(self.offsets, offset) - 1 if 0 <= offset < self._end else None
+
+    def by_token(self, name: str) -> dict[int, Any]:
+        """The entries that stand at the start of a token, by its index."""
+        found = ((self.index_at(offset), offset, value) for offset, value in self[name].items())
+        return {
+            i: value for i, offset, value in found if i is not None and self.offsets[i] == offset
+        }
+
+
+def _is_token_key(stored: object) -> bool:
+    return (
+        isinstance(stored, tuple)
+        and len(stored) == 4
+        and stored[0] == "._."
+        and stored[2] is not None
+        and stored[3] is None
+    )

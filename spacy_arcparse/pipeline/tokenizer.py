@@ -1,0 +1,227 @@
+"""The language's tokenizer, corrected by a treebank, with multiword tokens."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import regex
+import srsly
+from spacy import registry
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..layers.shim import MODEL_FORMAT, check_format
+from ..treebank.sentence import Row
+from .multiword import form_of, mark_multiword, multiword_at, slice_token
+from .token_classifiers import APART, JOINED, MULTIWORD, Perceptron, context_features, junctions
+
+# A longer run without whitespace is one word: spaCy's rules take quadratic time on it.
+MAX_CHUNK_CHARACTERS = 1000
+_CACHED_CHUNKS = 200_000
+# What str.isspace and spaCy take for whitespace.
+_CHUNKS = regex.compile(r"([^\s\x1c-\x1f]+)")
+_AS_IT_IS = ""
+
+_Token = tuple[str, ...]  # a surface token, in one piece for each of its words
+
+
+class _GoldToken(NamedTuple):
+    pieces: _Token
+    forms: _Token
+    ends_chunk: bool
+
+
+@registry.tokenizers("spacy_arcparse.TreebankTokenizer.v1")
+def create_treebank_tokenizer() -> Callable[[Language], "TreebankTokenizer"]:
+    return TreebankTokenizer
+
+
+class TreebankTokenizer:
+    """Until it is initialized with examples, it cuts as the language's tokenizer, `base`, does."""
+
+    def __init__(self, nlp: Language) -> None:
+        self.vocab = nlp.vocab
+        settings = {"tokenizer": type(nlp).default_config["nlp"]["tokenizer"]}
+        self.base = registry.resolve(settings)["tokenizer"](nlp)
+        self._junctions = Perceptron()
+        # By lower-cased token, the forms that it may stand for, with tabs between them.
+        self._expansions: dict[str, list[str]] = {}
+        self._contexts = Perceptron()
+        self._cache: dict[str, list[_Token]] = {}
+
+    def __call__(self, text: str) -> Doc:
+        tokens: list[_Token] = []
+        gaps: list[str] = []  # the whitespace after each token
+        leading, *rest = _CHUNKS.split(text)
+        for chunk, gap in zip(rest[::2], rest[1::2], strict=True):
+            own = self._cache.get(chunk) or self._cut(chunk)
+            tokens += own
+            gaps += [""] * (len(own) - 1) + [gap]
+
+        words, spaces = ([leading], [False]) if leading else ([], [])
+        multiwords = []
+        for index, (pieces, gap) in enumerate(zip(tokens, gaps, strict=True)):
+            surface = "".join(pieces)
+            if len(pieces) > 1 or surface.lower() in self._expansions:
+                forms = self._expand(tokens, index)
+                if len(forms) > 1:
+                    multiwords.append((len(words), forms, Row("", surface)))
+                    *first, surface = slice_token(surface, forms)
+                    words += first
+                    spaces += [False] * len(first)
+            words.append(surface)
+            spaces.append(gap.startswith(" "))
+            if gap := gap.removeprefix(" "):
+                words.append(gap)
+                spaces.append(False)
+        doc = Doc(self.vocab, words=words, spaces=spaces)
+        for multiword in multiwords:
+            mark_multiword(doc, *multiword)
+        return doc
+
+    def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
+        return map(self, texts)
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        texts = [
+            _gold_tokens(example.reference)
+            for example in get_examples()
+            if not example.reference.has_unknown_spaces
+        ]
+        self._learn_junctions(texts)
+        self._learn_expansions(texts)
+        self._cache = {}
+
+    def to_bytes(self, **kwargs: Any) -> bytes:
+        return srsly.msgpack_dumps(
+            {
+                "format": MODEL_FORMAT,
+                "base": self.base.to_bytes(exclude=["vocab"]),
+                "junctions": self._junctions.weights,
+                "expansions": self._expansions,
+                "contexts": self._contexts.weights,
+            }
+        )
+
+    def from_bytes(self, data: bytes, **kwargs: Any) -> "TreebankTokenizer":
+        stored = srsly.msgpack_loads(data)
+        check_format(stored["format"])
+        self.base.from_bytes(stored["base"], exclude=["vocab"])
+        self._junctions, self._contexts = (
+            Perceptron(stored["junctions"]),
+            Perceptron(stored["contexts"]),
+        )
+        self._expansions, self._cache = stored["expansions"], {}
+        return self
+
+    def to_disk(self, path: Path | str, **kwargs: Any) -> None:
+        Path(path).write_bytes(self.to_bytes())
+
+    def from_disk(self, path: Path | str, **kwargs: Any) -> "TreebankTokenizer":
+        return self.from_bytes(Path(path).read_bytes())
+
+    def _is_huge(self, chunk: str) -> bool:
+        # Languages that write no spaces have tokenizers of another kind.
+        return len(chunk) > MAX_CHUNK_CHARACTERS and isinstance(self.base, Tokenizer)
+
+    def _junctions_of(self, chunk: str) -> Iterator[tuple[int, list[str], str]]:
+        return junctions(chunk, {token.idx for token in self.base(chunk)})
+
+    def _cut(self, chunk: str) -> list[_Token]:
+        """The surface tokens of a run without whitespace."""
+        if self._is_huge(chunk):
+            return [(chunk,)]
+        tokens: list[_Token] = [()]
+        start = 0
+        for offset, features, default in self._junctions_of(chunk):
+            choice = self._junctions.choose(features, (JOINED, APART, MULTIWORD), default)
+            if choice != JOINED:
+                tokens[-1] += (chunk[start : (start := offset)],)
+                tokens += [()] if choice == APART else []
+        tokens[-1] += (chunk[start:],)
+        if len(self._cache) >= _CACHED_CHUNKS:
+            self._cache.clear()
+        self._cache[chunk] = tokens
+        return tokens
+
+    def _expand(self, tokens: list[_Token], index: int) -> _Token:
+        """The words of a token."""
+        surface = "".join(tokens[index])
+        options = self._expansions.get(surface.lower(), [_AS_IT_IS])
+        choice = options[0]
+        if len(options) > 1:
+            choice = self._contexts.choose(context_features(tokens, index), options, choice)
+        forms = choice.split("\t")
+        if choice == _AS_IT_IS or len(forms) > len(surface):
+            return tokens[index]
+        if "".join(forms) == surface.lower():
+            return tuple(slice_token(surface, forms))
+        if surface.isupper():
+            return tuple(form.upper() for form in forms)
+        return (forms[0].capitalize() if surface[0].isupper() else forms[0], *forms[1:])
+
+    def _learn_junctions(self, texts: list[list[_GoldToken]]) -> None:
+        samples = []
+        found: dict[str, list[tuple[int, list[str], str]]] = {}
+        chunk, gold = "", {}
+        for token in (token for text in texts for token in text):
+            for piece in token.pieces:
+                chunk += piece
+                # Where the words are not the slices, an expansion cuts the token.
+                gold[len(chunk)] = MULTIWORD if token.pieces == token.forms else JOINED
+            gold[len(chunk)] = APART
+            if token.ends_chunk:
+                if chunk not in found:
+                    is_plain = _CHUNKS.fullmatch(chunk) and not self._is_huge(chunk)
+                    found[chunk] = list(self._junctions_of(chunk)) if is_plain else []
+                samples += [
+                    (features, (JOINED, APART, MULTIWORD), default, gold.get(offset, JOINED))
+                    for offset, features, default in found[chunk]
+                ]
+                chunk, gold = "", {}
+        self._junctions = Perceptron.trained(samples)
+
+    def _learn_expansions(self, texts: list[list[_GoldToken]]) -> None:
+        def reading(token: _GoldToken) -> str:
+            return "\t".join(token.forms).lower() if len(token.forms) > 1 else _AS_IT_IS
+
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for token in (token for text in texts for token in text):
+            counts["".join(token.pieces).lower()][reading(token)] += 1
+        self._expansions = {
+            surface: [option for option, _ in own.most_common()]
+            for surface, own in counts.items()
+            if any(own)
+        }
+        samples = []
+        for text in texts:
+            tokens = [token.pieces for token in text]
+            for index, token in enumerate(text):
+                if len(options := self._expansions.get("".join(token.pieces).lower(), ())) > 1:
+                    samples.append(
+                        (context_features(tokens, index), options, options[0], reading(token))
+                    )
+        self._contexts = Perceptron.trained(samples)
+
+
+def _gold_tokens(doc: Doc) -> list[_GoldToken]:
+    tokens = []
+    index = 0
+    while index < len(doc):
+        words = list(multiword_at(doc[index]) or [doc[index]])
+        index += len(words)
+        if not words[0].text.isspace():
+            ends_chunk = (
+                bool(words[-1].whitespace_) or index == len(doc) or doc[index].text.isspace()
+            )
+            tokens.append(
+                _GoldToken(
+                    tuple(word.text for word in words), tuple(map(form_of, words)), ends_chunk
+                )
+            )
+    return tokens

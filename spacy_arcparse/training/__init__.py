@@ -1,0 +1,1 @@
+"""What `spacy train` needs: the corpus reader, batcher, optimizer, callbacks and scorers."""

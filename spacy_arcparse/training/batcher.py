@@ -1,0 +1,34 @@
+"""Batches of Docs of like length, in random order."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sized
+from functools import partial
+from typing import TypeVar
+
+from spacy import registry
+from spacy.util import minibatch
+
+Item = TypeVar("Item", bound=Sized)
+_SORTED_TOGETHER = 4096
+
+
+@registry.batchers("spacy_arcparse.batch_by_length.v1")
+def create_length_batcher(words: int = 450) -> Callable:
+    if words < 1:
+        raise ValueError(f"words must be at least 1, not {words}.")
+    return partial(batch_by_length, words=words)
+
+
+def batch_by_length(items: Iterable[Item], words: int) -> Iterator[list[Item]]:
+    """Little is padded, and unlike with spaCy's sorting batcher, lengths do not rise in waves."""
+    for buffer in minibatch(items, _SORTED_TOGETHER):
+        batches: list[list[Item]] = []
+        filled = words
+        for item in sorted(buffer, key=len, reverse=True):
+            if filled >= words:
+                batches.append([])
+                filled = 0
+            batches[-1].append(item)
+            filled += len(item)
+        random.shuffle(batches)
+        yield from batches

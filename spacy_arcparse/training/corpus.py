@@ -1,0 +1,104 @@
+"""Training straight from CoNLL-U."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spacy import registry
+from spacy.attrs import POS, SENT_START
+from spacy.language import Language
+from spacy.training import Example
+
+from ..errors import InputError
+from ..pipeline.from_treebank import sentences_to_doc, words_to_doc
+from ..treebank.reader import read_sentences
+from ..treebank.sentence import Sentence
+
+
+@registry.readers("spacy_arcparse.ConlluCorpus.v1")
+def create_conllu_corpus(
+    path: Path | None,
+    max_sentences: int = 1,
+    min_words: int = 0,
+    gold_sentences: bool = False,
+    gold_upos: bool = False,
+    conllx: bool = False,
+    skip_invalid: bool = False,
+) -> "ConlluCorpus":
+    """Examples with the treebank's own words.
+
+    A Doc is a run of up to `max_sentences` sentences of one paragraph. A treebank of fewer than
+    `min_words` is repeated, so that an epoch is worth some steps. With `gold_sentences` and
+    `gold_upos`, the pipeline is given those.
+    """
+    if max_sentences < 1:
+        raise ValueError(f"max_sentences must be at least 1, not {max_sentences}.")
+    return ConlluCorpus(
+        path, max_sentences, min_words, gold_sentences, gold_upos, conllx, skip_invalid
+    )
+
+
+@dataclass
+class ConlluCorpus:
+    path: Path | None
+    max_sentences: int
+    min_words: int
+    gold_sentences: bool
+    gold_upos: bool
+    conllx: bool
+    skip_invalid: bool
+    skipped: list[InputError] = field(default_factory=list, init=False)
+    # spaCy asks for the examples twice for each pipe that it initializes.
+    _cached: tuple[Language, list[Example]] | None = field(default=None, init=False, repr=False)
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        if self._cached is None or self._cached[0] is not nlp:
+            self._cached = nlp, [self._example(nlp, run) for run in self.runs(self.read(nlp))]
+        return iter(self._cached[1])
+
+    def read(self, nlp: Language) -> list[Sentence]:
+        """The sentences of the file, or of the folder's files. Graphs are checked if they are used."""
+        if self.path is None:
+            raise InputError("no treebank is given: set --paths.train and --paths.dev")
+        path = Path(self.path)
+        if not path.exists():
+            raise InputError(f"{path}: no such file")
+        self.skipped = []
+        sentences = [
+            sentence
+            for file in (sorted(path.glob("*.conll*")) if path.is_dir() else [path])
+            for sentence in read_sentences(
+                file,
+                conllx=self.conllx,
+                sound_graphs="eud_tree_splitter" in nlp.pipe_factories.values(),
+                on_invalid=self.skipped.append if self.skip_invalid else None,
+            )
+        ]
+        if not sentences:
+            raise InputError.at(str(path), 1, "there is no sentence to use")
+        return sentences
+
+    def runs(self, sentences: list[Sentence]) -> list[list[Sentence]]:
+        """The sentences of each Doc."""
+        rng = random.Random(0)
+        runs: list[list[Sentence]] = []
+        repeats = -(-self.min_words // sum(len(sentence.words) for sentence in sentences))
+        room = 0
+        for sentence in sentences * max(repeats, 1):
+            if not room or any(
+                line.startswith(("# newpar", "# newdoc")) for line in sentence.comments
+            ):
+                runs.append([])
+                room = rng.randint(1, self.max_sentences)
+            runs[-1].append(sentence)
+            room -= 1
+        return runs
+
+    def _example(self, nlp: Language, run: list[Sentence]) -> Example:
+        reference = sentences_to_doc(nlp.vocab, run, exact=False)
+        predicted, _ = words_to_doc(nlp.vocab, run)
+        for attribute, is_given in ((SENT_START, self.gold_sentences), (POS, self.gold_upos)):
+            if is_given:
+                predicted.from_array([attribute], reference.to_array([attribute]))
+        return Example(predicted, reference)

@@ -1,0 +1,91 @@
+"""Fitting a config to its treebank, before anything is initialized."""
+
+import sys
+from collections.abc import Callable
+
+from spacy import registry
+from spacy.language import Language
+from spacy.util import resolve_dot_names
+from wasabi import Printer
+
+from ..errors import InputError
+from ..treebank.sentence import BLANK, Sentence
+from .corpus import ConlluCorpus
+
+# By factory, the column that a pipe learns from.
+_COLUMNS = {
+    "tagger": "xpos",
+    "morphologizer": "upos",
+    "trainable_lemmatizer": "lemma",
+    "eud_tree_splitter": "deps",
+}
+
+
+@registry.callbacks("spacy_arcparse.fit_to_treebank.v1")
+def create_fit_to_treebank() -> Callable[[Language], None]:
+    return fit_to_treebank
+
+
+def fit_to_treebank(nlp: Language) -> None:
+    """Check the treebank, leave out the pipes that it cannot teach, and turn epochs into steps."""
+    config = nlp.config.interpolate()
+    training = config["training"]
+    if not config["paths"].get("train") and not config["paths"].get("dev"):
+        return  # The examples come from the caller of `nlp.initialize`.
+    train, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
+    if not isinstance(train, ConlluCorpus):
+        _plan_steps(nlp, [range(len(example)) for example in train(nlp)])
+        return
+    try:
+        sentences = _read(train, nlp)
+        if isinstance(dev, ConlluCorpus):
+            _read(dev, nlp)
+        if not any(head is not None for sentence in sentences for head in sentence.heads):
+            raise sentences[0].error(
+                sentences[0].rows[0], "no word has a HEAD, so there is nothing to learn"
+            )
+    except InputError as error:
+        sys.exit(str(error))  # `spacy train` would show a traceback
+    _leave_out_pipes(nlp, sentences)
+    _plan_steps(
+        nlp, [range(sum(len(sentence.words) for sentence in run)) for run in train.runs(sentences)]
+    )
+
+
+def _read(corpus: ConlluCorpus, nlp: Language) -> list[Sentence]:
+    sentences = corpus.read(nlp)
+    if corpus.skipped:
+        Printer().warn(
+            f"Skipped {len(corpus.skipped)} invalid sentences. The first: {corpus.skipped[0]}"
+        )
+    return sentences
+
+
+def _leave_out_pipes(nlp: Language, sentences: list[Sentence]) -> None:
+    for name in nlp.pipe_names:
+        column = _COLUMNS.get(nlp.pipe_factories[name])
+        if column and all(
+            getattr(word, column) == BLANK for sentence in sentences for word in sentence.words
+        ):
+            Printer().warn(
+                f"The treebank has no {column.upper()}, so {name} is left out of the pipeline"
+            )
+            for score in nlp.get_pipe_meta(name).default_score_weights or ():
+                nlp.config["training"]["score_weights"][score] = None
+            nlp.remove_pipe(name)
+
+
+def _plan_steps(nlp: Language, docs: list[range]) -> None:
+    """The optimizer's schedule needs the number of steps, and the last one must be evaluated."""
+    training = nlp.config.interpolate()["training"]
+    batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]
+    limits = [training["max_steps"], training["max_epochs"] * sum(1 for _ in batcher(docs))]
+    if steps := min((limit for limit in limits if limit > 0), default=0):
+        evaluations = max(round(steps / training["eval_frequency"]), 1)
+        frequency = steps // evaluations
+        planned = {
+            "max_epochs": min(training["max_epochs"], 0),
+            "max_steps": frequency * evaluations,
+            "eval_frequency": frequency,
+        }
+        nlp.config["training"].update(planned)

@@ -1,0 +1,1 @@
+"""CoNLL-U sentences: reading, writing and scoring, without spaCy."""

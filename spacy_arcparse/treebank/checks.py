@@ -1,0 +1,69 @@
+"""What a sentence must satisfy to be read."""
+
+import re
+
+from ..trees.properties import find_cycle
+from .sentence import BLANK, Row, Sentence
+
+_NUMBER = "(?:0|[1-9][0-9]{0,8})"
+_EDGE = rf"{_NUMBER}(?:\.[1-9][0-9]{{0,8}})?:[^|]+"
+_HEAD = re.compile(f"_|{_NUMBER}")
+_DEPS = re.compile(rf"_|{_EDGE}(?:\|{_EDGE})*")
+
+
+def check_sentence(sentence: Sentence) -> None:
+    """Raise InputError at the first fault. Blank heads are fine, and so is an unsound graph."""
+    _check_ids(sentence)
+    for row in sentence.rows:
+        if cause := _column_fault(row):
+            raise sentence.error(row, cause)
+    _check_tree(sentence)
+
+
+def _check_ids(sentence: Sentence) -> None:
+    word = empty = range_end = 0
+    last_range = None
+    for row in sentence.rows:
+        if last_range and word < last_range.span.start and row.id != str(word + 1):
+            raise sentence.error(row, f"word {word + 1} must follow the range {last_range.id}")
+        if row.id == str(word + 1):
+            word, empty = word + 1, 0
+        elif row.id == f"{word}.{empty + 1}":
+            empty += 1
+        elif re.fullmatch(f"{word + 1}-{_NUMBER}", row.id) and range_end <= word and row.span[1:]:
+            last_range, range_end = row, row.span[-1]
+        else:
+            hint = "; is a blank line missing before it?" if row.id == "1" else ""
+            raise sentence.error(row, f"ID {row.id[:20]!r} stands where {word + 1} belongs{hint}")
+    if last_range and range_end > word:
+        raise sentence.error(last_range, f"the range {last_range.id} runs past the last word")
+    if not word:
+        raise sentence.error(sentence.rows[0], "the sentence has no words")
+
+
+def _column_fault(row: Row) -> str | None:
+    if "" in row:
+        return f"{Row._fields[row.index('')].upper()} is empty; write _ for no value"
+    if row.form.isspace():
+        return "FORM is only whitespace"
+    if row.deps.isdigit():
+        return "this looks like CoNLL-X, not CoNLL-U; read it with --input-format conllx"
+    if not _HEAD.fullmatch(row.head):
+        return f"HEAD {row.head[:20]!r} is neither a word's ID, 0 nor _"
+    if not _DEPS.fullmatch(row.deps):
+        return f"DEPS {row.deps[:40]!r} is not a list of head:label pairs"
+    return None
+
+
+def _check_tree(sentence: Sentence) -> None:
+    words = sentence.words
+    for word, head in zip(words, sentence.heads, strict=True):
+        if head and head > len(words):
+            raise sentence.error(word, f"HEAD {head} is past the last word, {len(words)}")
+    if cycle := find_cycle(sentence.heads):
+        path = " → ".join(map(str, [*cycle, cycle[0]]))
+        raise sentence.error(words[cycle[0] - 1], f"the heads form the cycle {path}")
+    roots = [word for word in words if word.head == "0"]
+    if len(roots) > 1:
+        cause = f"word {roots[1].id} is a second root, after word {roots[0].id}"
+        raise sentence.error(roots[1], cause)

@@ -1,0 +1,113 @@
+"""Streaming CoNLL-U and CoNLL-X.
+
+The `conllu` package is not used here: it drops repeated and keyless comments, cuts MISC values at
+a second `=`, and splits columns at two spaces.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from ..errors import InputError
+from .checks import check_sentence
+from .files import PathLike, open_output, read_lines, source_name
+from .sentence import BLANK, MAX_SENTENCE_WORDS, Row, Sentence
+
+OnInvalid = Callable[[InputError], None]
+_Block = list[tuple[int, str]]
+# Comments, ranges and empty nodes included. It bounds memory when blank lines are missing.
+_MAX_BLOCK_LINES = 10 * MAX_SENTENCE_WORDS
+
+
+def read_sentences(
+    path: PathLike,
+    *,
+    conllx: bool = False,
+    sound_graphs: bool = False,
+    on_invalid: OnInvalid | None = None,
+) -> Iterator[Sentence]:
+    """The file's sentences. A bad one raises InputError, or is given to `on_invalid` and skipped."""
+    source = source_name(path)
+    for block in _blocks(read_lines(path)):
+        try:
+            sentence = _parse(block, source, conllx)
+            if sound_graphs and sentence.has_graph:
+                sentence.sound_graph()
+        except InputError as error:
+            if on_invalid is None:
+                raise
+            on_invalid(error)
+        else:
+            yield sentence
+
+
+def parse_sentence(text: str, source: str) -> Sentence:
+    return _parse(list(enumerate(text.strip("\n").split("\n"), 1)), source, conllx=False)
+
+
+def write_sentences(sentences: Iterable[Sentence], path: PathLike) -> None:
+    with open_output(path) as file:
+        for sentence in sentences:
+            file.write(str(sentence).encode())
+
+
+def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[_Block]:
+    """The lines of each sentence. Comments that stand alone join the next one."""
+    block: _Block = []
+    overflowed = False
+    for number, line in lines:
+        # Files that were joined end to end have byte order marks inside.
+        line = line.rstrip("\r\n").lstrip("\ufeff \t")
+        if not line.strip():
+            overflowed = False
+            if any(not text.startswith("#") for _, text in block):
+                yield block
+                block = []
+        elif not overflowed:
+            block.append((number, line))
+            if overflowed := len(block) > _MAX_BLOCK_LINES:
+                yield block
+                block = []
+    if block:
+        yield block
+
+
+def _parse(block: _Block, source: str, conllx: bool) -> Sentence:
+    comments: list[str] = []
+    rows: list[Row] = []
+    for number, line in block:
+        if not line.startswith("#"):
+            columns = line.rstrip(" \t").split("\t")
+            if conllx and len(columns) == 8:
+                columns += [BLANK, BLANK]
+            if len(columns) != len(Row._fields):
+                raise InputError.at(source, number, _column_count_fault(line, len(columns)))
+            rows.append(_from_conllx(Row(*columns)) if conllx else Row(*columns))
+        elif rows:
+            cause = "a comment inside a sentence; is a blank line missing before it?"
+            raise InputError.at(source, number, cause)
+        else:
+            comments.append(line)
+    if not rows:
+        raise InputError.at(source, block[0][0], "comments with no sentence after them")
+    sentence = Sentence(comments, rows, source, block[len(comments)][0])
+    if len(block) > _MAX_BLOCK_LINES or (
+        len(sentence.words) > MAX_SENTENCE_WORDS
+        and sentence.words[MAX_SENTENCE_WORDS].id == str(MAX_SENTENCE_WORDS + 1)
+    ):
+        cause = f"the sentence is longer than the limit of {MAX_SENTENCE_WORDS:,} words"
+        raise sentence.error(rows[0], cause)
+    check_sentence(sentence)
+    return sentence
+
+
+def _column_count_fault(line: str, count: int) -> str:
+    if count < len(Row._fields) <= len(line.split()) and line[0].isdigit():
+        return "spaces stand where tabs belong between the columns"
+    return f"expected {len(Row._fields)} columns with tabs between them, found {count}"
+
+
+def _from_conllx(row: Row) -> Row:
+    """The last two columns, a projective head and its label, move to MISC."""
+    projective = {"PHead": row.deps, "PDeprel": row.misc}
+    misc = "|".join(f"{key}={value}" for key, value in projective.items() if value != BLANK)
+    deprel = "root" if row.deprel == "ROOT" else row.deprel
+    return row._replace(deprel=deprel, deps=BLANK, misc=misc or BLANK)

@@ -1,0 +1,55 @@
+"""The whitespace around a token, as MISC records it."""
+
+import re
+
+from .sentence import BLANK
+
+_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
+_UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
+_ESCAPE = re.compile(r"\\[strn]|\\u[0-9A-Fa-f]{4}")
+_KEYS = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=")
+
+
+def read_spacing(misc: str) -> tuple[str, str]:
+    """The whitespace before and after the token."""
+    before, after = "", " "
+    if "Space" in misc:
+        for attribute in misc.split("|"):
+            key, _, value = attribute.partition("=")
+            if attribute == "SpaceAfter=No":
+                after = ""
+            elif key == "SpacesAfter":
+                after = _unescape(value) or after
+            elif key == "SpacesBefore":
+                before = _unescape(value)
+    return before, after
+
+
+def write_spacing(misc: str, before: str, after: str) -> str:
+    """`misc`, made to record this whitespace. If it does already, it stays as it is."""
+    if read_spacing(misc) == (before, after):
+        return misc
+    attributes = []
+    if after != " ":
+        attributes.append(f"SpacesAfter={_escape(after)}" if after else "SpaceAfter=No")
+    if before:
+        attributes.append(f"SpacesBefore={_escape(before)}")
+    return replace_attributes(misc, _KEYS, attributes)
+
+
+def replace_attributes(misc: str, prefixes: tuple[str, ...], attributes: list[str]) -> str:
+    """`misc` without the attributes that have these prefixes, and with the new ones at its end."""
+    kept = [old for old in misc.split("|") if old != BLANK and not old.startswith(prefixes)]
+    return "|".join(kept + attributes) or BLANK
+
+
+def _escape(whitespace: str) -> str:
+    return "".join(
+        _ESCAPES.get(character) or f"\\u{ord(character):04X}" for character in whitespace
+    )
+
+
+def _unescape(value: str) -> str:
+    """The whitespace that `value` spells, or "" if it spells anything else."""
+    text = _ESCAPE.sub(lambda found: _UNESCAPES.get(found[0]) or chr(int(found[0][2:], 16)), value)
+    return text if text.isspace() else ""

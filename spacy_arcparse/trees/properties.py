@@ -1,0 +1,43 @@
+"""Facts about a list of heads."""
+
+from collections.abc import Iterator, Sequence
+
+
+def find_cycle(heads: Sequence[int | None]) -> list[int]:
+    """The words of one cycle, in order from its first word, or []. None is an unknown head."""
+    reached_from = [0] * (len(heads) + 1)
+    for start in range(1, len(heads) + 1):
+        path = []
+        word: int | None = start
+        while word and not reached_from[word]:
+            reached_from[word] = start
+            path.append(word)
+            word = heads[word - 1]
+        if word and reached_from[word] == start:
+            cycle = path[path.index(word) :]
+            first = cycle.index(min(cycle))
+            return cycle[first:] + cycle[:first]
+    return []
+
+
+def is_tree(heads: Sequence[int]) -> bool:
+    """Whether there is exactly one root and no cycle."""
+    return heads.count(0) == 1 and not find_cycle(heads)
+
+
+def ancestors(heads: Sequence[int], word: int) -> Iterator[int]:
+    """The words above `word`, nearest first. There must be no cycle."""
+    while word := heads[word - 1]:
+        yield word
+
+
+def nonprojective_words(heads: Sequence[int]) -> list[int]:
+    """The words whose arc spans a word that their head does not dominate."""
+    above = [{0, *ancestors(heads, word)} for word in range(1, len(heads) + 1)]
+    return [
+        word
+        for word, head in enumerate(heads, 1)
+        if any(
+            head not in above[inner - 1] for inner in range(min(word, head) + 1, max(word, head))
+        )
+    ]
