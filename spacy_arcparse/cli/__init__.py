@@ -1,0 +1,46 @@
+"""The `arcparse` command. Each subcommand imports spaCy only if it runs and needs it."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from ..errors import InputError
+from . import analyze, calibrate, convert, evaluate, oracle, parse, render
+
+_COMMANDS = (parse, convert, evaluate, oracle, analyze, render, calibrate)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="arcparse", description="Dependency trees and graphs.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    # As an exception, so that an unfinished output is removed.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        sys.exit(str(error))
+    except BrokenPipeError:
+        _discard_stdout()
+    except OSError as error:
+        place = error.filename or getattr(arguments, "output", "-")
+        if place == "-":
+            _discard_stdout()
+        sys.exit(f"{'<stdout>' if place == '-' else place}: {error.strerror or error}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _discard_stdout() -> None:
+    """Python flushes it once more at exit, and would complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

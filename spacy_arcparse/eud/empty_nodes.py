@@ -14,20 +14,23 @@ _COPYING_RELATIONS = frozenset({"conj", "parataxis", "advcl", "appos", "list"})
 def collapse(graph: Graph[NodeId]) -> list[Arc]:
     """The graph's distinct edges between words, as IWPT 2021 scored them."""
 
-    def paths(node: NodeId, seen: frozenset[NodeId]) -> Iterator[tuple[int, str]]:
+    def paths(node: NodeId, seen: frozenset[NodeId]) -> Iterator[tuple[int, str, float]]:
         for edge in graph.incoming(node):
+            confidence = 1.0 if edge.confidence is None else edge.confidence
             if edge.head is None or not edge.head.empty:
-                yield edge.head.word if edge.head else 0, edge.label
+                yield edge.head.word if edge.head else 0, edge.label, confidence
             elif edge.head not in seen:
-                for head, label in paths(edge.head, seen | {edge.head}):
-                    yield head, f"{label}>{edge.label}"
+                for head, label, _ in paths(edge.head, seen | {edge.head}):
+                    yield head, f"{label}>{edge.label}", confidence
 
-    return [
-        Arc(head, node.word, label)
-        for node in graph.nodes
-        if not node.empty
-        for head, label in sorted(set(paths(node, frozenset())))
-    ]
+    arcs = []
+    for node in graph.nodes:
+        if not node.empty:
+            distinct = {(head, label): own for head, label, own in paths(node, frozenset())}
+            arcs += [
+                Arc(head, node.word, label, own) for (head, label), own in sorted(distinct.items())
+            ]
+    return arcs
 
 
 def restore(paths: Iterable[Arc], tree: Tree) -> tuple[list[Edge[NodeId]], dict[NodeId, int]]:

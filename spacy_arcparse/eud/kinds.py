@@ -20,9 +20,9 @@ def edge_kinds(arcs: Sequence[Arc], tree: Tree) -> list[str]:
             return "relative clauses"
         if arc.head == word.head:
             return "basic" if arc.label == word.deprel else "case labels"
-        if arc.head and arc.dependent in ancestors(tree.heads, arc.head):
-            if arc.dependent in referents or tree[arc.head].deprel.endswith(":relcl"):
-                return "relative clauses"
+        points_up = arc.head and arc.dependent in ancestors(tree.heads, arc.head)
+        if points_up and (arc.dependent in referents or tree[arc.head].deprel.endswith(":relcl")):
+            return "relative clauses"
         head_relation = tree.relation(arc.head) if arc.head else ""
         if "subj" in arc.label and (head_relation == "xcomp" or arc.label.endswith(":xsubj")):
             return "control"

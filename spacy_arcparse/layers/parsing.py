@@ -18,7 +18,6 @@ from .labels import ROOT, LabelSet, exclusive_groups, make_arguments_unique
 from .windowed import on_device
 from .words import Indices, upos_ids
 
-
 # Only what the user has fixed is certain.
 _UNFIXED = 1 - 1e-9
 

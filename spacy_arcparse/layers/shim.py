@@ -46,9 +46,11 @@ class SizedShim(PyTorchShim):
         check_format(stored["format"])
         self.cfg = stored["cfg"]
         if stored["weights"] is not None:
-            self.build(**self.cfg["sizes"]).load_state_dict(
-                safetensors.torch.load(stored["weights"])
-            )
+            try:
+                weights = safetensors.torch.load(stored["weights"])
+            except safetensors.SafetensorError as error:
+                raise ValueError(f"The model's weights are damaged: {error}") from None
+            self.build(**self.cfg["sizes"]).load_state_dict(weights)
         return self
 
 

@@ -47,6 +47,8 @@ def _initialize(name: str, model: Encoder, X: Any = None, Y: Any = None) -> None
     from spacy_transformers.layers.hf_shim import HFShim
     from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
 
+    if model.shims[0]._model is not None:
+        return
     loaded = huggingface_from_pretrained(name, {}, {"dtype": "float32"})
     width = loaded.transformer.config.hidden_size
     if model.has_dim("nO") and model.get_dim("nO") != width:

@@ -1,5 +1,6 @@
 """Docs from and to files, and `conllu.TokenList`s."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..treebank.files import PathLike, open_output
+from ..treebank.files import STANDARD_STREAM, PathLike, open_output
 from ..treebank.reader import parse_sentence, read_sentences, write_sentences
 from .from_treebank import sentences_to_doc
 from .storage import check_format
@@ -47,7 +48,7 @@ def to_token_lists(doc: Doc) -> list[conllu.TokenList]:
 
 
 def read_doc_bin(path: PathLike, vocab: Vocab) -> Iterator[Doc]:
-    data = Path(path).read_bytes()
+    data = sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
     try:
         for doc in DocBin(store_user_data=True).from_bytes(data).get_docs(vocab):
             check_format(doc)

@@ -21,6 +21,8 @@ _SENTENCIZER = Sentencizer()
 class ForcedCutWarning(UserWarning):
     """A text without sentence boundaries was cut to a length that can be parsed."""
 
+    doc: Doc
+
 
 def binding_flags(doc: Doc, words: Indices) -> Indices:
     """[words]: 1 where a sentence must start, -1 where none may, and 0 where the pipe decides."""
@@ -88,7 +90,9 @@ def _force_cuts(
                 f"the {end - first:,} words from {_excerpt(doc, words[first])} have no sentence "
                 f"boundary, and were cut into {cuts + 1} sentences"
             )
-            warnings.warn(message, ForcedCutWarning, stacklevel=1)
+            warning = ForcedCutWarning(message)
+            warning.doc = doc
+            warnings.warn(warning, stacklevel=1)
 
 
 def _excerpt(doc: Doc, start: int) -> str:

@@ -1,7 +1,7 @@
 """The words, heads and sentence boundaries that a Doc has already."""
 
 import numpy as np
-from spacy.attrs import DEP, HEAD, SENT_START, ORTH
+from spacy.attrs import DEP, HEAD, ORTH, SENT_START
 from spacy.tokens import Doc
 
 from ..layers.words import Indices

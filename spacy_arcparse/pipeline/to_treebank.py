@@ -20,11 +20,17 @@ _CONFIDENCE_KEYS = ("HeadConfidence=", "DeprelConfidence=", "DepsConfidence=")
 _BREAKS_ROW = re.compile(r"[\t\r\n]+")
 
 
-def docs_to_sentences(docs: Iterable[Doc], *, confidence: bool = False) -> Iterator[Sentence]:
+def docs_to_sentences(
+    docs: Iterable[Doc], *, confidence: bool = False, source: str = "<docs>"
+) -> Iterator[Sentence]:
     """Sentences that came from no file are numbered through all the Docs."""
     numbers = itertools.count(1)
+    line = 1  # as if they were written to one file
     for doc in docs:
-        yield from doc_to_sentences(doc, confidence=confidence, numbers=numbers)
+        for sentence in doc_to_sentences(doc, confidence=confidence, numbers=numbers):
+            sentence.source, sentence.line = source, line + len(sentence.comments)
+            line = sentence.line + len(sentence.rows) + 1
+            yield sentence
 
 
 def doc_to_sentences(

@@ -2,13 +2,17 @@
 
 import sys
 from collections.abc import Callable
+from importlib.metadata import version
 
 from spacy import registry
 from spacy.language import Language
+from spacy.pipeline import Tok2Vec
 from spacy.util import resolve_dot_names
+from thinc.api import Config
 from wasabi import Printer
 
 from ..errors import InputError
+from ..layers.listener import size_listeners
 from ..treebank.sentence import BLANK, Sentence
 from .corpus import ConlluCorpus
 
@@ -29,9 +33,18 @@ def create_fit_to_treebank() -> Callable[[Language], None]:
 def fit_to_treebank(nlp: Language) -> None:
     """Check the treebank, leave out the pipes that it cannot teach, and turn epochs into steps."""
     config = nlp.config.interpolate()
+    # Without paths, the examples come from the caller of `nlp.initialize`.
+    if config["paths"].get("train") or config["paths"].get("dev"):
+        _fit(nlp, config)
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, Tok2Vec):
+            size_listeners(pipe)
+    # Left to itself, `spacy package` would tie the model to this minor version.
+    nlp.meta.setdefault("requirements", [f"spacy_arcparse>={version('spacy_arcparse')}"])
+
+
+def _fit(nlp: Language, config: Config) -> None:
     training = config["training"]
-    if not config["paths"].get("train") and not config["paths"].get("dev"):
-        return  # The examples come from the caller of `nlp.initialize`.
     train, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
     if not isinstance(train, ConlluCorpus):
         _plan_steps(nlp, [range(len(example)) for example in train(nlp)])

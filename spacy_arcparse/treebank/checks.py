@@ -3,7 +3,7 @@
 import re
 
 from ..trees.properties import find_cycle
-from .sentence import BLANK, Row, Sentence
+from .sentence import Row, Sentence
 
 _NUMBER = "(?:0|[1-9][0-9]{0,8})"
 _EDGE = rf"{_NUMBER}(?:\.[1-9][0-9]{{0,8}})?:[^|]+"

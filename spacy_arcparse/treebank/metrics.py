@@ -11,8 +11,29 @@ from .sentence import BLANK, Row
 
 _ROOT, _UNALIGNED = -1, -2
 _UNIVERSAL_FEATURES = frozenset(
-    "Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood NumType Number Person "
-    "Polarity Polite Poss PronType Reflex Tense VerbForm Voice".split()
+    [
+        "Abbr",
+        "Animacy",
+        "Aspect",
+        "Case",
+        "Definite",
+        "Degree",
+        "Evident",
+        "Foreign",
+        "Gender",
+        "Mood",
+        "NumType",
+        "Number",
+        "Person",
+        "Polarity",
+        "Polite",
+        "Poss",
+        "PronType",
+        "Reflex",
+        "Tense",
+        "VerbForm",
+        "Voice",
+    ]
 )
 
 
@@ -49,11 +70,14 @@ class Comparison:
         self.gold, self.system = gold, system
         self.to_gold = align_words(gold, system)
 
-    def scores(self) -> dict[str, float]:
+    def scores(self, *, punctuation: bool = True) -> dict[str, float]:
         """F1 in percent, by the official scorer's names."""
         gold, system = self.gold, self.system
         attached = {
-            ours: theirs for ours, theirs in self.to_gold.items() if self.has_right_head(ours)
+            ours: theirs
+            for ours, theirs in self.to_gold.items()
+            if self.has_right_head(ours)
+            and (punctuation or not is_punctuation(gold.words[theirs].form))
         }
         counts = {
             "Tokens": Counts().add(gold.token_spans, system.token_spans),
@@ -66,6 +90,9 @@ class Comparison:
             "LAS": self._agreeing(attached, same_relation),
             **self._enhanced(),
         }
+        for name in () if punctuation else ("UAS", "LAS"):
+            counts[name].gold -= sum(is_punctuation(word.form) for word in gold.words)
+            counts[name].system -= sum(is_punctuation(word.form) for word in system.words)
         return {name: round(100 * count.f1, 2) for name, count in counts.items()}
 
     def has_right_head(self, word: int) -> bool:

@@ -1,7 +1,7 @@
 """A CoNLL-U sentence, with every column as the file has it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -105,6 +105,15 @@ class Sentence:
         for node in graph.unreachable():
             raise self.error(rows[node], f"node {node} is unreachable from the root in DEPS")
         return graph
+
+    def only(self, *columns: str) -> "Sentence":
+        """The words and ranges, with every column blank but ID, FORM and these."""
+        rows = [
+            Row(row.id, row.form, **{column: getattr(row, column) for column in columns})
+            for row in self.rows
+            if not row.is_empty_node
+        ]
+        return replace(self, rows=rows)
 
     def line_of(self, row: Row) -> int:
         return self.line + self.rows.index(row)

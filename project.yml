@@ -1,0 +1,69 @@
+title: Train spacy_arcparse on a UD treebank
+description: >
+  Variables are set on the command line, as in
+  `spacy project run all . --vars.treebank French-Sequoia --vars.lang fr`.
+
+vars:
+  treebank: English-EWT
+  lang: en
+  release: r2.16
+  # A git repository whose tags are releases, or a folder with the release's .conllu files.
+  source: https://github.com/UniversalDependencies/UD_${vars.treebank}
+  config: fast
+  gpu: -1
+  # More arguments for `spacy train`, such as "--vars.wordpieces google-bert/bert-base-cased".
+  overrides: ""
+  package_name: arcparse
+  package_version: 0.1.0
+  data: assets/${vars.treebank}-${vars.release}
+  run: ${vars.treebank}-${vars.release}/${vars.config}
+  # For `compare`: names under configs/, and seeds, with commas between them.
+  systems: comparison/loc,comparison/crf2o,comparison/arcs-0,comparison/arcs-1,comparison/arcs-2
+  seeds: "0,1,2"
+
+directories: [assets, metrics, packages, training]
+
+workflows:
+  all: [assets, train, calibrate, evaluate, package]
+
+# No command lists outputs: spaCy would then skip it even after the code has changed.
+commands:
+  - name: assets
+    help: Fetch the treebank, unless it is there
+    script:
+      - &fetch python assets/fetch.py "${vars.source}" ${vars.release} ${vars.treebank} ${vars.lang} ${vars.data}
+
+  - name: train
+    help: Train a pipeline
+    script:
+      - *fetch
+      - >-
+        python -m spacy train configs/${vars.config}.cfg --output training/${vars.run}
+        --paths.train ${vars.data}/train.conllu --paths.dev ${vars.data}/dev.conllu
+        --nlp.lang ${vars.lang} --gpu-id ${vars.gpu} ${vars.overrides}
+
+  - name: calibrate
+    help: Calibrate its confidences on the dev split
+    script:
+      - python -m spacy_arcparse calibrate training/${vars.run}/model-best ${vars.data}/dev.conllu
+
+  - name: evaluate
+    help: Score it on the test split, from gold words and from raw text
+    script:
+      - python benchmarks/accuracy.py training/${vars.run}/model-best ${vars.data}/test.conllu --output metrics/${vars.run}
+
+  - name: package
+    help: Build its wheel in packages/
+    script:
+      - >-
+        python -m spacy package training/${vars.run}/model-best packages --force --build wheel
+        --name ${vars.package_name} --version ${vars.package_version}
+
+  - name: compare
+    help: Train several configs over several seeds and print one table; a rerun resumes
+    script:
+      - *fetch
+      - >-
+        python benchmarks/compare.py ${vars.data} training/${vars.treebank}-${vars.release}
+        --systems ${vars.systems} --seeds ${vars.seeds}
+        --nlp.lang ${vars.lang} --gpu-id ${vars.gpu} ${vars.overrides}

@@ -1,0 +1,46 @@
+"""Write a report on the errors of one system, or of several side by side."""
+
+import argparse
+import json
+from pathlib import Path
+
+from ..errors import InputError
+from ..treebank.files import open_output
+from ..treebank.metrics import Comparison
+from . import inputs
+from .evaluate import read_analysis
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("gold", metavar="GOLD")
+    parser.add_argument("systems", nargs="+", metavar="SYSTEM")
+    parser.add_argument(
+        "--output", default="-", metavar="PATH", help=".html, or .json for the numbers alone"
+    )
+    parser.add_argument("--json", action="store_true", help="write JSON whatever the output's name")
+    inputs.add_format_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    gold = read_analysis(arguments.gold, arguments.input_format)
+    if not gold.words:
+        raise InputError.at(gold.source, 1, "there is no sentence to analyze")
+    names = [Path(path).stem for path in arguments.systems]
+    if len(set(names)) < len(names):
+        names = [f"{number}: {path}" for number, path in enumerate(arguments.systems, 1)]
+    comparisons = {
+        name: Comparison(gold, read_analysis(path, arguments.input_format))
+        for name, path in zip(names, arguments.systems, strict=True)
+    }
+    try:
+        from ..reports.analysis import analyze
+        from ..reports.report import write_report
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"analyze needs {error.name}: install the package's [analysis] extra"
+        ) from None
+    numbers = analyze(gold, comparisons)
+    as_json = arguments.json or arguments.output.lower().endswith(".json")
+    text = json.dumps(numbers, indent=1) + "\n" if as_json else write_report(numbers, comparisons)
+    with open_output(arguments.output) as file:
+        file.write(text.encode())

@@ -1,0 +1,33 @@
+"""Calibrate a trained pipeline's confidences on held-out trees, in place."""
+
+import argparse
+import json
+from pathlib import Path
+
+from ..errors import InputError
+from ..treebank.files import open_output
+from . import inputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL_DIR")
+    parser.add_argument(
+        "dev", metavar="DEV", help="a treebank that the pipeline was not trained on"
+    )
+    inputs.add_format_option(parser)
+    inputs.add_skip_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if not Path(arguments.model).is_dir():
+        raise InputError(f"{arguments.model}: this is not the folder of a trained pipeline")
+    skipped = inputs.Skipped(arguments.skip_invalid)
+    sentences = list(inputs.read_treebank(arguments.dev, arguments.input_format, skipped.handler))
+
+    from ..training.calibration import calibrate
+
+    for pipe in calibrate(inputs.load_pipeline(arguments.model), sentences, arguments.dev):
+        with open_output(Path(arguments.model, pipe.name, "cfg")) as file:
+            file.write(json.dumps(pipe.cfg, indent=2).encode())
+        print(f"calibrated {pipe.name}")
+    skipped.report()

@@ -1,0 +1,31 @@
+"""Score a system's CoNLL-U against the gold file, as the official UD scorer does."""
+
+import argparse
+import json
+
+from ..treebank.alignment import Analysis
+from ..treebank.files import source_name
+from ..treebank.metrics import Comparison
+from . import inputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("gold", metavar="GOLD")
+    parser.add_argument("system", metavar="SYSTEM")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    parser.add_argument(
+        "--no-punctuation", action="store_true", help="leave punctuation out of UAS and LAS"
+    )
+    inputs.add_format_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    gold = read_analysis(arguments.gold, arguments.input_format)
+    system = read_analysis(arguments.system, arguments.input_format)
+    scores = Comparison(gold, system).scores(punctuation=not arguments.no_punctuation)
+    table = "\n".join(f"{name:<10}{score:6.2f}" for name, score in scores.items())
+    print(json.dumps(scores) if arguments.json else table)
+
+
+def read_analysis(path: str, input_format: str | None) -> Analysis:
+    return Analysis(inputs.read_treebank(path, input_format), source_name(path))

@@ -1,0 +1,88 @@
+"""What the commands share in reading their input."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import InputError
+from ..treebank.reader import OnInvalid, read_sentences
+from ..treebank.sentence import Sentence
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+TREEBANK_FORMATS = ("conllu", "conllx", "spacy")
+_EXTENSIONS = {".conllu": "conllu", ".conll": "conllu", ".conllx": "conllx", ".spacy": "spacy"}
+
+
+def add_format_option(
+    parser: argparse.ArgumentParser, formats: Sequence[str] = TREEBANK_FORMATS
+) -> None:
+    parser.add_argument(
+        "--input-format", choices=formats, help=f"default: by the extension, else {formats[0]}"
+    )
+
+
+def add_skip_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--skip-invalid", action="store_true", help="leave out bad sentences and count them"
+    )
+
+
+def format_of(path: str, chosen: str | None, default: str = "conllu") -> str:
+    return chosen or _EXTENSIONS.get(Path(path).suffix.lower(), default)
+
+
+def read_treebank(
+    path: str, chosen_format: str | None, on_invalid: OnInvalid | None = None
+) -> Iterator[Sentence]:
+    input_format = format_of(path, chosen_format)
+    if input_format != "spacy":
+        return read_sentences(path, conllx=input_format == "conllx", on_invalid=on_invalid)
+    from spacy.vocab import Vocab
+
+    from ..pipeline.files import read_doc_bin
+    from ..pipeline.to_treebank import docs_to_sentences
+
+    return docs_to_sentences(read_doc_bin(path, Vocab()), source=path)
+
+
+def check_first(path: str, read: Callable[[], Iterator[object]]) -> None:
+    """Read a file through, so that a late fault is told before any work or output."""
+    if path != "-" and not Path(path).is_fifo() and not Path(path).is_char_device():
+        for _ in read():
+            pass
+
+
+class Skipped:
+    """Counts the sentences that --skip-invalid leaves out."""
+
+    def __init__(self, enabled: bool) -> None:
+        self.count = 0
+        self.handler: OnInvalid | None = self._skip if enabled else None
+
+    def _skip(self, error: InputError) -> None:
+        self.count += 1
+        print(f"{error} (skipped)", file=sys.stderr)
+
+    def report(self) -> None:
+        if self.count:
+            print(f"skipped {self.count} invalid sentence{'s' * (self.count > 1)}", file=sys.stderr)
+
+
+def load_pipeline(name: str) -> "Language":
+    import spacy
+
+    try:
+        return spacy.load(name)
+    except (OSError, ValueError, KeyError, RuntimeError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"{name}: cannot load this pipeline: {cause}") from None
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)

@@ -1,0 +1,55 @@
+"""Split gold graphs into trees, encode them as tags, decode and collate them."""
+
+import argparse
+from collections.abc import Iterator
+
+from ..errors import InputError
+from ..eud.empty_nodes import collapse
+from ..eud.oracle import round_trip
+from ..treebank.graphs import with_graph
+from ..treebank.reader import OnInvalid, write_sentences
+from ..treebank.sentence import Sentence
+from . import inputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "input", nargs="?", default="-", metavar="INPUT", help="default: standard input"
+    )
+    parser.add_argument("--output", default="-", metavar="PATH", help="default: standard output")
+    parser.add_argument("--split", choices=("full", "paper"), default="full")
+    parser.add_argument("--no-brackets", action="store_true", help="only split and collate")
+    inputs.add_format_option(parser)
+    inputs.add_skip_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    skipped = inputs.Skipped(arguments.skip_invalid)
+    if not arguments.skip_invalid:
+        inputs.check_first(arguments.input, lambda: _read(arguments, None))
+    sentences = _read(arguments, skipped.handler)
+    write_sentences((_round_trip(sentence, arguments) for sentence in sentences), arguments.output)
+    skipped.report()
+
+
+def _read(arguments: argparse.Namespace, on_invalid: OnInvalid | None) -> Iterator[Sentence]:
+    for sentence in inputs.read_treebank(arguments.input, arguments.input_format, on_invalid):
+        try:
+            if sentence.has_graph:
+                sentence.sound_graph()
+                sentence.tree()
+        except InputError as error:
+            if on_invalid is None:
+                raise
+            on_invalid(error)
+        else:
+            yield sentence
+
+
+def _round_trip(sentence: Sentence, arguments: argparse.Namespace) -> Sentence:
+    if not sentence.has_graph:
+        return sentence
+    arcs, tree = collapse(sentence.graph()), sentence.tree()
+    return with_graph(
+        sentence, *round_trip(arcs, tree, arguments.split, use_brackets=not arguments.no_brackets)
+    )

@@ -1,0 +1,78 @@
+"""Sentences as a page, a picture, or a notebook's output."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ..treebank.sentence import Sentence
+from .svg import Picture, draw_sentence, escape, frame
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Span
+
+
+class Drawing(str):
+    """Markup that a notebook displays."""
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+
+def render(docs: "Doc | Span | Iterable[Doc | Span]", *, format: str = "html") -> Drawing:
+    """The tree above the words and the further enhanced edges below, as "html" or "svg".
+
+    The result is a string, and displays in a notebook. A Span draws the sentences that it touches.
+    """
+    from spacy.tokens import Doc, Span
+
+    from ..pipeline.sentences import given_sentences
+    from ..pipeline.to_treebank import doc_to_sentences
+
+    if format not in ("html", "svg"):
+        raise ValueError(f"Unknown format {format!r}. Use one of: html, svg.")
+    spans = [item[:] for item in ([docs] if isinstance(docs, Doc | Span) else docs)]
+    sentences = (
+        sentence
+        for span in spans
+        for words, sentence in zip(
+            given_sentences(span.doc), doc_to_sentences(span.doc), strict=True
+        )
+        if words[0] < span.end and span.start <= words[-1]
+    )
+    return Drawing(draw_page(sentences) if format == "html" else draw_picture(sentences))
+
+
+def draw_page(sentences: Iterable[Sentence]) -> str:
+    return page(
+        "Dependency graphs",
+        "\n".join(figure(draw_sentence(own), caption(own)) for own in sentences),
+    )
+
+
+def draw_picture(sentences: Iterable[Sentence]) -> str:
+    parts, width, height = [], 0, 0
+    for picture in map(draw_sentence, sentences):
+        parts.append(f'<g transform="translate(0 {height})">{picture.svg}</g>')
+        width, height = max(width, picture.width), height + picture.height
+    return frame("\n".join(parts), width, height).svg + "\n"
+
+
+def caption(sentence: Sentence) -> str:
+    texts = (
+        line.partition("=")[2].strip() for line in sentence.comments if line.startswith("# text =")
+    )
+    return next(texts, None) or " ".join(token.form for token, _ in sentence.tokens())
+
+
+def figure(picture: Picture, text: str) -> str:
+    return (
+        '<figure style="margin:0 0 1.5em;font-family:sans-serif">'
+        f'<figcaption dir="auto" style="text-align:left;overflow-wrap:anywhere">{escape(text)}</figcaption>'
+        f'<div style="overflow-x:auto">{picture.svg}</div></figure>'
+    )
+
+
+def page(title: str, body: str, style: str = "") -> str:
+    return (
+        f'<!DOCTYPE html>\n<html><head><meta charset="utf-8"><title>{escape(title)}</title>'
+        f"<style>{style}</style></head>\n<body>\n{body}\n</body></html>\n"
+    )

@@ -1,0 +1,57 @@
+"""Precision and recall of enhanced edges, by kind."""
+
+from ..eud.empty_nodes import collapse
+from ..eud.kinds import KINDS, edge_kinds
+from ..eud.tree import Tree, Word
+from ..treebank.alignment import Analysis
+from ..treebank.metrics import Comparison, Counts, node_index
+
+_BEYOND = ("relative clauses", "conjuncts", "control", "empty nodes", "other")
+
+
+def scores_by_kind(comparison: Comparison) -> dict[str, dict[str, float]]:
+    """In percent. An edge that both have is of its gold kind, and any other of its own."""
+    gold = {
+        (
+            node_index(comparison.gold, sentence, head),
+            node_index(comparison.gold, sentence, word),
+            label,
+        ): kind
+        for sentence, head, word, label, kind in _edges(comparison.gold)
+    }
+    counts = {kind: Counts() for kind in KINDS}
+    for kind in gold.values():
+        counts[kind].gold += 1
+    for sentence, head, word, label, kind in _edges(comparison.system):
+        edge = comparison.gold_node(sentence, head), comparison.gold_node(sentence, word), label
+        own = counts[gold.get(edge, kind)]
+        own.system += 1
+        own.correct += edge in gold
+    beyond = [counts[kind] for kind in _BEYOND]
+    counts["all beyond the tree"] = Counts(
+        *(sum(getattr(own, name) for own in beyond) for name in ("correct", "gold", "system"))
+    )
+    return {
+        kind: {
+            "gold": own.gold,
+            "precision": round(100 * own.precision, 2),
+            "recall": round(100 * own.recall, 2),
+            "f1": round(100 * own.f1, 2),
+        }
+        for kind, own in counts.items()
+        if own.gold or own.system
+    }
+
+
+def _edges(analysis: Analysis) -> list[tuple[int, int, int, str, str]]:
+    edges = []
+    for index, sentence in enumerate(analysis.sentences):
+        arcs = collapse(sentence.graph())
+        tree = Tree(
+            Word("", "", "", head or 0, word.deprel)
+            for word, head in zip(sentence.words, sentence.heads, strict=True)
+        )
+        edges += [
+            (index, *arc[:3], kind) for arc, kind in zip(arcs, edge_kinds(arcs, tree), strict=True)
+        ]
+    return edges

@@ -1,0 +1,82 @@
+"""Plain text in passages to parse. Joined, the passages are the file's text."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..errors import InputError
+from .files import PathLike, read_lines, source_name
+from .sentence import MAX_SENTENCE_WORDS
+
+# A longer paragraph is parsed in parts, which bounds memory.
+MAX_PASSAGE_CHARACTERS = 100_000
+_SENTENCE_END = re.compile(r".*(?:[.!?…]['\"”’)\]]*\s+(?=[^\sa-z])|[。！？](?=\S))", re.DOTALL)
+_WORD_START = re.compile(r"(?<=\s)\S")
+
+
+class Passage(NamedTuple):
+    text: str
+    line: int
+    is_cut: bool = False  # whether it ends where no sentence seems to
+
+
+def read_paragraphs(path: PathLike) -> Iterator[Passage]:
+    """Each paragraph, with the blank lines after it."""
+    lines: list[str] = []
+    size = first = 0
+    has_ended = False
+    for number, line in read_lines(path):
+        if line.isspace():
+            has_ended = bool(first)
+        elif has_ended:
+            yield Passage("".join(lines), first)
+            lines, size, first, has_ended = [], 0, number, False
+        else:
+            first = first or number
+        lines.append(line)
+        size += len(line)
+        if size > MAX_PASSAGE_CHARACTERS and not line.isspace():
+            *parts, rest = _cut(Passage("".join(lines), first))
+            yield from parts
+            lines, size, first = [rest.text], len(rest.text), rest.line
+    if first:
+        yield Passage("".join(lines), first)
+
+
+def read_sentence_lines(path: PathLike) -> Iterator[Passage]:
+    """Each line that has text, with the blank lines after it."""
+    lines: list[str] = []
+    first = 0
+    for number, line in read_lines(path):
+        if not line.isspace():
+            if first:
+                yield Passage("".join(lines), first)
+                lines = []
+            first = number
+        lines.append(line)
+    if first:
+        yield Passage("".join(lines), first)
+
+
+def check_length(words: int, path: PathLike, line: int) -> None:
+    if words > MAX_SENTENCE_WORDS:
+        cause = f"the line is longer than the limit of {MAX_SENTENCE_WORDS:,} words in a sentence"
+        raise InputError.at(source_name(path), line, cause)
+
+
+def _cut(passage: Passage) -> Iterator[Passage]:
+    """Parts that end with a sentence if they can, and never inside a word."""
+    text, line, _ = passage
+    start = 0
+    while len(text) - start > MAX_PASSAGE_CHARACTERS:
+        middle = max(start + MAX_PASSAGE_CHARACTERS // 2, len(text) - len(text.lstrip()) + 1)
+        if sentence_end := _SENTENCE_END.match(text, middle, start + MAX_PASSAGE_CHARACTERS):
+            end = sentence_end.end()
+        elif word_start := _WORD_START.search(text, middle):
+            end = word_start.start()
+        else:
+            break
+        yield Passage(text[start:end], line, is_cut=not sentence_end)
+        line += text[start:end].lstrip().count("\n")
+        start = end
+    yield Passage(text[start:], line)

@@ -1,0 +1,145 @@
+import pytest
+import torch
+from helpers import all_trees
+
+from spacy_arcparse.nn.arc_vectors import ArcVectorScorer
+from spacy_arcparse.nn.biaffine import BiaffineScorer
+from spacy_arcparse.nn.blocks import BiLSTM
+from spacy_arcparse.nn.layout import Layout
+from spacy_arcparse.nn.losses import UNKNOWN, cross_entropy, tree_crf_loss
+from spacy_arcparse.trees.search import sibling_triples
+
+
+@pytest.fixture(autouse=True)
+def seed():
+    torch.manual_seed(0)
+
+
+def arc_vectors(**changes):
+    settings = {
+        "n_in": 8,
+        "n_labels": 5,
+        "projection_width": 6,
+        "arc_width": 4,
+        "kept_heads": 2,
+        "layers": 1,
+        "attention_heads": 2,
+        "dropout": 0.0,
+        "projection_dropout": 0.0,
+        "distances": True,
+        "score_all": False,
+        "gumbel_noise": False,
+        "straight_through": False,
+    }
+    return ArcVectorScorer(**settings | changes)
+
+
+def crf2o():
+    scorer = BiaffineScorer(
+        n_in=8, n_labels=5, arc_width=6, label_width=4, sibling_width=3, dropout=0.0
+    )
+    for parameter in scorer.parameters():
+        torch.nn.init.normal_(parameter, std=0.4)
+    return scorer
+
+
+@pytest.mark.parametrize("straight_through", [True, False])
+def test_the_straight_through_term_gives_the_filter_a_gradient(straight_through):
+    scorer = arc_vectors(score_all=True, straight_through=straight_through)
+    words, layout = torch.randn(5, 8), Layout([5])
+    scores = scorer(words, layout).heads
+    cross_entropy(scores, torch.tensor([2, 0, 2, 3, 2])).backward()
+    assert (scorer.filter.grad is not None and bool(scorer.filter.grad.any())) == straight_through
+    torch.testing.assert_close(scores, scorer.eval()(words, layout).heads)
+
+
+def test_the_filter_is_linear_in_arc_vectors_that_it_never_builds():
+    scorer, words = arc_vectors(distances=False), torch.randn(4, 8)
+    heads = torch.cat([scorer.root[None], scorer.as_head(words)])
+    tensor, bias = scorer.biaffine.weight.view(6, 4, 6), scorer.biaffine.bias.view(6, 4)
+    vectors = (
+        torch.einsum("hi,irj,mj->mhr", heads, tensor, scorer.as_modifier(words)) + heads @ bias
+    )
+    legal = Layout([4]).legal_heads()
+    torch.testing.assert_close(
+        scorer(words, Layout([4])).filter[legal], (vectors @ scorer.filter)[legal]
+    )
+
+
+@pytest.mark.parametrize("score_all", [True, False])
+def test_unkept_arcs_skip_refinement(score_all):
+    scorer, words, layout = arc_vectors(score_all=score_all).eval(), torch.randn(6, 8), Layout([6])
+    before = scorer(words, layout)
+    labels = before.label(layout.all_heads())
+    kept = torch.zeros(6, 7, dtype=torch.bool).scatter(1, before.filter.topk(2).indices, True)
+    for parameter in scorer.refinement.parameters():
+        torch.nn.init.normal_(parameter)
+    after = scorer(words, layout)
+    assert torch.equal(before.heads != after.heads, kept)
+    assert torch.equal((labels != after.label(layout.all_heads())).any(dim=2), kept)
+
+
+def test_gumbel_noise_acts_in_training_only():
+    scorer, words, layout = arc_vectors(gumbel_noise=True), torch.randn(9, 8), Layout([9])
+    assert not torch.equal(scorer(words, layout).heads, scorer(words, layout).heads)
+    scorer.eval()
+    assert torch.equal(scorer(words, layout).heads, scorer(words, layout).heads)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda: arc_vectors(kept_heads=4), lambda: arc_vectors(layers=0, score_all=True), crf2o],
+)
+def test_neighbours_in_a_batch_change_no_score(make):
+    scorer, lengths = make().eval(), [20, 1, 3, 5]
+    words = torch.randn(sum(lengths), 8)
+    together = scorer(words, Layout(lengths)).heads.split(lengths)
+    for own, expected in zip(words.split(lengths), together, strict=True):
+        torch.testing.assert_close(
+            scorer(own, Layout([len(own)])).heads, expected[:, : len(own) + 1]
+        )
+
+
+def test_the_bilstm_equals_a_packed_one():
+    ours, packed = (
+        BiLSTM(n_in=3, n_out=8),
+        torch.nn.LSTM(3, 4, bidirectional=True, batch_first=True),
+    )
+    reverse = {f"{name}_reverse": value for name, value in ours.backward.state_dict().items()}
+    packed.load_state_dict(ours.onward.state_dict() | reverse)
+    layout, words = Layout([2, 5]), torch.randn(7, 3)
+    expected = torch.cat([packed(own)[0] for own in words.split([2, 5])])
+    torch.testing.assert_close(layout.unpad(ours(layout.pad(words), layout)), expected)
+
+
+@pytest.mark.parametrize(
+    ("make", "projective"), [(arc_vectors, False), (arc_vectors, True), (crf2o, True)]
+)
+@pytest.mark.parametrize("gold", [[2, 0, 2, 2], [2, UNKNOWN, UNKNOWN, 3]])
+def test_the_crf_loss_and_its_gradient_equal_enumeration(make, projective, gold):
+    words = torch.randn(4, 8, requires_grad=True)
+    scores = make()(words, Layout([4]))
+
+    def total(trees):
+        own = [
+            scores.heads[range(4), heads].sum()
+            + sum(
+                scores.siblings[0][triple] for triple in sibling_triples(heads) if scores.siblings
+            )
+            for heads in trees
+        ]
+        return torch.stack(own).logsumexp(0)
+
+    trees = all_trees(4, projective)
+    expected = total(trees) - total(
+        [
+            heads
+            for heads in trees
+            if all(b in (a, UNKNOWN) for a, b in zip(heads, gold, strict=True))
+        ]
+    )
+    loss = tree_crf_loss(scores, torch.tensor(gold), Layout([4]), projective)
+    torch.testing.assert_close(loss, expected)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(own, words, retain_graph=True) for own in (loss, expected))
+    )
