@@ -52,7 +52,7 @@ def main() -> None:
                 ["git", "clone", *options, "--", arguments.source, folder]
             ).returncode:
                 sys.exit(
-                    f"{arguments.source}: cannot clone {arguments.release}; --vars.source also takes a folder"
+                    f"{arguments.source}: cannot clone {arguments.release}(a folder works too)"
                 )
         for split in SPLITS:
             shutil.copyfile(

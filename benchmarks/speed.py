@@ -9,6 +9,9 @@ from accuracy import paragraphs
 
 from spacy_arcparse.treebank.reader import read_sentences
 
+# Nonsense, so that the decoder has to run and Numba is loaded before the clock starts.
+WARM_UP = "of and , the to ( that is which a " * 8
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -28,7 +31,7 @@ def main() -> None:
     for _ in range(arguments.rounds):
         for name in arguments.models:
             nlp = spacy.load(name)
-            nlp("This sentence warms it up.")
+            nlp(WARM_UP)
             start = time.perf_counter()
             for _ in nlp.pipe(texts):
                 pass

@@ -1,4 +1,4 @@
-"""The error for input that we refuse."""
+"""The errors that the command line tells without a traceback."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
     @classmethod
     def at(cls, source: str, line: int, cause: str) -> "InputError":
         return cls(f"{source}:{line}: {cause}")
+
+
+class PipelineError(ValueError):
+    """A pipeline that cannot run as it is put together."""

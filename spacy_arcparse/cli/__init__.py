@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from ..errors import InputError
+from ..errors import InputError, PipelineError
 from . import analyze, calibrate, convert, evaluate, oracle, parse, render
 
 _COMMANDS = (parse, convert, evaluate, oracle, analyze, render, calibrate)
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     try:
         arguments.run(arguments)
         sys.stdout.flush()
-    except InputError as error:
+    except (InputError, PipelineError) as error:
         sys.exit(str(error))
     except BrokenPipeError:
         _discard_stdout()

@@ -36,7 +36,7 @@ def assign_planes(heads: Mapping[int, int], planes: int = 2) -> dict[int, int]:
 
 
 def encode(heads: Mapping[int, int], length: int, *, published: bool = False) -> list[str]:
-    """Tags for the words 1 to `length`. The published form is shifted, with one plane and no `^`."""
+    """Tags for the words 1 to `length`. Published ones are shifted, in one plane, without `^`."""
     opens: list[list[str]] = [[] for _ in range(length + 1)]
     closes: list[list[str]] = [[] for _ in range(length + 1)]
     planes = dict.fromkeys(heads, 0) if published else assign_planes(heads)

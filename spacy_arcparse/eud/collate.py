@@ -1,7 +1,9 @@
 """Four trees back into one graph, for the `full` split."""
 
+from collections import defaultdict
+
 from .case_labels import Lexicon, to_label
-from .graph import Edge, Graph
+from .graph import walk
 from .split import DROPPED, REFERENT, referent
 from .tree import BASIC, Arc, Split, Tree, universal
 
@@ -46,8 +48,10 @@ def basic_arc(word: int, tree: Tree, confidence: float) -> Arc:
 def _reconnect(arcs: list[Arc], detached: dict[int, float], tree: Tree) -> list[Arc]:
     """Give unreachable words their basic edge back, beginning where its loss was least sure."""
     while detached:
-        edges = (Edge(arc.head or None, arc.dependent, arc.label) for arc in arcs)
-        lost = set(Graph(tree.ids, edges).unreachable())
+        children = defaultdict(list)
+        for arc in arcs:
+            children[arc.head].append(arc.dependent)
+        lost = set(tree.ids).difference(walk(0, children.__getitem__))
         if not lost:
             break
         word = min((word for word in lost if tree[word].head not in lost), key=detached.__getitem__)

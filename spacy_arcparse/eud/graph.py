@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -45,11 +45,11 @@ class Graph(Generic[Node]):
 
     def descendants(self, node: Node | None) -> list[Node]:
         """All that `node` reaches, nearest first and each once: itself too, if on a cycle."""
-        return _walk(node, lambda at: (edge.dependent for edge in self.outgoing(at)))
+        return walk(node, lambda at: (edge.dependent for edge in self.outgoing(at)))
 
     def ancestors(self, node: Node) -> list[Node]:
         """All that reaches `node`, nearest first and each once: itself too, if on a cycle."""
-        return _walk(node, lambda at: (edge.head for edge in self._incoming.get(at, ())))
+        return walk(node, lambda at: (edge.head for edge in self._incoming.get(at, ())))
 
     def unreachable(self) -> list[Node]:
         reached = set(self.descendants(None))
@@ -72,7 +72,8 @@ class Graph(Generic[Node]):
         return groups
 
 
-def _walk(start: Node | None, step: Callable[[Node | None], Iterable[Node | None]]) -> list[Node]:
+def walk(start: Node | None, step: Callable[[Any], Iterable[Node | None]]) -> list[Node]:
+    """The nodes that one or more steps reach, breadth first."""
     found: dict[Node, None] = {}
     frontier = [start]
     for at in frontier:

@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, xp2torch
 from torch import Tensor, nn
 
+from ..errors import PipelineError
 from ..nn.layout import Layout
 from ..nn.paper_labeller import CharWordEncoder
 from .shim import SizedShim, shim_of
@@ -66,7 +67,7 @@ def _prepare(model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool) 
     encoders = shim.module(is_train)
     vocab, vector_width = docs[0].vocab, shim.cfg["sizes"]["vector_width"]
     if vector_width and vocab.vectors_length != vector_width:
-        raise ValueError(
+        raise PipelineError(
             f"The encoder was trained on static vectors of width {vector_width}, and this pipeline "
             "does not have them. Load it with its own vocab."
         )
@@ -78,7 +79,7 @@ def _prepare(model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool) 
         types = on_device([place[type_] for type_ in words.types[chosen].tolist()])
         forms = [clip(words.forms[type_]) for type_ in used]
         if vector_width:
-            inputs = xp2torch(model.ops.asarray2f([_static_vector(vocab, form) for form in forms]))  # type: ignore[arg-type]
+            inputs = xp2torch(model.ops.asarray2f([_static_vector(vocab, form) for form in forms]))
         else:
             inputs = on_device([hash_string(form.lower()) >> 1 for form in forms])
         characters = on_device([ord(character) for form in forms for character in form])

@@ -27,16 +27,16 @@ _WINDOW, _MARGIN = 192, 16
 @registry.architectures("spacy_arcparse.FastEncoder.v1")
 def build_fast_encoder(
     width: int = 256,
-    depth: int = 3,
+    depth: int = 4,
     embed_width: int = 96,
-    word_rows: int = 20000,
+    word_rows: int = 50000,
     part_rows: int = 12000,
     dropout: float = 0.2,
     upos: bool = False,
     wordpieces: str | None = None,
-    wordpiece_width: int = 128,
+    wordpiece_width: int = 256,
 ) -> Encoder:
-    """`wordpieces` names a Hugging Face model. Its input table is fetched once, at initialization."""
+    """`wordpieces` names a Hugging Face model. Its table is fetched once, at initialization."""
     make_module = partial(
         FastEncoder,
         width=width,

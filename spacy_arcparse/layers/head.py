@@ -1,8 +1,9 @@
 """A PyTorch network on top of any spaCy tok2vec layer or listener."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor, nn
 
+from ..errors import PipelineError
 from ..nn.layout import Layout
 from .batching import batches_by_cost
 from .shim import SizedShim, shim_of
@@ -24,7 +26,7 @@ _MAX_COST = {2: 400_000, 3: 8_000_000}
 
 @dataclass
 class Encoded:
-    """A batch of Docs on its way through the network. A sentence is its words' rows in `vectors`."""
+    """A batch of Docs in the network. A sentence is its words' rows in `vectors`."""
 
     docs: Sequence[Doc]
     module: Any
@@ -56,7 +58,7 @@ class Chunk:
 
 
 # Its backward pass takes the loss, a scalar computed from the Encoded batch.
-Head = Model[list[Doc], Encoded]
+Head: TypeAlias = Model[list[Doc], Encoded]
 
 
 def build_head(
@@ -107,7 +109,7 @@ def _check_vectors(doc: Doc, vectors: Floats2d, width: int) -> None:
     """A listener without its encoder gives zeros, or another encoder's vectors, and no error."""
     if not len(doc) or (vectors.shape == (len(doc), width) and (vectors.any() or _is_blank(doc))):
         return
-    raise ValueError(
+    raise PipelineError(
         "This pipe got no word vectors from the encoder that it was trained with. Keep that "
         "component (tok2vec or transformer) enabled and run it first; when sourcing this pipe, "
         "source the encoder too."
@@ -116,4 +118,7 @@ def _check_vectors(doc: Doc, vectors: Floats2d, width: int) -> None:
 
 def _is_blank(doc: Doc) -> bool:
     # A wordpiece tokenizer also drops invisible characters.
-    return not any(character.isalnum() for character in doc.text)
+    visible = (
+        unicodedata.category(character)[0] in "LNPS" for character in doc.text.replace("\ufffd", "")
+    )
+    return not any(visible)

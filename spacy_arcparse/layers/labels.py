@@ -48,7 +48,10 @@ def make_arguments_unique(
     names: Sequence[str],
     fixed: Mapping[int, str],
 ) -> list[str]:
-    """The likeliest labels that give no head two subjects or two objects. probabilities [word, name]."""
+    """The likeliest labels that give no head two subjects or two objects.
+
+    probabilities [word, name].
+    """
     chosen = list(labels)
     families = defaultdict(list)
     for word, head in enumerate(heads, 1):

@@ -6,7 +6,7 @@ from spacy.pipeline.tok2vec import Tok2Vec, Tok2VecListener
 
 @registry.architectures("spacy_arcparse.EncoderListener.v1")
 def build_encoder_listener(upstream: str = "*") -> Tok2VecListener:
-    return Tok2VecListener(upstream, None)  # type: ignore[arg-type]
+    return Tok2VecListener(upstream, None)
 
 
 def size_listeners(encoder: Tok2Vec) -> None:

@@ -29,7 +29,7 @@ def tree_loss(
 ) -> tuple[Tensor, dict[int, tuple[list[int], list[int]]]]:
     """The loss, and by sentence the likeliest heads and labels, which need not be a tree."""
     loss = batch.vectors.new_zeros(())
-    guesses = {}
+    guesses: dict[int, tuple[list[int], list[int]]] = {}
     for chunk, scores in score_arcs(batch, [tree.rows for tree in gold], decoding):
         heads = on_device(np.concatenate([gold[member].heads for member in chunk.members]))
         labels = on_device(np.concatenate([gold[member].labels for member in chunk.members]))

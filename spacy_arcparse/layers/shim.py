@@ -5,8 +5,18 @@ from typing import Any
 
 import safetensors.torch
 import srsly
-from thinc.api import Model, PyTorchShim, get_torch_default_device
+from thinc.api import (
+    Model,
+    Optimizer,
+    PyTorchShim,
+    Shim,
+    get_torch_default_device,
+    torch2xp,
+    xp2torch,
+)
 from torch import nn
+
+from ..errors import PipelineError
 
 MODEL_FORMAT = 1
 
@@ -27,15 +37,33 @@ class SizedShim(PyTorchShim):
         self._model = self.make_module(**sizes).to(get_torch_default_device())
         return self._model
 
+    def grow(self, **sizes: Any) -> None:
+        """Build the module larger. What it has learned stays, and the new weights are zero."""
+        learned = self._model.state_dict()
+        for name, tensor in self.build(**self.cfg["sizes"] | sizes).state_dict().items():
+            tensor.zero_()[tuple(map(slice, learned[name].shape))] = learned[name]
+        self.id = Shim(None).id  # an optimizer keeps tensors of the old shapes under the old one
+
     def module(self, is_train: bool) -> Any:
         if not self.is_built:
-            raise ValueError(
+            raise PipelineError(
                 "The model is not trained. Load a trained pipeline with spacy.load, or call "
                 "nlp.initialize with examples and train it."
             )
         if self._model.training != is_train:
             self._model.train(is_train)
         return self._model
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        """In place. Thinc wraps each weight anew at every step, and that chain of wrappers, which
+        is never freed, fragments the heap by gigabytes over a training run."""
+        for name, parameter in self._model.named_parameters():
+            if parameter.grad is not None:
+                weights = torch2xp(parameter.data)
+                updated, _ = optimizer((self.id, name), weights, torch2xp(parameter.grad))
+                if updated is not weights:
+                    parameter.data.copy_(xp2torch(updated))
+                parameter.grad = None
 
     def to_bytes(self) -> bytes:
         weights = safetensors.torch.save(self._model.state_dict()) if self.is_built else None

@@ -90,7 +90,7 @@ class FullSplit:
         self, batch: Encoded, sentences: Sequence[Indices], trees: Sequence[Tree]
     ) -> list[Predicted]:
         """A tree whose words all have the head -1 is predicted too."""
-        predicted = {}
+        predicted: dict[int, Predicted] = {}
         for chunk in batch.chunks(sentences):
             own = self._predict_chunk(
                 batch.module, chunk, [trees[member] for member in chunk.members]
@@ -224,7 +224,7 @@ class FullSplit:
     def _further_edges(
         self, module: TreeLabeller, nodes: Nodes, chunk: Chunk
     ) -> tuple[_Edges, list[float]]:
-        """Brackets say which words have an edge, and with which head. Edge scores mend the pairs."""
+        """Brackets say which words have an edge, and with which head. Edge scores mend pairs."""
         found, likelihoods = [], []
         for index, logits in zip(_FURTHER, module.score_brackets(nodes), strict=True):
             tag_set = self.brackets[index]
@@ -232,13 +232,12 @@ class FullSplit:
             likely = (logits.softmax(dim=1) @ incoming).cpu().numpy()
             tags, _ = tag_set.decode(logits)
             for _, span in chunk.spans():
-                if len(words := (likely[span] >= _LEAST_PROBABILITY).nonzero()[0].tolist()):
+                if len(own := (likely[span] >= _LEAST_PROBABILITY).nonzero()[0].tolist()):
                     partners = brackets.decode(tags[span])
                     found += [
-                        (index, span.start + word, partners.get(word + 1, UNKNOWN))
-                        for word in words
+                        (index, span.start + word, partners.get(word + 1, UNKNOWN)) for word in own
                     ]
-                    likelihoods += likely[span][words].tolist()
+                    likelihoods += likely[span][own].tolist()
         trees, words, partners_ = on_device(found).reshape(-1, 3).unbind(1)
         by_head = module.score_heads(nodes, words, trees).softmax(dim=1)
         favoured = torch.arange(by_head.shape[1], device=words.device) == partners_[:, None]

@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from torch import Tensor
 
+from ..errors import PipelineError
 from ..nn.layout import Layout
 from .windowed import Encoder, Reader, clip, encode_docs, on_device
 from .words import Indices, Words
@@ -67,9 +68,11 @@ def _prepare(
     words: Words,
     is_train: bool,
 ) -> Reader:
-    loaded = model.shims[0]._hfmodel  # type: ignore[attr-defined]
+    loaded = model.shims[0]._hfmodel
     if loaded.transformer is None:
-        raise ValueError("The transformer is not loaded. Call nlp.initialize, or use spacy.load.")
+        raise PipelineError(
+            "The transformer is not loaded. Call nlp.initialize, or use spacy.load."
+        )
     transformer, tokenizer = loaded.transformer.train(is_train), loaded.tokenizer
     if is_train and frozen_layers is not None:
         _freeze(transformer, frozen_layers)

@@ -1,7 +1,7 @@
 """What our encoders share: running text goes through a network in windows of bounded length."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from ..nn.layout import Layout
 from .batching import Window, batches_by_cost, cut_windows
 from .words import Indices, Words, read_words
 
-Encoder = Model[list[Doc], list[Floats2d]]
+Encoder: TypeAlias = Model[list[Doc], list[Floats2d]]
 # A word is known by its first and last characters, so that a huge token costs no more than others.
 MAX_WORD_CHARACTERS = 64
 _MAX_PADDED_COST = 2048
@@ -59,7 +59,7 @@ def encode_docs(
 
     flat = torch2xp(vectors.detach())
     ends = np.cumsum(lengths).tolist()
-    return [flat[end - length : end] for end, length in zip(ends, lengths, strict=True)], backprop  # type: ignore[misc]
+    return [flat[end - length : end] for end, length in zip(ends, lengths, strict=True)], backprop
 
 
 def _fill(vectors: Tensor, words: Words, reader: Reader) -> None:

@@ -60,7 +60,7 @@ class ArcVectorScorer(nn.Module):
         modifiers = self.as_modifier(words)  # [words, d]
 
         def build(heads: Tensor, rows: Tensor | slice = slice(None)) -> Tensor:
-            """heads [words, choices] -> the arc vectors of the words in `rows`: [rows, choices, r]."""
+            """heads [words, choices] -> the arc vectors of these rows: [rows, choices, r]."""
             vectors = self._contract(layout.select_heads(nodes, heads)[rows], modifiers[rows])
             if self.distances is None:
                 return vectors

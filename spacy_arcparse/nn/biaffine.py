@@ -25,7 +25,9 @@ class Biaffine(nn.Module):
         heads = nn.functional.pad(
             layout.pad_with_root(self.as_head(words), self.root), (0, 1), value=1
         )
-        return heads, self.forms(self.as_modifier(words)).unflatten(1, (heads.shape[2], -1))
+        return heads, self.forms(self.as_modifier(words)).unflatten(
+            1, (-1, heads.shape[2])
+        ).transpose(1, 2)
 
 
 class SiblingScorer(nn.Module):

@@ -41,7 +41,7 @@ class FastEncoder(nn.Module):
         self.lstms = nn.ModuleList(BiLSTM(n_in=width, n_out=width) for _ in range(depth))
 
     def forward(self, features: Tensor, types: Tensor, upos: Tensor, layout: Layout) -> Tensor:
-        """features [word types, columns], types [words] into them, upos [words] -> [words, width]."""
+        """features [word types, columns], types into them and upos [words] -> [words, width]."""
         if self.training:
             vectors = self._embed(features[types])
         else:

@@ -129,7 +129,7 @@ class TreeLabeller(nn.Module):
         return scores.new_full(legal.shape, MASKED).index_put((edges, heads), scores)
 
     def score_markers(self, nodes: Nodes, words: Tensor, heads: Tensor, edges: Tensor) -> Tensor:
-        """words, heads [edges], edges [edges, width] -> logits [edges, pointer, word of the sentence]."""
+        """words, heads [edges], edges [edges, width] -> logits [edges, pointer, word]."""
         layout = nodes.layout
         sentences = layout.sentence[words]
         n_words = len(layout.position)

@@ -92,13 +92,10 @@ class ArcParser(HeadPipe):
             raise ValueError(f"A label is a string that is not empty, not {label!r}.")
         if (label := to_spacy_label(label)) in self.cfg["labels"]:
             return 0
-        if shim_of(self.model).is_built:
-            raise ValueError(
-                f"Cannot add the label {label!r} to an initialized arc_parser. Add it before "
-                "nlp.initialize, or train on data that has it."
-            )
         self.cfg["labels"].append(label)
         self.vocab.strings.add(label)
+        if shim_of(self.model).is_built:
+            shim_of(self.model).grow(n_labels=len(self.cfg["labels"]))
         return 1
 
     def initialize(
@@ -215,7 +212,7 @@ class ArcParser(HeadPipe):
         return [_scored_tree(span, words, parse, score) for score, parse in parses]
 
     def _boundaries(self, batch: Encoded) -> Iterable[tuple[Doc, int, Indices, Probabilities]]:
-        """Each Doc with its first row, its words, and their probabilities of starting a sentence."""
+        """Each Doc with its first row, its words, and how likely each starts a sentence."""
         words, firsts = [word_indices(doc) for doc in batch.docs], first_rows(batch.docs)
         if self.cfg["boundaries_seen"] < _BOUNDARIES_TO_LEARN:
             probabilities = [by_punctuation(*pair) for pair in zip(batch.docs, words, strict=True)]
@@ -268,7 +265,7 @@ class ArcParser(HeadPipe):
         loss, guesses = tree_loss(batch, gold, self._decoding)
         for index, (heads, ids) in guesses.items():
             doc, start = places[index]
-            doc.user_data.setdefault(GUESSED_TREES, {})[start] = (
+            doc.user_data.setdefault(GUESSED_TREES, {})[str(start)] = (
                 heads,
                 [plain_label(labels.names[i]) for i in ids],
             )

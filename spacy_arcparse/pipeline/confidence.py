@@ -17,7 +17,7 @@ def calibrated(weights: Sequence[float] | None, *probabilities: ArrayLike) -> ND
 
 
 def fit_calibration(right: ArrayLike, *probabilities: ArrayLike) -> list[float]:
-    """Newton's method, pulled slightly towards no change so that few or flawless data do no harm."""
+    """Newton's method, pulled a little to no change so that few or flawless data do no harm."""
     features, targets = _features(probabilities), np.asarray(right, np.float64)
     unchanged = np.eye(features.shape[1])[0]
     weights = np.zeros_like(unchanged)

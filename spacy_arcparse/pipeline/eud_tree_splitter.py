@@ -30,7 +30,7 @@ from . import storage
 from .base import GUESSED_TREES, HeadPipe, Scorer, check_choice, first_rows
 from .confidence import calibrated
 from .examples import UNALIGNED, align
-from .graph import read_graph, write_graph
+from .graph import read_graph, write_arcs, write_graph
 from .segmentation import binding_flags, by_punctuation, segment
 from .sentences import NO_HEAD, given_sentences, word_indices
 from .to_treebank import sentence_graphs, tag_columns
@@ -127,18 +127,19 @@ class EudTreeSplitter(HeadPipe):
                     ],
                 )
             storage.forget(doc, storage.EDGES, storage.EMPTY_NODES)
-            offsets = doc.to_array(IDX).reshape(-1)
+            starts = doc.to_array(IDX).reshape(-1)
             for words, predicted in sentences:
-                own = offsets[words].tolist()
+                offsets = starts[words].tolist()
                 arcs = split.collate(predicted.split, predicted.tree)
-                edges, copies = restore(
-                    self._with_confidence(arcs, predicted, doc, own), predicted.tree
-                )
-                rows = {
-                    node: empty_node_row(_row(doc[words[word - 1]], word) if word else None)
-                    for node, word in copies.items()
-                }
-                write_graph(doc, own, edges, rows)
+                arcs = self._with_confidence(arcs, predicted, doc, offsets)
+                write_arcs(doc, offsets, [arc for arc in arcs if ">" not in arc.label])
+                if paths := [arc for arc in arcs if ">" in arc.label]:
+                    edges, copies = restore(paths, predicted.tree)
+                    rows = {
+                        node: empty_node_row(_row(doc[words[word - 1]], word) if word else None)
+                        for node, word in copies.items()
+                    }
+                    write_graph(doc, offsets, edges, rows)
             storage.stamp(doc)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
@@ -245,7 +246,7 @@ def _aligned_graphs(example: Example) -> Iterator[tuple[Indices, Tree, list[Arc]
 
 def _parsed_tree(doc: Doc, words: Indices, gold: Tree) -> Tree:
     """The tree that a parser has given these words during this update, or else the gold one."""
-    heads, labels = doc.user_data.get(GUESSED_TREES, {}).get(int(words[0]), ((), ()))
+    heads, labels = doc.user_data.get(GUESSED_TREES, {}).get(str(words[0]), ((), ()))
     if len(heads) == len(words):
         return gold.with_syntax(heads, map(to_file_label, labels))
     [tree] = read_trees(doc, [words])

@@ -35,8 +35,10 @@ def _fixed_head(token: Token) -> Token | None:
 
 def _fix_head(token: Token, head: Token | int | None) -> None:
     """The head is a Token of the same Doc or its index; a root is its own head."""
-    if head is not None and not isinstance(head, Token):
-        head = token.doc[head]
-    if head is not None and head.doc is not token.doc:
+    if head is None:
+        storage.put(token, storage.FIXED_HEAD, None)
+        return
+    word: Token = head if isinstance(head, Token) else token.doc[head]
+    if word.doc is not token.doc:
         raise ValueError(f"The fixed head of {token.text!r} must be a token of the same Doc.")
-    storage.put(token, storage.FIXED_HEAD, None if head is None else head.idx - token.idx)
+    storage.put(token, storage.FIXED_HEAD, word.idx - token.idx)

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from spacy.tokens import Doc, Token
 
 from ..eud.graph import Edge, Graph, NodeId
+from ..eud.tree import Arc
 from ..treebank.sentence import Row, unblank
 from . import storage
 from .storage import EDGES, EMPTY_NODES
@@ -39,7 +40,7 @@ class EmptyNode:
         return f"[{self.text or '_'}]"
 
 
-Node = Token | EmptyNode
+Node: TypeAlias = Token | EmptyNode
 
 
 class EnhancedGraph(Graph[Node]):
@@ -128,6 +129,15 @@ def set_heads(token: Token, heads: Iterable[tuple[Node | None, str]]) -> None:
     for offset, _ in storage.within(token, EDGES):
         del token.doc.user_data[storage.key(EDGES, offset)]
     storage.put(token, EDGES, records or None)
+
+
+def write_arcs(doc: Doc, offsets: Sequence[int], arcs: Iterable[Arc]) -> None:
+    """As `write_graph`, but quicker, for edges between words."""
+    data = doc.user_data
+    for head, dependent, label, confidence in arcs:
+        offset = offsets[dependent - 1]
+        record = [offsets[head - 1] - offset if head else None, 0, label, confidence]
+        data.setdefault(storage.key(EDGES, offset), []).append(record)
 
 
 def write_graph(

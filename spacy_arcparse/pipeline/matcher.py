@@ -28,7 +28,7 @@ class EnhancedMatcher:
     """Used as spaCy's DependencyMatcher is, with the same patterns and operators.
 
     A token's `DEP` is the label of the enhanced edge by which the pattern attaches it to a head,
-    or else that of any of its edges. Empty nodes match nothing, but `>>` and `<<` pass through them.
+    or else that of any of its edges. Empty nodes match nothing, but `>>` and `<<` cross them.
     """
 
     def __init__(self, vocab: Vocab, *, validate: bool = False) -> None:

@@ -73,7 +73,7 @@ def _force_cuts(
     """Cut overlong sentences, in place, where the merit is best. A negative one forbids a cut."""
     starts = np.flatnonzero(is_start).tolist()
     for first, end in zip(starts, [*starts[1:], len(words)], strict=True):
-        allowed = np.flatnonzero(merits[first:end] >= 0) + first if end - first > max_length else []
+        allowed = np.flatnonzero(merits[first:end] >= 0) + first
         start, cuts = first, 0
         while end - start > max_length:
             low, high = np.searchsorted(

@@ -16,7 +16,15 @@ from spacy.training import Example
 from ..layers.shim import MODEL_FORMAT, check_format
 from ..treebank.sentence import Row
 from .multiword import form_of, mark_multiword, multiword_at, slice_token
-from .token_classifiers import APART, JOINED, MULTIWORD, Perceptron, context_features, junctions
+from .token_classifiers import (
+    APART,
+    JOINED,
+    MULTIWORD,
+    Perceptron,
+    Sample,
+    context_features,
+    junctions,
+)
 
 # A longer run without whitespace is one word: spaCy's rules take quadratic time on it.
 MAX_CHUNK_CHARACTERS = 1000
@@ -130,6 +138,8 @@ class TreebankTokenizer:
         return len(chunk) > MAX_CHUNK_CHARACTERS and isinstance(self.base, Tokenizer)
 
     def _junctions_of(self, chunk: str) -> Iterator[tuple[int, list[str], str]]:
+        if chunk.isalpha() and isinstance(self.base, Tokenizer) and chunk not in self.base.rules:
+            return iter(())  # most new chunks, and making a Doc of each is slow
         return junctions(chunk, {token.idx for token in self.base(chunk)})
 
     def _cut(self, chunk: str) -> list[_Token]:
@@ -166,7 +176,7 @@ class TreebankTokenizer:
         return (forms[0].capitalize() if surface[0].isupper() else forms[0], *forms[1:])
 
     def _learn_junctions(self, texts: list[list[_GoldToken]]) -> None:
-        samples = []
+        samples: list[Sample] = []
         found: dict[str, list[tuple[int, list[str], str]]] = {}
         chunk, gold = "", {}
         for token in (token for text in texts for token in text):
@@ -198,11 +208,11 @@ class TreebankTokenizer:
             for surface, own in counts.items()
             if any(own)
         }
-        samples = []
+        samples: list[Sample] = []
         for text in texts:
             tokens = [token.pieces for token in text]
             for index, token in enumerate(text):
-                if len(options := self._expansions.get("".join(token.pieces).lower(), ())) > 1:
+                if len(options := self._expansions.get("".join(token.pieces).lower(), [])) > 1:
                     samples.append(
                         (context_features(tokens, index), options, options[0], reading(token))
                     )

@@ -66,7 +66,8 @@ def caption(sentence: Sentence) -> str:
 def figure(picture: Picture, text: str) -> str:
     return (
         '<figure style="margin:0 0 1.5em;font-family:sans-serif">'
-        f'<figcaption dir="auto" style="text-align:left;overflow-wrap:anywhere">{escape(text)}</figcaption>'
+        '<figcaption dir="auto" style="text-align:left;overflow-wrap:anywhere">'
+        f"{escape(text)}</figcaption>"
         f'<div style="overflow-x:auto">{picture.svg}</div></figure>'
     )
 

@@ -34,7 +34,7 @@ def _overview(numbers: dict[str, Any]) -> Iterator[str]:
     yield (
         f"<p>Against {escape(numbers['gold'])}, {numbers['words']:,} words. A word is wrong if its "
         "head or its universal relation is. Groups follow the gold file, and one of fewer than "
-        f"{SMALLEST_GROUP} words is not tested. No p-value is corrected for the number of tests.</p>"
+        f"{SMALLEST_GROUP} words is not tested. No p-value is corrected for multiple tests.</p>"
     )
     scores = numbers["scores"]
     yield _table(
@@ -70,7 +70,8 @@ def _errors(numbers: dict[str, Any]) -> Iterator[str]:
         table = _table(
             [title, "words", *systems, *(["Kruskal-Wallis p", *pairs] if pairs else [])], rows
         )
-        yield f"<details{' open' * (len(groups) < 10)}><summary>Error rates in percent</summary>{table}</details>"
+        state = " open" if len(groups) < 10 else ""
+        yield f"<details{state}><summary>Error rates in percent</summary>{table}</details>"
 
 
 def _details(numbers: dict[str, Any]) -> Iterator[str]:

@@ -110,7 +110,8 @@ def frame(content: str, width: int, height: int) -> Picture:
     return Picture(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="sans-serif" text-anchor="middle" '
-        f'style="max-width:none"><rect width="{width}" height="{height}" fill="#fff"/>{content}</svg>',
+        f'style="max-width:none"><rect width="{width}" height="{height}" fill="#fff"/>'
+        f"{content}</svg>",
         width,
         height,
     )
@@ -181,7 +182,10 @@ def _draw_arc(arc: _Arc, centres: list[float], base: int, level: int) -> str:
             f"H{end - 6 * towards:.0f}Q{end:.0f} {peak} {end:.0f} {bend}V{base}"
         )
     arrow = f"M{end:.0f} {base}l-3.5 {7 * side}h7z"
-    return f'<path d="{line}" fill="none" stroke="{arc.colour}"/><path d="{arrow}" fill="{arc.colour}"/>'
+    return (
+        f'<path d="{line}" fill="none" stroke="{arc.colour}"/>'
+        f'<path d="{arrow}" fill="{arc.colour}"/>'
+    )
 
 
 def _text(x: float, y: float, text: str, size: int, colour: str) -> str:

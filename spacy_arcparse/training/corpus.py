@@ -58,7 +58,7 @@ class ConlluCorpus:
         return iter(self._cached[1])
 
     def read(self, nlp: Language) -> list[Sentence]:
-        """The sentences of the file, or of the folder's files. Graphs are checked if they are used."""
+        """The sentences of the file, or folder. Graphs are checked if they are used."""
         if self.path is None:
             raise InputError("no treebank is given: set --paths.train and --paths.dev")
         path = Path(self.path)

@@ -50,11 +50,15 @@ def create_adamw(
     `averaging_start` on it is `averaging_rate`, if that is set, and the weights of all later steps
     are averaged. A group has a `pattern` and its own `learn_rate`, `warmup` or `averaging_rate`.
     """
-    rates = {"learn_rate": learn_rate, "warmup": warmup, "averaging_rate": averaging_rate}
+    rates: dict[str, Any] = {
+        "learn_rate": learn_rate,
+        "warmup": warmup,
+        "averaging_rate": averaging_rate,
+    }
     for name, group in groups.items():
         if "pattern" not in group or set(group) - {"pattern", *rates}:
             raise ValueError(f"The group {name!r} takes a pattern, and any of: {', '.join(rates)}.")
-    all_groups = [_Group(**(rates | group)) for group in [*groups.values(), {"pattern": ""}]]  # type: ignore[arg-type]
+    all_groups = [_Group(**(rates | group)) for group in [*groups.values(), {"pattern": ""}]]
     optimizer = _AdamW(
         learn_rate,
         L2=weight_decay,

@@ -1,7 +1,7 @@
 """Fitting a config to its treebank, before anything is initialized."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 
 from spacy import registry
@@ -47,7 +47,7 @@ def _fit(nlp: Language, config: Config) -> None:
     training = config["training"]
     train, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
     if not isinstance(train, ConlluCorpus):
-        _plan_steps(nlp, [range(len(example)) for example in train(nlp)])
+        _plan_steps(nlp, (range(len(example)) for example in train(nlp)))
         return
     try:
         sentences = _read(train, nlp)
@@ -88,11 +88,13 @@ def _leave_out_pipes(nlp: Language, sentences: list[Sentence]) -> None:
             nlp.remove_pipe(name)
 
 
-def _plan_steps(nlp: Language, docs: list[range]) -> None:
+def _plan_steps(nlp: Language, docs: Iterable[range]) -> None:
     """The optimizer's schedule needs the number of steps, and the last one must be evaluated."""
     training = nlp.config.interpolate()["training"]
     batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]
-    limits = [training["max_steps"], training["max_epochs"] * sum(1 for _ in batcher(docs))]
+    limits = [training["max_steps"]]
+    if training["max_epochs"] > 0:  # else the corpus may be an endless stream
+        limits.append(training["max_epochs"] * sum(1 for _ in batcher(docs)))
     if steps := min((limit for limit in limits if limit > 0), default=0):
         evaluations = max(round(steps / training["eval_frequency"]), 1)
         frequency = steps // evaluations

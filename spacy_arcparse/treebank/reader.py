@@ -24,7 +24,7 @@ def read_sentences(
     sound_graphs: bool = False,
     on_invalid: OnInvalid | None = None,
 ) -> Iterator[Sentence]:
-    """The file's sentences. A bad one raises InputError, or is given to `on_invalid` and skipped."""
+    """The file's sentences. A bad one raises InputError, or goes to `on_invalid` instead."""
     source = source_name(path)
     for block in _blocks(read_lines(path)):
         try:

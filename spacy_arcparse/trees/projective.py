@@ -103,7 +103,7 @@ def _items_by_width(size: int) -> list[tuple[int, int, int]]:
 
 @njit(cache=True)
 def _run_chart(scores: Scores, siblings: Scores, best_only: bool) -> tuple[float, Scores, Scores]:
-    """The total score, and its gradient by arc and by sibling: 0 or 1 for max, marginals for sum."""
+    """The total, and its gradient by arc and by sibling: 0 or 1 for max, marginals for sum."""
     size = len(scores)
     items = _items_by_width(size)
     chart = np.zeros(_TREE * size * size + 1)

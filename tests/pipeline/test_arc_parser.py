@@ -218,3 +218,16 @@ def test_labels_can_be_added_by_hand():
     assert [parser.add_label(label) for label in ("nsubj", "nsubj", "root")] == [1, 0, 0]
     nlp.initialize()
     assert {token.dep_ for token in nlp("Some words here")} <= {"ROOT", "dep", "nsubj"}
+
+
+@pytest.mark.parametrize("model", [SMALL_ARCS, SMALL_LOC])
+def test_a_trained_parser_learns_a_new_label(model):
+    nlp = small_pipeline(model=model)
+    old, new = examples_of(nlp, case("00")), examples_of(nlp, case("17"))
+    train(nlp, old, 40)
+    for token in new[0].reference:
+        nlp.get_pipe("arc_parser").add_label(token.dep_)
+    assert nlp.evaluate(old)["dep_las"] == 1
+    for _ in range(40):
+        nlp.update(old + new)
+    assert tree_of(nlp(new[0].text)) == tree_of(new[0].reference)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import spacy
 import torch
-from helpers import REPOSITORY, SAMPLE, case, examples_of
+from helpers import REPOSITORY, SAMPLE, case, examples_of, small_pipeline
 from spacy.cli.debug_config import debug_config
 from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
@@ -36,7 +36,7 @@ def train_briefly(output, path, **changes):
 
 
 def run_optimizer(steps, name="W", **settings):
-    """The weights after each step on a constant gradient, which Adam turns into steps of its rate."""
+    """The weights after each step on a constant gradient, where Adam moves by its rate."""
     optimizer = create_adamw(total_steps=steps, weight_decay=0.0, **settings)
     weights, history = np.zeros((1, 1), "f"), []
     for _ in range(steps + 1):
@@ -188,3 +188,14 @@ def test_the_project_fetches_from_a_git_tag_trains_and_evaluates(tmp_path):
     scores = json.loads((project / "metrics/English-EWT-r2.16/fast/scores.json").read_text())
     assert (scores["words"]["Words"], scores["trees"]["LAS"]) == (100, 100)
     assert scores["words"]["LAS"] < 100
+
+
+def test_an_update_leaves_no_wrapper_around_the_weights():
+    nlp = small_pipeline()
+    examples = examples_of(nlp, case("00"))
+    nlp.initialize(lambda: examples)
+    weights = nlp.get_pipe("arc_parser").model.shims[0].module(False).scorer.filter
+    storage, before = weights.untyped_storage(), weights.detach().clone()
+    nlp.update(examples)
+    assert weights.untyped_storage() is storage
+    assert not torch.equal(weights, before)
