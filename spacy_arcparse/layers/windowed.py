@@ -1,5 +1,6 @@
 """What our encoders share: running text goes through a network in windows of bounded length."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -31,7 +32,9 @@ class Reader(NamedTuple):
 
 
 def clip(form: str) -> str:
+    """The form as networks read it: of bounded length, and the same however accents are encoded."""
     half = MAX_WORD_CHARACTERS // 2
+    form = unicodedata.normalize("NFC", form)
     return form if len(form) <= MAX_WORD_CHARACTERS else form[:half] + form[-half:]
 
 

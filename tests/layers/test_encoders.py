@@ -105,6 +105,11 @@ def test_encoders_read_odd_text_alike_alone_in_a_batch_and_reloaded(encoder, tmp
     )
 
 
+def test_decomposed_accents_read_as_composed_ones():
+    nlp = initialized(SMALL_ENCODER)
+    np.testing.assert_array_equal(nlp("a caf\u00e9").tensor, nlp("a cafe\u0301").tensor)
+
+
 def test_the_transformer_gives_the_mean_of_its_last_four_layers(tiny_bert):
     nlp = initialized({"@architectures": "spacy_arcparse.TransformerEncoder.v1", "name": tiny_bert})
     ids = PreTrainedTokenizerFast.from_pretrained(tiny_bert)("a cat", return_tensors="pt")[
