@@ -11,7 +11,8 @@ vars:
   source: https://github.com/UniversalDependencies/UD_${vars.treebank}
   config: fast
   gpu: -1
-  # More arguments for `spacy train`, such as "--vars.wordpieces google-bert/bert-base-cased".
+  # More arguments for `spacy train`. On the command line they need a leading space, as in
+  # --vars.overrides " --vars.wordpieces google-bert/bert-base-cased".
   overrides: ""
   package_name: arcparse
   package_version: 0.1.0

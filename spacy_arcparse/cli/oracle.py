@@ -3,11 +3,10 @@
 import argparse
 from collections.abc import Iterator
 
-from ..errors import InputError
 from ..eud.empty_nodes import collapse
 from ..eud.oracle import round_trip
 from ..treebank.graphs import with_graph
-from ..treebank.reader import OnInvalid, write_sentences
+from ..treebank.reader import OnInvalid, map_valid, write_sentences
 from ..treebank.sentence import Sentence
 from . import inputs
 
@@ -33,17 +32,15 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _read(arguments: argparse.Namespace, on_invalid: OnInvalid | None) -> Iterator[Sentence]:
-    for sentence in inputs.read_treebank(arguments.input, arguments.input_format, on_invalid):
-        try:
-            if sentence.has_graph:
-                sentence.sound_graph()
-                sentence.tree()
-        except InputError as error:
-            if on_invalid is None:
-                raise
-            on_invalid(error)
-        else:
-            yield sentence
+    sentences = inputs.read_treebank(arguments.input, arguments.input_format, on_invalid)
+    return map_valid(_checked, sentences, on_invalid)
+
+
+def _checked(sentence: Sentence) -> Sentence:
+    if sentence.has_graph:
+        sentence.sound_graph()
+        sentence.tree()
+    return sentence
 
 
 def _round_trip(sentence: Sentence, arguments: argparse.Namespace) -> Sentence:

@@ -21,7 +21,20 @@ from ..errors import PipelineError
 MODEL_FORMAT = 1
 
 
-class SizedShim(PyTorchShim):
+class InPlaceShim(PyTorchShim):
+    def finish_update(self, optimizer: Optimizer) -> None:
+        """In place. Thinc wraps each weight anew at every step, and that chain of wrappers, which
+        is never freed, fragments the heap by gigabytes over a training run."""
+        for name, parameter in self._model.named_parameters():
+            if parameter.grad is not None:
+                weights = torch2xp(parameter.data)
+                updated, _ = optimizer((self.id, name), weights, torch2xp(parameter.grad))
+                if updated is not weights:
+                    parameter.data.copy_(xp2torch(updated))
+                parameter.grad = None
+
+
+class SizedShim(InPlaceShim):
     """The sizes come from the training data or from the saved bytes, and are kept in `cfg`."""
 
     def __init__(self, make_module: Callable[..., nn.Module]) -> None:
@@ -53,17 +66,6 @@ class SizedShim(PyTorchShim):
         if self._model.training != is_train:
             self._model.train(is_train)
         return self._model
-
-    def finish_update(self, optimizer: Optimizer) -> None:
-        """In place. Thinc wraps each weight anew at every step, and that chain of wrappers, which
-        is never freed, fragments the heap by gigabytes over a training run."""
-        for name, parameter in self._model.named_parameters():
-            if parameter.grad is not None:
-                weights = torch2xp(parameter.data)
-                updated, _ = optimizer((self.id, name), weights, torch2xp(parameter.grad))
-                if updated is not weights:
-                    parameter.data.copy_(xp2torch(updated))
-                parameter.grad = None
 
     def to_bytes(self) -> bytes:
         weights = safetensors.torch.save(self._model.state_dict()) if self.is_built else None

@@ -32,32 +32,30 @@ def build_transformer_encoder(
 
     With `frozen_layers`, the embeddings and that many layers from the bottom are not trained.
     """
-    from spacy_transformers.data_classes import HFObjects  # slow to import
-    from spacy_transformers.layers.hf_shim import HFShim
+    from .transformer_shim import TransformerShim
 
     return Model(
         "arcparse_transformer_encoder",
         partial(encode_docs, partial(_prepare, mean_of_layers, frozen_layers)),
         init=partial(_initialize, name),
         dims={"nO": width},
-        shims=[HFShim(HFObjects(None, None, None, {}, {}))],
+        shims=[TransformerShim.empty()],
     )
 
 
 def _initialize(name: str, model: Encoder, X: Any = None, Y: Any = None) -> None:
-    from spacy_transformers.layers.hf_shim import HFShim
-    from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
+    from .transformer_shim import TransformerShim
 
     if model.shims[0]._model is not None:
         return
-    loaded = huggingface_from_pretrained(name, {}, {"dtype": "float32"})
-    width = loaded.transformer.config.hidden_size
+    shim = TransformerShim.pretrained(name)
+    width = shim._model.config.hidden_size
     if model.has_dim("nO") and model.get_dim("nO") != width:
         raise ValueError(
             f"{name} has width {width}, not {model.get_dim('nO')}: set width to {width}."
         )
     model.set_dim("nO", width)
-    model.shims[0] = HFShim(loaded)
+    model.shims[0] = shim
 
 
 def _prepare(

@@ -5,6 +5,7 @@ a second `=`, and splits columns at two spaces.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from ..errors import InputError
 from .checks import check_sentence
@@ -12,6 +13,7 @@ from .files import PathLike, open_output, read_lines, source_name
 from .sentence import BLANK, MAX_SENTENCE_WORDS, Row, Sentence
 
 OnInvalid = Callable[[InputError], None]
+_Item = TypeVar("_Item")
 _Block = list[tuple[int, str]]
 # Comments, ranges and empty nodes included. It bounds memory when blank lines are missing.
 _MAX_BLOCK_LINES = 10 * MAX_SENTENCE_WORDS
@@ -26,11 +28,23 @@ def read_sentences(
 ) -> Iterator[Sentence]:
     """The file's sentences. A bad one raises InputError, or goes to `on_invalid` instead."""
     source = source_name(path)
-    for block in _blocks(read_lines(path)):
+
+    def read(block: _Block) -> Sentence:
+        sentence = _parse(block, source, conllx)
+        if sound_graphs and sentence.has_graph:
+            sentence.sound_graph()
+        return sentence
+
+    return map_valid(read, _blocks(read_lines(path)), on_invalid)
+
+
+def map_valid(
+    read: Callable[[_Item], Sentence], items: Iterable[_Item], on_invalid: OnInvalid | None
+) -> Iterator[Sentence]:
+    """As `map`. With `on_invalid`, an item that is refused goes to it, and the rest go on."""
+    for item in items:
         try:
-            sentence = _parse(block, source, conllx)
-            if sound_graphs and sentence.has_graph:
-                sentence.sound_graph()
+            sentence = read(item)
         except InputError as error:
             if on_invalid is None:
                 raise

@@ -178,7 +178,8 @@ def test_the_project_fetches_from_a_git_tag_trains_and_evaluates(tmp_path):
     variables = [
         "--vars.source",
         source.as_uri(),
-        "--vars.overrides=--training.max_steps 1 --corpora.train.min_words 0",
+        "--vars.overrides",
+        " --training.max_steps 1 --corpora.train.min_words 0",
     ]
     for command in ("train", "evaluate"):
         subprocess.run(
