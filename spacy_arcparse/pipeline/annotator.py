@@ -10,7 +10,6 @@ import numpy as np
 from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training.batchers import minibatch_by_words
 
 from ..errors import InputError
 from ..treebank.files import source_name
@@ -60,8 +59,15 @@ class Annotator:
     def docs(
         self, items: Iterable[_Item], path: str, *, by_line: bool = False
     ) -> Iterator[tuple[_Item, Doc]]:
-        pairs = self._unparsed(items, path, by_line)
-        for batch in minibatch_by_words(pairs, _BATCH_WORDS, get_length=lambda pair: len(pair[1])):
+        # Not spaCy's minibatch_by_words, which lets a long Doc overtake the ones before it.
+        batch, words = [], 0
+        for item, doc in self._unparsed(items, path, by_line):
+            batch.append((item, doc))
+            words += len(doc)
+            if words >= _BATCH_WORDS:
+                yield from self._process(batch, source_name(path))
+                batch, words = [], 0
+        if batch:
             yield from self._process(batch, source_name(path))
 
     def _unparsed(

@@ -141,6 +141,12 @@ def test_text_can_be_restored(parse, vocab, tmp_path, name):
     assert ("warning: the" in result.err) == (name == "19a")
 
 
+def test_a_paragraph_longer_than_a_batch_keeps_its_place(parse, tmp_path):
+    text = "First .\n\n" + "Close the window ! " * 1500 + "\n\nLast .\n"
+    (tmp_path / "in.txt").write_text(text)
+    assert [row[1] for row in table(parse(tmp_path / "in.txt").out)] == text.split()
+
+
 def test_whitespace_gives_no_sentence(parse):
     result = parse(case("15b"))
     assert (result.code, result.out) == (0, "")
