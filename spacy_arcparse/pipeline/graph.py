@@ -180,7 +180,7 @@ def _read(
     empty_entries: Iterable[tuple[int, Any]],
     token_at: Callable[[int], Token | None],
 ) -> tuple[list[Node], list[Edge[Node]]]:
-    """Edges that leave the Doc are dropped, and so are the loops and doubles that a merge makes."""
+    """Edges in the order of CoNLL-U, less those that leave the Doc and a merge's loops."""
 
     def node_at(offset: int, number: int) -> Node | None:
         token = token_at(offset)
@@ -206,10 +206,10 @@ def _read(
             empty.append(dependent)
         for head_offset, head_number, label, confidence in records:
             head = None if head_offset is None else node_at(offset + head_offset, head_number)
-            ends = None if head is None else _order(head), _order(dependent)
+            ends = _order(dependent), () if head is None else _order(head)
             if (head is not None or head_offset is None) and ends[0] != ends[1]:
                 edges.setdefault((*ends, label), Edge(head, dependent, label, confidence))
-    return empty, list(edges.values())
+    return empty, [edges[key] for key in sorted(edges)]
 
 
 def _order(node: Node) -> tuple[int, ...]:

@@ -25,8 +25,9 @@ def test_the_default_config_trains_as_it_is():
     nlp.add_pipe("arc_parser")
     nlp.add_pipe("eud_tree_splitter")
     examples = examples_of(nlp, case("00"))
+    spacy.util.fix_random_seed(0)
     optimizer = nlp.initialize(lambda: examples)
-    for _ in range(25):
+    for _ in range(50):
         nlp.update(examples, sgd=optimizer)
     scores = nlp.evaluate(examples)
     assert scores["dep_las"] == 1

@@ -53,6 +53,12 @@ def test_heads_and_children(vocab):
     assert set(gap._.enhanced_graph.to_networkx()["4.1"]) == {3, 4, 5}
 
 
+def test_heads_come_in_the_order_of_the_text(vocab):
+    doc = Doc(vocab, words=["a", "b", "c"])
+    doc[1]._.enhanced_heads = [(doc[2], "x"), (doc[0], "y"), (None, "root")]
+    assert named(doc[1]._.enhanced_heads) == [(None, "root"), ("a", "y"), ("c", "x")]
+
+
 def test_heads_can_be_set(vocab):
     doc = Doc(vocab, words=["Birds", "sing"])
     doc[0]._.enhanced_heads, doc[1]._.enhanced_heads = [(doc[1], "nsubj")], [(None, "root")]
