@@ -7,20 +7,23 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError, PipelineError
-from . import analyze, calibrate, convert, evaluate, oracle, parse, render
+from . import analyze, calibrate, convert, evaluate, oracle, parse, render, train
 
-_COMMANDS = (parse, convert, evaluate, oracle, analyze, render, calibrate)
+_COMMANDS = (parse, convert, evaluate, oracle, analyze, render, train, calibrate)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="arcparse", description="Dependency trees and graphs.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in _COMMANDS:
-        name = module.__name__.rpartition(".")[2]
+        name = module.__name__.rpartition(".")[2].replace("_", "-")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    arguments = parser.parse_args(argv)
+    arguments, unknown = parser.parse_known_args(argv)
+    if unknown and "overrides" not in arguments:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    arguments.overrides = unknown
     # As an exception, so that an unfinished output is removed.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

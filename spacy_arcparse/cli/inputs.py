@@ -31,6 +31,20 @@ def add_skip_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_gpu_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--gpu-id", type=int, default=-1, metavar="N", help="default: the CPU")
+
+
+def use_gpu(gpu_id: int) -> None:
+    if gpu_id >= 0:
+        import spacy
+
+        try:
+            spacy.require_gpu(gpu_id)
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"cannot use GPU {gpu_id}: {error}") from None
+
+
 def format_of(path: str, chosen: str | None, default: str = "conllu") -> str:
     return chosen or _EXTENSIONS.get(Path(path).suffix.lower(), default)
 

@@ -1,4 +1,4 @@
-"""The registered architectures of the two pipes."""
+"""The registered architectures of the pipes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,13 +19,14 @@ from .windowed import Encoder
 @registry.architectures("spacy_arcparse.ArcVectors.v1")
 def build_arc_vectors(
     tok2vec: Encoder,
-    projection_width: int = 64,
+    projection_width: int = 128,
     arc_width: int = 64,
+    diagonal: bool = True,
     kept_heads: int = 4,
     layers: int = 1,
     attention_heads: int = 2,
     dropout: float = 0.1,
-    projection_dropout: float = 0.15,
+    projection_dropout: float = 0.1,
     distances: bool = True,
     score_all: bool = False,
     gumbel_noise: bool = False,
@@ -44,6 +45,7 @@ def build_arc_vectors(
         ArcVectorScorer,
         projection_width=projection_width,
         arc_width=arc_width,
+        diagonal=diagonal,
         kept_heads=kept_heads,
         layers=layers,
         attention_heads=attention_heads,
@@ -101,6 +103,15 @@ def build_four_tree_labeller(
         _make_labeller, width=width, rounds=rounds, dropout=dropout, separate=separate
     )
     return build_head("four_tree_labeller", tok2vec, make_module, separate=separate)
+
+
+@registry.architectures("spacy_arcparse.TagClassifier.v1")
+def build_tag_classifier(tok2vec: Encoder) -> Head:
+    return build_head("tag_classifier", tok2vec, _make_tag_classifier)
+
+
+def _make_tag_classifier(*, n_in: int, n_tags: int) -> nn.Module:
+    return nn.Linear(n_in, n_tags)
 
 
 def _build_parser(

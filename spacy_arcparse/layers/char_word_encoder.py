@@ -72,7 +72,7 @@ def _prepare(model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool) 
             "does not have them. Load it with its own vocab."
         )
 
-    def encode(chosen: Indices, layout: Layout) -> Tensor:
+    def encode(chosen: Indices, lengths: list[int]) -> Tensor:
         # By length, so that the character BiLSTM pads little.
         used = sorted(set(words.types[chosen].tolist()), key=lambda type_: len(words.forms[type_]))
         place = {type_: index for index, type_ in enumerate(used)}
@@ -83,6 +83,7 @@ def _prepare(model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool) 
         else:
             inputs = on_device([hash_string(form.lower()) >> 1 for form in forms])
         characters = on_device([ord(character) for form in forms for character in form])
+        layout = Layout(lengths, types.device)
         spellings = Layout([len(form) for form in forms], types.device)
         return torch.cat(
             [encoder(inputs, characters, spellings, types, layout) for encoder in encoders], dim=1

@@ -1,7 +1,7 @@
 """The small encoder as a spaCy tok2vec layer."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from .windowed import Encoder, Reader, clip, encode_docs, on_device
 from .words import Indices, Words, upos_ids
 
 _WINDOW, _MARGIN = 192, 16
+_INT8_BATCH_COST = 16384  # it pads in smaller runs of its own
 
 
 @registry.architectures("spacy_arcparse.FastEncoder.v1")
@@ -35,8 +36,13 @@ def build_fast_encoder(
     upos: bool = False,
     wordpieces: str | None = None,
     wordpiece_width: int = 256,
+    mixed_precision: bool = False,
+    int8: bool = True,
 ) -> Encoder:
-    """`wordpieces` names a Hugging Face model. Its table is fetched once, at initialization."""
+    """`wordpieces` names a Hugging Face model. Its table is fetched once, at initialization.
+
+    With `int8`, the LSTMs predict in that precision on a CPU. The stored weights stay as they are.
+    """
     make_module = partial(
         FastEncoder,
         width=width,
@@ -49,9 +55,10 @@ def build_fast_encoder(
     )
     return Model(
         "arcparse_fast_encoder",
-        partial(encode_docs, _prepare),
+        partial(encode_docs, partial(_prepare, int8)),
         init=partial(_initialize, wordpieces, wordpiece_width),
         dims={"nO": width},
+        attrs={"mixed_precision": mixed_precision},
         shims=[SizedShim(make_module)],
     )
 
@@ -79,19 +86,37 @@ def _fetch_table(name: str, width: int) -> tuple[Tensor, str]:
     ).backend_tokenizer.to_str()
 
 
-def _prepare(model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool) -> Reader:
+def _prepare(
+    int8: bool, model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool
+) -> Reader:
     shim = shim_of(model)
     module = shim.module(is_train)
     # Interned, so that the caches below compare it by identity.
     tokenizer = shim.cfg["tokenizer"] = sys.intern(shim.cfg.get("tokenizer", ""))
-    features = np.array([_features(clip(form), tokenizer) for form in words.forms])
+    features = np.array([_features(form, tokenizer) for form in map(clip, words.forms)])
     upos = upos_ids(docs)[words.rows] if module.upos else np.zeros_like(words.rows)
 
-    def encode(chosen: Indices, layout: Layout) -> Tensor:
+    def encode(chosen: Indices, lengths: list[int]) -> Tensor:
         used, types = np.unique(words.types[chosen], return_inverse=True)
+        layout = Layout(lengths, module.table.device)
         return module(on_device(features[used]), on_device(types), on_device(upos[chosen]), layout)
 
-    return Reader(encode, np.ones_like(words.rows), _WINDOW, _MARGIN)
+    reader = Reader(encode, np.ones_like(words.rows), _WINDOW, _MARGIN)
+    if is_train or not int8 or module.table.device.type != "cpu":
+        return reader
+    stack, embedded = shim.compiled(_compile), module.embed_exactly(on_device(features))
+
+    def encode_in_int8(chosen: Indices, lengths: list[int]) -> Tensor:
+        vectors = embedded.index_select(0, on_device(words.types[chosen]))
+        return stack(module.add_tags(vectors, on_device(upos[chosen])), lengths)
+
+    return reader._replace(encode=encode_in_int8, batch_cost=_INT8_BATCH_COST)
+
+
+def _compile(module: FastEncoder) -> Callable[[Tensor, list[int]], Tensor]:
+    from ..nn.int8_lstm import Int8Stack  # every spaCy program loads this module
+
+    return Int8Stack(list(module.norms), list(module.lstms))
 
 
 @lru_cache(maxsize=65536)

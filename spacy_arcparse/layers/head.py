@@ -81,17 +81,23 @@ def initialize_head(model: Head, docs: list[Doc], **sizes: Any) -> None:
     shim_of(model).build(n_in=width, **sizes)
 
 
+def read_vectors(
+    model: Head, docs: list[Doc], by_doc: list[Floats2d], is_train: bool = False
+) -> Encoded:
+    flat = model.ops.xp.concatenate([model.ops.asarray(own) for own in by_doc if len(own)])
+    return Encoded(docs, shim_of(model).module(is_train), xp2torch(flat, requires_grad=is_train))
+
+
 def _forward(
     model: Head, docs: list[Doc], is_train: bool
 ) -> tuple[Encoded, Callable[[Tensor], Any]]:
     shim = shim_of(model)
-    module = shim.module(is_train)
+    shim.module(is_train)  # an untrained pipe says so before its encoder fails
     by_doc, backprop_encoder = model.layers[0](docs, is_train)
-    width = shim.cfg["sizes"]["n_in"]
-    for doc, vectors in zip(docs, by_doc, strict=True):
-        _check_vectors(doc, vectors, width)
-    flat = model.ops.xp.concatenate([model.ops.asarray(own).reshape(-1, width) for own in by_doc])
-    vectors = xp2torch(flat, requires_grad=is_train)
+    for doc, own in zip(docs, by_doc, strict=True):
+        _check_vectors(doc, own, shim.cfg["sizes"]["n_in"])
+    batch = read_vectors(model, docs, by_doc, is_train)
+    vectors = batch.vectors
 
     def backprop(loss: Tensor) -> Any:
         if loss.requires_grad:
@@ -102,7 +108,7 @@ def _forward(
             model.ops.xp.split(gradient, np.cumsum([len(doc) for doc in docs])[:-1].tolist())
         )
 
-    return Encoded(docs, module, vectors), backprop
+    return batch, backprop
 
 
 def _check_vectors(doc: Doc, vectors: Floats2d, width: int) -> None:

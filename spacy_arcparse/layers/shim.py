@@ -25,13 +25,19 @@ class InPlaceShim(PyTorchShim):
     def finish_update(self, optimizer: Optimizer) -> None:
         """In place. Thinc wraps each weight anew at every step, and that chain of wrappers, which
         is never freed, fragments the heap by gigabytes over a training run."""
-        for name, parameter in self._model.named_parameters():
-            if parameter.grad is not None:
-                weights = torch2xp(parameter.data)
-                updated, _ = optimizer((self.id, name), weights, torch2xp(parameter.grad))
-                if updated is not weights:
-                    parameter.data.copy_(xp2torch(updated))
-                parameter.grad = None
+        due = {
+            (self.id, name): (parameter.data, parameter.grad)
+            for name, parameter in self._model.named_parameters()
+            if parameter.grad is not None
+        }
+        if hasattr(optimizer, "update_tensors"):  # ours, which takes them all at once
+            optimizer.update_tensors(due)
+        else:
+            for key, (tensor, gradient) in due.items():
+                weights = torch2xp(tensor)
+                if (updated := optimizer(key, weights, torch2xp(gradient))[0]) is not weights:
+                    tensor.copy_(xp2torch(updated))
+        self._model.zero_grad()
 
 
 class SizedShim(InPlaceShim):
@@ -40,13 +46,17 @@ class SizedShim(InPlaceShim):
     def __init__(self, make_module: Callable[..., nn.Module]) -> None:
         super().__init__(None)
         self.make_module = make_module
+        self._compiled: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_compiled": None}
 
     @property
     def is_built(self) -> bool:
         return self._model is not None
 
     def build(self, **sizes: Any) -> nn.Module:
-        self.cfg["sizes"] = sizes
+        self.cfg["sizes"], self._compiled = sizes, None
         self._model = self.make_module(**sizes).to(get_torch_default_device())
         return self._model
 
@@ -66,6 +76,16 @@ class SizedShim(InPlaceShim):
         if self._model.training != is_train:
             self._model.train(is_train)
         return self._model
+
+    def compiled(self, compile_module: Callable[[Any], Any]) -> Any:
+        """A faster form of the module, made anew once the weights have changed."""
+        if self._compiled is None:
+            self._compiled = compile_module(self._model)
+        return self._compiled
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        self._compiled = None
+        super().finish_update(optimizer)
 
     def to_bytes(self) -> bytes:
         weights = safetensors.torch.save(self._model.state_dict()) if self.is_built else None

@@ -26,7 +26,11 @@ _WINDOW, _MARGIN = 254, 24
 
 @registry.architectures("spacy_arcparse.TransformerEncoder.v1")
 def build_transformer_encoder(
-    name: str, width: int | None = None, mean_of_layers: int = 4, frozen_layers: int | None = None
+    name: str,
+    width: int | None = None,
+    mean_of_layers: int = 4,
+    frozen_layers: int | None = None,
+    mixed_precision: bool = False,
 ) -> Encoder:
     """Each word is the mean of its pieces over the last layers.
 
@@ -39,6 +43,7 @@ def build_transformer_encoder(
         partial(encode_docs, partial(_prepare, mean_of_layers, frozen_layers)),
         init=partial(_initialize, name),
         dims={"nO": width},
+        attrs={"mixed_precision": mixed_precision},
         shims=[TransformerShim.empty()],
     )
 
@@ -77,10 +82,10 @@ def _prepare(
     pieces = _pieces(tokenizer, words.forms)
     opening, closing = _special_pieces(tokenizer)
 
-    def encode(chosen: Indices, layout: Layout) -> Tensor:
+    def encode(chosen: Indices, sizes: list[int]) -> Tensor:
         ids, owners, lengths = [], [], []  # an owner is a word; special pieces have an extra one
         start = 0
-        for size in layout.lengths:
+        for size in sizes:
             window = [(piece, len(chosen)) for piece in opening]
             for word in range(start, start := start + size):
                 window += [(piece, word) for piece in pieces[words.types[chosen[word]]]]
@@ -88,7 +93,7 @@ def _prepare(
             ids += [piece for piece, _ in window]
             owners += [owner for _, owner in window]
             lengths.append(len(window))
-        windows = Layout(lengths, layout.sizes.device)
+        windows = Layout(lengths, transformer.device)
         padded = windows.pad(on_device(ids)).masked_fill(~windows.mask, tokenizer.pad_token_id or 0)
         output = transformer(
             input_ids=padded, attention_mask=windows.mask, output_hidden_states=True

@@ -15,6 +15,7 @@ from ..nn.blocks import UPOS_IDS
 # The Token extension that holds [form, length of the token's text] where the two differ.
 FORM_STORE = "arcparse_form"
 Indices = NDArray[np.int64]
+_PLAIN_TYPOGRAPHY = str.maketrans("‘’ʼ“”„\u2010\u2011", "'''\"\"\"--")
 
 
 class Words(NamedTuple):
@@ -55,6 +56,11 @@ def form_hashes(doc: Doc) -> NDArray[np.uint64]:
             if offset in stored and stored[offset][1] == length:
                 hashes[index] = doc.vocab.strings.add(stored[offset][0])
     return hashes
+
+
+def plain_typography(text: str) -> str:
+    """Curly quotes and typeset hyphens as a keyboard has them, character for character."""
+    return text if text.isascii() else text.translate(_PLAIN_TYPOGRAPHY)
 
 
 def is_paragraph_break(text: str) -> bool:

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from .arc_tensors import DiagonalTensor, FullTensor
 from .blocks import classifier, projection
 from .layout import DISTANCE_BUCKETS, MASKED, Layout, distance_bucket
 from .refinement import RefinementLayer
@@ -23,6 +24,7 @@ class ArcVectorScorer(nn.Module):
         n_labels: int,
         projection_width: int,
         arc_width: int,
+        diagonal: bool,
         kept_heads: int,
         layers: int,
         attention_heads: int,
@@ -41,9 +43,8 @@ class ArcVectorScorer(nn.Module):
         self.root = nn.Parameter(torch.randn(projection_width) * 0.5)
         self.as_head = projection(n_in, projection_width, projection_dropout)
         self.as_modifier = projection(n_in, projection_width, projection_dropout)
-        self.biaffine = nn.Linear(projection_width, arc_width * projection_width)
-        nn.init.normal_(self.biaffine.weight, std=1 / projection_width)
-        nn.init.normal_(self.biaffine.bias, std=1 / projection_width)
+        tensor = DiagonalTensor if diagonal else FullTensor
+        self.biaffine = tensor(width=projection_width, arc_width=arc_width)
         self.distances = (
             nn.Parameter(torch.zeros(DISTANCE_BUCKETS + 1, arc_width)) if distances else None
         )
@@ -61,7 +62,7 @@ class ArcVectorScorer(nn.Module):
 
         def build(heads: Tensor, rows: Tensor | slice = slice(None)) -> Tensor:
             """heads [words, choices] -> the arc vectors of these rows: [rows, choices, r]."""
-            vectors = self._contract(layout.select_heads(nodes, heads)[rows], modifiers[rows])
+            vectors = self.biaffine.contract(layout.select_heads(nodes, heads)[rows], modifiers[rows])
             if self.distances is None:
                 return vectors
             return vectors + nn.functional.embedding(_buckets(heads, layout)[rows], self.distances)
@@ -98,22 +99,9 @@ class ArcVectorScorer(nn.Module):
 
         return ArcScores(scores.masked_fill(~legal, MASKED), label, filter=filter_scores)
 
-    def _contract(self, heads: Tensor, modifiers: Tensor) -> Tensor:
-        """heads [words, choices, d], modifiers [words, d] -> [words, choices, r].
-
-        The tensor meets the modifier first, which costs d²r a word and only dr an arc.
-        """
-        return heads @ self.biaffine(modifiers).unflatten(1, (heads.shape[2], -1))
-
     def _filter(self, nodes: Tensor, modifiers: Tensor, layout: Layout) -> Tensor:
         """[words, head]: the filter applied to every arc vector, without building any."""
-        shape = (-1, len(self.filter))
-        form = (self.biaffine.weight.unflatten(0, shape) * self.filter[:, None]).sum(
-            dim=1
-        )  # [d, d]
-        queries = nn.functional.linear(
-            modifiers, form, self.biaffine.bias.view(shape) @ self.filter
-        )
+        queries = self.biaffine.queries(modifiers, self.filter)
         scores = layout.unpad(layout.pad(queries) @ nodes.transpose(1, 2))
         if self.distances is None:
             return scores
@@ -125,7 +113,7 @@ class ArcVectorScorer(nn.Module):
     ) -> Tensor:
         """[words, head] -> [words, 1, r]. A vector is linear in its head, so heads are averaged."""
         mean_head = layout.unpad(layout.pad(probabilities) @ nodes)  # [words, d]
-        expected = self._contract(mean_head[:, None], modifiers)
+        expected = self.biaffine.contract(mean_head[:, None], modifiers)
         if self.distances is None:
             return expected
         shares = probabilities.new_zeros(len(expected), len(self.distances))

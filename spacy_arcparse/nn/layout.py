@@ -1,7 +1,6 @@
 """Where the words of a batch of sentences lie, flat and padded."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch import Tensor
@@ -22,15 +21,11 @@ class Layout:
         self.sentence, self.position = self.mask.nonzero(as_tuple=True)  # [words] each, from 0
         self._slots = self.sentence * self.longest + self.position
 
-    @cached_property
+    @property
     def runs(self) -> list["Layout"]:
         """The sentences in runs of like length, which waste little when padded."""
-        runs: list[list[int]] = []
-        for length in self.lengths:
-            if not runs or not runs[-1][0] / 1.4 - 4 <= length <= runs[-1][0] * 1.4 + 4:
-                runs.append([])
-            runs[-1].append(length)
-        return [Layout(run, self.sizes.device) for run in runs]
+        runs = list(like_lengths(self.lengths, ratio=1.3, slack=3))
+        return [Layout(run, self.sizes.device) for run in runs] if len(runs) > 1 else [self]
 
     def pad(self, flat: Tensor) -> Tensor:
         """[words, ...] -> [batch, longest, ...], filled with zeros."""
@@ -59,6 +54,20 @@ class Layout:
         """[words, 1 + longest]: false for padding and for the word itself."""
         heads = self.all_heads()
         return (heads <= self.sizes[self.sentence, None]) & (heads != self.position[:, None] + 1)
+
+
+def like_lengths(
+    lengths: Sequence[int], *, ratio: float, slack: int, max_words: float = float("inf")
+) -> Iterator[list[int]]:
+    """The lengths in their order, in runs that stay near each run's first."""
+    run: list[int] = []
+    for length in lengths:
+        is_near = run and run[0] / ratio - slack <= length <= run[0] * ratio + slack
+        if run and not (is_near and len(run) * run[0] < max_words):
+            yield run
+            run = []
+        run.append(length)
+    yield run
 
 
 def distance_bucket(offsets: Tensor) -> Tensor:

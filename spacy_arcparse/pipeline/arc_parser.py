@@ -25,10 +25,10 @@ from ..treebank.sentence import BLANK, MAX_SENTENCE_WORDS
 from ..trees.properties import is_tree
 from ..trees.pseudo_projective import lift, plain_label
 from . import storage
-from .base import GUESSED_TREES, HeadPipe, Scorer, check_choice, first_rows
+from .base import GUESSED_TREES, HeadPipe, Scorer, check_choice, check_max_length, first_rows
 from .confidence import calibrated
 from .constraints import Constraints
-from .examples import AlignedExample, align
+from .examples import UNSURE_BOUNDARIES, AlignedExample, align
 from .noun_chunks import ud_noun_chunks
 from .segmentation import Probabilities, binding_flags, by_punctuation, segment
 from .sentences import NO_HEAD, local_heads, word_indices
@@ -63,7 +63,8 @@ class ArcParser(HeadPipe):
         noun_chunks: bool,
         scorer: Scorer | None,
     ) -> None:
-        super().__init__(vocab, model, name, scorer, max_length)
+        super().__init__(vocab, model, name, scorer)
+        self.max_length = check_max_length(max_length)
         second_order = model.attrs["second_order"]
         decoders = ["eisner"] if second_order else ["chu_liu_edmonds", "eisner"]
         losses = ["crf"] if second_order else ["local", "crf"]
@@ -81,7 +82,11 @@ class ArcParser(HeadPipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(LabelSet(self.cfg["labels"]).plain)
+        return tuple(self._label_set.plain)
+
+    @property
+    def _label_set(self) -> LabelSet:
+        return self._derived("labels", LabelSet)
 
     @property
     def label_data(self) -> list[str]:
@@ -92,7 +97,7 @@ class ArcParser(HeadPipe):
             raise ValueError(f"A label is a string that is not empty, not {label!r}.")
         if (label := to_spacy_label(label)) in self.cfg["labels"]:
             return 0
-        self.cfg["labels"].append(label)
+        self.cfg["labels"] = [*self.cfg["labels"], label]
         self.vocab.strings.add(label)
         if shim_of(self.model).is_built:
             shim_of(self.model).grow(n_labels=len(self.cfg["labels"]))
@@ -119,7 +124,7 @@ class ArcParser(HeadPipe):
                 "the training data has no heads with labels. Give arc_parser examples with "
                 "dependency trees, or add its labels with add_label."
             )
-        known += sorted(found - set(known))
+        known = self.cfg["labels"] = known + sorted(found - set(known))
         for label in self.labels:
             self.vocab.strings.add(label)
         self.cfg |= {"boundaries_seen": 0, "calibration": {}}
@@ -134,7 +139,7 @@ class ArcParser(HeadPipe):
         docs = list(docs)
         if not any(docs):
             return [[] for _ in docs]
-        batch = self.model.predict(docs)
+        batch = self._encode(docs)
         sentences = []
         for index, (doc, first, words, probabilities) in enumerate(self._boundaries(batch)):
             constraints, flags = Constraints(doc), binding_flags(doc, words)
@@ -143,7 +148,7 @@ class ArcParser(HeadPipe):
                 sentences.append((index, own, constraints.request(own, first)))
         try:
             parses = parsing.parse(
-                batch, [own[2] for own in sentences], LabelSet(self.cfg["labels"]), self._decoding
+                batch, [own[2] for own in sentences], self._label_set, self._decoding
             )
         except UnsatisfiableError as error:
             index, words, request = next(own for own in sentences if own[2] is error.request)
@@ -205,7 +210,7 @@ class ArcParser(HeadPipe):
         request = Constraints(doc).request(words, 0)
         try:
             parses = parsing.best_parses(
-                self.model.predict([doc]), request, LabelSet(self.cfg["labels"]), self._decoding, k
+                self._encode([doc]), request, self._label_set, self._decoding, k
             )
         except UnsatisfiableError:
             raise _refusal(doc, words, request) from None
@@ -245,14 +250,15 @@ class ArcParser(HeadPipe):
             yield words, heads, names
 
     def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
-        labels = LabelSet(self.cfg["labels"])
+        labels = self._label_set
         gold, places, gaps = [], [], []
         for example, first in zip(examples, first_rows(batch.docs), strict=True):
             aligned = align(example)
             rows = aligned.words + first
-            gaps.append(
-                np.stack([rows[:-1], rows[1:], aligned.flags[1:]])[:, aligned.flags[1:] != 0]
+            is_sure = (aligned.flags[1:] != 0) & (
+                UNSURE_BOUNDARIES not in example.reference.user_data
             )
+            gaps.append(np.stack([rows[:-1], rows[1:], aligned.flags[1:]])[:, is_sure])
             for words, heads, names in self._gold_trees(example, aligned):
                 ids = [
                     labels.ids.get(name, labels.ids.get(plain_label(name), UNKNOWN))

@@ -1,21 +1,25 @@
-"""What the two pipes share."""
+"""What our pipes share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from spacy.language import Language
 from spacy.pipeline import TrainablePipe
+from spacy.pipeline.tok2vec import Tok2Vec, Tok2VecListener
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 from torch import Tensor
 
-from ..layers.head import Encoded, Head
+from ..layers.head import Encoded, Head, read_vectors
 from ..layers.shim import MODEL_FORMAT
+from ..layers.windowed import Encoder, is_windowed, recall_or_encode
 from ..treebank.sentence import MAX_SENTENCE_WORDS
 
 Scorer = Callable[..., dict[str, Any]]
+_Derived = TypeVar("_Derived")
 # During an update, the parser leaves its guesses under this key in `Example.predicted.user_data`.
 GUESSED_TREES = "arcparse_guessed_trees"
 
@@ -23,19 +27,38 @@ GUESSED_TREES = "arcparse_guessed_trees"
 class HeadPipe(TrainablePipe):
     """A pipe whose model is a PyTorch network over word vectors."""
 
-    def __init__(
-        self, vocab: Vocab, model: Head, name: str, scorer: Scorer | None, max_length: int
-    ) -> None:
-        if not 1 <= max_length <= MAX_SENTENCE_WORDS:
-            raise ValueError(
-                f"max_length must be from 1 to {MAX_SENTENCE_WORDS}, not {max_length}."
-            )
+    def __init__(self, vocab: Vocab, model: Head, name: str, scorer: Scorer | None) -> None:
         self.vocab = vocab
         self.model = model
         self.name = name
         self.scorer = scorer
-        self.max_length = max_length
         self.cfg: dict[str, Any] = {"format": MODEL_FORMAT, "calibration": {}}
+        self._encoder: Encoder | None = None
+        self._derivations: dict[str, tuple[Any, Any]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_derivations": {}}
+
+    def _remember_encoder(self, nlp: Language) -> None:
+        """So that the pipe still has its encoder after it is sourced into another pipeline."""
+        listener = self.model.layers[0]
+        if isinstance(listener, Tok2VecListener):
+            for name, pipe in nlp.components:
+                is_upstream = isinstance(pipe, Tok2Vec) and listener.upstream_name in (name, "*")
+                if is_upstream and is_windowed(pipe.model):
+                    self._encoder = pipe.model
+
+    def _encode(self, docs: list[Doc]) -> Encoded:
+        if self._encoder is None or not isinstance(self.model.layers[0], Tok2VecListener):
+            return self.model.predict(docs)
+        return read_vectors(self.model, docs, recall_or_encode(self._encoder, docs))
+
+    def _derived(self, key: str, derive: Callable[[Any], _Derived]) -> _Derived:
+        """`derive(self.cfg[key])`, kept until that entry is replaced."""
+        stored = self.cfg[key]
+        if key not in self._derivations or self._derivations[key][0] is not stored:
+            self._derivations[key] = stored, derive(stored)
+        return self._derivations[key][1]
 
     def update(
         self,
@@ -51,6 +74,7 @@ class HeadPipe(TrainablePipe):
         validate_examples(examples, f"{type(self).__name__}.update")
         if not any(len(example.predicted) for example in examples):
             return losses
+        self._encoder = None  # the pipeline may be training another one
         set_dropout_rate(self.model, drop)
         batch, backprop = self.model.begin_update([example.predicted for example in examples])
         loss = self._loss(batch, examples)
@@ -67,6 +91,12 @@ class HeadPipe(TrainablePipe):
 def first_rows(docs: Sequence[Doc]) -> list[int]:
     """Where each Doc's tokens start among those of the batch."""
     return np.cumsum([0, *map(len, docs)])[:-1].tolist()
+
+
+def check_max_length(max_length: int) -> int:
+    if not 1 <= max_length <= MAX_SENTENCE_WORDS:
+        raise ValueError(f"max_length must be from 1 to {MAX_SENTENCE_WORDS}, not {max_length}.")
+    return max_length
 
 
 def check_choice(name: str, value: object, allowed: Sequence[object]) -> None:

@@ -27,7 +27,7 @@ from ..treebank.metrics import Counts
 from ..treebank.sentence import BLANK, MAX_SENTENCE_WORDS, Row
 from ..trees.properties import is_tree
 from . import storage
-from .base import GUESSED_TREES, HeadPipe, Scorer, check_choice, first_rows
+from .base import GUESSED_TREES, HeadPipe, Scorer, check_choice, check_max_length, first_rows
 from .confidence import calibrated
 from .examples import UNALIGNED, align
 from .graph import read_graph, write_arcs, write_graph
@@ -52,7 +52,8 @@ class EudTreeSplitter(HeadPipe):
         max_length: int,
         scorer: Scorer | None,
     ) -> None:
-        super().__init__(vocab, model, name, scorer, max_length)
+        super().__init__(vocab, model, name, scorer)
+        self.max_length = check_max_length(max_length)
         check_choice("split", split, list(_SPLITS))
         if model.attrs["separate"] and split != "paper":
             raise ValueError('The model\'s separate = true needs split = "paper".')
@@ -69,7 +70,7 @@ class EudTreeSplitter(HeadPipe):
 
     @property
     def _split(self) -> FullSplit | PaperSplit:
-        return _SPLITS[self.cfg["split"]](self.cfg["tags"])
+        return self._derived("tags", _SPLITS[self.cfg["split"]])
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
@@ -94,7 +95,7 @@ class EudTreeSplitter(HeadPipe):
         docs = list(docs)
         if not any(docs):
             return [[] for _ in docs]
-        batch = self.model.predict(docs)
+        batch = self._encode(docs)
         by_doc = [self._sentences(doc) for doc in docs]
         rows = [
             words + first
@@ -236,6 +237,8 @@ def gold_graphs(doc: Doc) -> Iterator[tuple[Indices, Tree, list[Arc]]]:
 
 def _aligned_graphs(example: Example) -> Iterator[tuple[Indices, Tree, list[Arc]]]:
     """The gold graphs whose words the predicted Doc has too, with the indices of those."""
+    if not storage.has_any(example.reference, storage.EDGES):
+        return
     to_gold = align(example).to_gold.tolist()
     from_gold = {gold: index for index, gold in enumerate(to_gold)}
     for words, tree, arcs in gold_graphs(example.reference):

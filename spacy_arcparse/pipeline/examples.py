@@ -11,6 +11,8 @@ from ..layers.words import Indices
 from .sentences import NO_HEAD, cut, head_indices, sentence_flags, word_flags, word_indices
 
 UNALIGNED = -1
+# A key in `Example.reference.user_data`: learn the trees, but not where the sentences end.
+UNSURE_BOUNDARIES = "arcparse_unsure_boundaries"
 
 
 class AlignedExample(NamedTuple):

@@ -7,6 +7,7 @@ from thinc.api import Model
 
 from .arc_parser import ArcParser
 from .eud_tree_splitter import EudTreeSplitter
+from .treebank_tagger import TreebankTagger
 
 _OWN_ENCODER = {"@architectures": "spacy_arcparse.FastEncoder.v1"}
 
@@ -47,7 +48,7 @@ def make_arc_parser(
     noun_chunks: bool,
     scorer: Callable | None,
 ) -> ArcParser:
-    return ArcParser(
+    pipe = ArcParser(
         nlp.vocab,
         model,
         name,
@@ -60,6 +61,8 @@ def make_arc_parser(
         noun_chunks=noun_chunks,
         scorer=scorer,
     )
+    pipe._remember_encoder(nlp)
+    return pipe
 
 
 @Language.factory(
@@ -91,7 +94,7 @@ def make_eud_tree_splitter(
     max_length: int,
     scorer: Callable | None,
 ) -> EudTreeSplitter:
-    return EudTreeSplitter(
+    pipe = EudTreeSplitter(
         nlp.vocab,
         model,
         name,
@@ -100,3 +103,22 @@ def make_eud_tree_splitter(
         max_length=max_length,
         scorer=scorer,
     )
+    pipe._remember_encoder(nlp)
+    return pipe
+
+
+@Language.factory(
+    "treebank_tagger",
+    assigns=["token.pos", "token.tag", "token.morph", "token.lemma"],
+    default_config={
+        "model": {"@architectures": "spacy_arcparse.TagClassifier.v1", "tok2vec": _OWN_ENCODER},
+        "scorer": {"@scorers": "spacy_arcparse.tag_scorer.v1"},
+    },
+    default_score_weights={"pos_acc": 1.0, "tag_acc": 0.0, "morph_acc": 0.0, "lemma_acc": 0.0},
+)
+def make_treebank_tagger(
+    nlp: Language, name: str, model: Model, scorer: Callable | None
+) -> TreebankTagger:
+    pipe = TreebankTagger(nlp.vocab, model, name, scorer=scorer)
+    pipe._remember_encoder(nlp)
+    return pipe

@@ -77,6 +77,10 @@ def token_at(doc: Doc, offset: int) -> Token | None:
     return span[0] if span else None
 
 
+def has_any(doc: Doc, *names: str) -> bool:
+    return any(isinstance(stored, tuple) and stored[1] in names for stored in doc.user_data)
+
+
 def forget(doc: Doc, *names: str) -> None:
     for stored in [
         stored for stored in doc.user_data if _is_token_key(stored) and stored[1] in names

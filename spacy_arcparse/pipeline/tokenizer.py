@@ -14,6 +14,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..layers.shim import MODEL_FORMAT, check_format
+from ..layers.words import plain_typography
 from ..treebank.sentence import Row
 from .multiword import form_of, mark_multiword, multiword_at, slice_token
 from .token_classifiers import (
@@ -73,7 +74,7 @@ class TreebankTokenizer:
         multiwords = []
         for index, (pieces, gap) in enumerate(zip(tokens, gaps, strict=True)):
             surface = "".join(pieces)
-            if len(pieces) > 1 or surface.lower() in self._expansions:
+            if len(pieces) > 1 or _key(surface) in self._expansions:
                 forms = self._expand(tokens, index)
                 if len(forms) > 1:
                     multiwords.append((len(words), forms, Row("", surface)))
@@ -138,6 +139,7 @@ class TreebankTokenizer:
         return len(chunk) > MAX_CHUNK_CHARACTERS and isinstance(self.base, Tokenizer)
 
     def _junctions_of(self, chunk: str) -> Iterator[tuple[int, list[str], str]]:
+        chunk = plain_typography(chunk)
         if chunk.isalpha() and isinstance(self.base, Tokenizer) and chunk not in self.base.rules:
             return iter(())  # most new chunks, and making a Doc of each is slow
         return junctions(chunk, {token.idx for token in self.base(chunk)})
@@ -162,14 +164,14 @@ class TreebankTokenizer:
     def _expand(self, tokens: list[_Token], index: int) -> _Token:
         """The words of a token."""
         surface = "".join(tokens[index])
-        options = self._expansions.get(surface.lower(), [_AS_IT_IS])
+        options = self._expansions.get(_key(surface), [_AS_IT_IS])
         choice = options[0]
         if len(options) > 1:
             choice = self._contexts.choose(context_features(tokens, index), options, choice)
         forms = choice.split("\t")
         if choice == _AS_IT_IS or len(forms) > len(surface):
             return tokens[index]
-        if "".join(forms) == surface.lower():
+        if "".join(forms) == _key(surface):
             return tuple(slice_token(surface, forms))
         if surface.isupper():
             return tuple(form.upper() for form in forms)
@@ -198,11 +200,11 @@ class TreebankTokenizer:
 
     def _learn_expansions(self, texts: list[list[_GoldToken]]) -> None:
         def reading(token: _GoldToken) -> str:
-            return "\t".join(token.forms).lower() if len(token.forms) > 1 else _AS_IT_IS
+            return _key("\t".join(token.forms)) if len(token.forms) > 1 else _AS_IT_IS
 
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for token in (token for text in texts for token in text):
-            counts["".join(token.pieces).lower()][reading(token)] += 1
+            counts[_key("".join(token.pieces))][reading(token)] += 1
         self._expansions = {
             surface: [option for option, _ in own.most_common()]
             for surface, own in counts.items()
@@ -212,11 +214,15 @@ class TreebankTokenizer:
         for text in texts:
             tokens = [token.pieces for token in text]
             for index, token in enumerate(text):
-                if len(options := self._expansions.get("".join(token.pieces).lower(), [])) > 1:
+                if len(options := self._expansions.get(_key("".join(token.pieces)), [])) > 1:
                     samples.append(
                         (context_features(tokens, index), options, options[0], reading(token))
                     )
         self._contexts = Perceptron.trained(samples)
+
+
+def _key(text: str) -> str:
+    return plain_typography(text).lower()
 
 
 def _gold_tokens(doc: Doc) -> list[_GoldToken]:

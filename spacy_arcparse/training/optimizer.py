@@ -1,7 +1,9 @@
 """AdamW with rates by parameter group, warm-up, and stochastic weight averaging."""
 
 import re
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -9,6 +11,8 @@ from spacy import registry
 from thinc.api import Optimizer, xp2torch
 from torch import Tensor
 from torch.optim.adamw import adamw
+
+Key = tuple[int, str]  # a layer's or a shim's ID, and the name of its parameter
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,8 @@ class _Group:
 @dataclass
 class _State:
     group: _Group
-    mean: Tensor
-    variance: Tensor
-    updates: Tensor
-    average: Tensor | None = None
-    averaged: int = field(default=0)
+    weights: Tensor
+    tensors: dict[str, Tensor]  # mean, variance and updates; later also average and averaged
 
 
 @registry.optimizers("spacy_arcparse.AdamW.v1")
@@ -59,7 +60,7 @@ def create_adamw(
         if "pattern" not in group or set(group) - {"pattern", *rates}:
             raise ValueError(f"The group {name!r} takes a pattern, and any of: {', '.join(rates)}.")
     all_groups = [_Group(**(rates | group)) for group in [*groups.values(), {"pattern": ""}]]
-    optimizer = _AdamW(
+    optimizer = AdamW(
         learn_rate,
         L2=weight_decay,
         beta1=beta1,
@@ -72,7 +73,7 @@ def create_adamw(
     return optimizer
 
 
-class _AdamW(Optimizer):
+class AdamW(Optimizer):
     """The last step puts the average in place of the weights.
 
     Thinc's own `averages` never reach PyTorch weights, and this way works for any layer.
@@ -86,61 +87,69 @@ class _AdamW(Optimizer):
         self._final_share = final_share
         self._averaging_start = averaging_start
         self._step = 0
-        self._states: dict[tuple[int, str], _State] = {}
+        self._states: dict[Key, _State] = {}
+        self._restored: dict[Key, dict[str, Tensor]] = {}
+
+    def snapshot(self) -> dict[Key, dict[str, Tensor]]:
+        return self._restored | {key: state.tensors for key, state in self._states.items()}
+
+    def restore(self, snapshot: dict[Key, dict[str, Tensor]]) -> None:
+        self._states, self._restored = {}, snapshot
 
     def step_schedules(self) -> None:
+        if self._step == self._total_steps:
+            for state in self._states.values():
+                state.weights.copy_(state.tensors.get("average", state.weights))
         self._step += 1
 
     def __call__(
-        self, key: tuple[int, str], weights: Any, gradient: Any, *, lr_scale: float = 1.0
+        self, key: Key, weights: Any, gradient: Any, *, lr_scale: float = 1.0
     ) -> tuple[Any, Any]:
-        if not gradient.size:
-            return weights, gradient
-        # Both share their memory with the arrays.
-        parameter, grad = xp2torch(weights), xp2torch(gradient)
-        if key not in self._states:
-            group = next(group for group in self._groups if re.search(group.pattern, key[1]))
-            self._states[key] = _State(
-                group,
-                torch.zeros_like(parameter),
-                torch.zeros_like(parameter),
-                parameter.new_zeros(()),
-            )
-        state = self._states[key]
-        # The fused step divides the gradient by `grad_scale`.
-        excess = (
-            (grad.flatten().dot(grad.flatten()).sqrt() / self.grad_clip).clamp(min=1)
-            if self.grad_clip
-            else None
-        )
-        adamw(
-            [parameter],
-            [grad],
-            [state.mean],
-            [state.variance],
-            [],
-            [state.updates],
-            fused=True,
-            grad_scale=excess,
-            amsgrad=False,
-            beta1=self.b1,
-            beta2=self.b2,
-            lr=self._rate(state.group) * lr_scale,
-            weight_decay=self.L2 if parameter.ndim > 1 else 0.0,
-            eps=self.eps,
-            maximize=False,
-        )
-        grad.zero_()
-        if self._is_averaging:
-            state.averaged += 1
-            state.average = (
-                parameter.clone()
-                if state.average is None
-                else state.average.lerp_(parameter, 1 / state.averaged)
-            )
-            if self._step == self._total_steps:
-                parameter.copy_(state.average)
+        if gradient.size:
+            # The tensors share their memory with the arrays.
+            self.update_tensors({key: (xp2torch(weights), xp2torch(gradient))}, lr_scale)
+            gradient.fill(0)
         return weights, gradient
+
+    def update_tensors(self, due: Mapping[Key, tuple[Tensor, Tensor]], scale: float = 1.0) -> None:
+        """One step for each pair of weights and gradient. Each gradient is clipped by itself."""
+        alike = defaultdict(list)
+        for key, (weights, gradient) in due.items():
+            state = self._states.get(key) or self._start(key, weights)
+            state.weights = weights
+            if self.grad_clip:
+                flat = gradient.flatten()
+                gradient.div_(flat.dot(flat).sqrt_().div_(self.grad_clip).clamp_(min=1))
+            alike[state.group, weights.ndim > 1].append((state, gradient))
+        for (group, decays), members in alike.items():
+            states = [state for state, _ in members]
+            adamw(
+                [state.weights for state in states],
+                [gradient for _, gradient in members],
+                [state.tensors["mean"] for state in states],
+                [state.tensors["variance"] for state in states],
+                [],
+                [state.tensors["updates"] for state in states],
+                fused=True,
+                amsgrad=False,
+                beta1=self.b1,
+                beta2=self.b2,
+                lr=self._rate(group) * scale,
+                weight_decay=self.L2 if decays else 0.0,
+                eps=self.eps,
+                maximize=False,
+            )
+            for state in states if self._is_averaging else ():
+                _add_to_average(state)
+
+    def _start(self, key: Key, weights: Tensor) -> _State:
+        group = next(group for group in self._groups if re.search(group.pattern, key[1]))
+        tensors = {name: own.to(weights) for name, own in self._restored.pop(key, {}).items()} or {
+            "mean": torch.zeros_like(weights),
+            "variance": torch.zeros_like(weights),
+            "updates": weights.new_zeros(()),
+        }
+        return self._states.setdefault(key, _State(group, weights, tensors))
 
     @property
     def _is_averaging(self) -> bool:
@@ -159,3 +168,9 @@ class _AdamW(Optimizer):
             return group.learn_rate * progress / group.warmup
         left = (1 - progress) / max(1 - group.warmup, 1e-9)
         return group.learn_rate * (self._final_share + (1 - self._final_share) * left)
+
+
+def _add_to_average(state: _State) -> None:
+    if "average" not in state.tensors:
+        state.tensors |= {"average": state.weights.clone(), "averaged": state.weights.new_zeros(())}
+    state.tensors["average"].lerp_(state.weights, 1 / state.tensors["averaged"].add_(1))

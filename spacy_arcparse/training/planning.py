@@ -16,13 +16,8 @@ from ..layers.listener import size_listeners
 from ..treebank.sentence import BLANK, Sentence
 from .corpus import ConlluCorpus
 
-# By factory, the column that a pipe learns from.
-_COLUMNS = {
-    "tagger": "xpos",
-    "morphologizer": "upos",
-    "trainable_lemmatizer": "lemma",
-    "eud_tree_splitter": "deps",
-}
+# By factory, the columns that a pipe learns from.
+_COLUMNS = {"treebank_tagger": ("lemma", "upos", "xpos", "feats"), "eud_tree_splitter": ("deps",)}
 
 
 @registry.callbacks("spacy_arcparse.fit_to_treebank.v1")
@@ -76,13 +71,11 @@ def _read(corpus: ConlluCorpus, nlp: Language) -> list[Sentence]:
 
 def _leave_out_pipes(nlp: Language, sentences: list[Sentence]) -> None:
     for name in nlp.pipe_names:
-        column = _COLUMNS.get(nlp.pipe_factories[name])
-        if column and all(
-            getattr(word, column) == BLANK for sentence in sentences for word in sentence.words
-        ):
-            Printer().warn(
-                f"The treebank has no {column.upper()}, so {name} is left out of the pipeline"
-            )
+        columns = _COLUMNS.get(nlp.pipe_factories[name], ())
+        words = (word for sentence in sentences for word in sentence.words)
+        if columns and all(getattr(word, column) == BLANK for word in words for column in columns):
+            missing = " or ".join(columns).upper()
+            Printer().warn(f"The treebank has no {missing}, so {name} is left out of the pipeline")
             for score in nlp.get_pipe_meta(name).default_score_weights or ():
                 nlp.config["training"]["score_weights"][score] = None
             nlp.remove_pipe(name)

@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from spacy import registry
+from spacy.attrs import LEMMA, MORPH, POS, TAG
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..eud.empty_nodes import collapse
 from ..eud.tree import universal
-from ..pipeline.examples import word_spans
+from ..pipeline.examples import UNALIGNED, align, word_spans
 from ..pipeline.graph import read_graph
 from ..pipeline.sentences import NO_HEAD, given_sentences, head_indices, word_indices
 from ..pipeline.to_treebank import sentence_graphs
@@ -33,6 +35,26 @@ def create_tree_scorer(punctuation: bool = True) -> Callable:
 @registry.scorers("spacy_arcparse.graph_scorer.v1")
 def create_graph_scorer() -> Callable:
     return score_graphs
+
+
+@registry.scorers("spacy_arcparse.tag_scorer.v1")
+def create_tag_scorer() -> Callable:
+    return score_tags
+
+
+def score_tags(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """Accuracy on the aligned words that have the column in the reference."""
+    columns = {"pos_acc": POS, "tag_acc": TAG, "morph_acc": MORPH, "lemma_acc": LEMMA}
+    right, given = np.zeros((2, len(columns)))
+    for example in examples:
+        aligned = align(example)
+        words = aligned.words[aligned.to_gold[aligned.words] != UNALIGNED]
+        gold = example.reference.to_array(list(columns.values()))[aligned.to_gold[words]]
+        found = example.predicted.to_array(list(columns.values()))[words]
+        given += (gold != 0).sum(axis=0)
+        right += ((gold != 0) & (gold == found)).sum(axis=0)
+    counts = zip(columns, right.tolist(), given.tolist(), strict=True)
+    return {name: hits / total if total else None for name, hits, total in counts}
 
 
 def score_trees(

@@ -1,0 +1,69 @@
+"""Train as `spacy train` does, but able to resume, and to learn from a teacher's parses too."""
+
+import argparse
+from itertools import chain
+from pathlib import Path
+
+from ..errors import InputError
+from . import inputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "config", type=Path, help="after it, --section.key VALUE overrides a setting"
+    )
+    parser.add_argument("--output", type=Path, required=True, metavar="DIR")
+    parser.add_argument(
+        "--parses", type=Path, metavar="PATH", help="a teacher's CoNLL-U, as a file or a folder"
+    )
+    parser.add_argument(
+        "--share",
+        type=inputs.positive,
+        default=4,
+        metavar="N",
+        help="batches of those parses for each batch of the treebank; default: 4",
+    )
+    parser.add_argument(
+        "--held-out",
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="treebanks whose sentences are dropped from the parses, as the dev split's are",
+    )
+    inputs.add_gpu_option(parser)
+    parser.set_defaults(overrides=[])
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from confection import ConfigValidationError
+    from spacy.cli._util import parse_config_overrides
+    from spacy.training.initialize import init_nlp
+    from spacy.util import load_config, resolve_dot_names
+
+    from ..training.corpus import ConlluCorpus
+    from ..training.loop import Teacher, train
+    from ..training.teacher import read_teacher_runs
+
+    for path in filter(None, [arguments.config, arguments.parses, *arguments.held_out]):
+        Path(path).stat()  # a missing file is told before any slow work
+    inputs.use_gpu(arguments.gpu_id)
+    try:
+        config = load_config(arguments.config, parse_config_overrides(arguments.overrides))
+        nlp = init_nlp(config, use_gpu=arguments.gpu_id)
+    except ConfigValidationError as error:
+        raise InputError(f"{arguments.config}: {str(error).strip()}") from None
+    teacher = None
+    if arguments.parses:
+        settings = nlp.config.interpolate()
+        [dev] = resolve_dot_names(settings, [settings["training"]["dev_corpus"]])
+        if not isinstance(dev, ConlluCorpus):
+            raise InputError(f"{arguments.config}: --parses needs a dev split in CoNLL-U")
+        held_out = chain(
+            dev.read(nlp), *(inputs.read_treebank(p, None) for p in arguments.held_out)
+        )
+        runs, dropped = read_teacher_runs(arguments.parses, nlp.vocab, held_out)
+        print(
+            f"{sum(map(len, runs)):,} words from the teacher; {dropped:,} held-out sentences dropped"
+        )
+        teacher = Teacher(runs, arguments.share)
+    train(nlp, arguments.output, teacher)

@@ -1,0 +1,23 @@
+"""Mixed precision for training."""
+
+import warnings
+from contextlib import AbstractContextManager
+
+import torch
+from thinc.api import get_torch_default_device
+
+
+def autocast(enabled: bool) -> AbstractContextManager:
+    """Matrix products in bfloat16, where the device is faster for it. It needs no loss scaling."""
+    device = get_torch_default_device()
+    if enabled and not _has_bfloat16(device):
+        warnings.warn("This device has no bfloat16, so training stays in float32.", stacklevel=1)
+        enabled = False
+    return torch.autocast(device.type, torch.bfloat16, enabled)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older versions cannot tell
+    return device.type == "cpu" and any(map(capabilities.get, ("avx512_bf16", "amx_bf16", "bf16")))

@@ -1,0 +1,40 @@
+"""Choosing one whole tag for each word, within what is known of it already."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ..nn.layout import MASKED
+from .head import Encoded
+from .windowed import on_device
+from .words import Indices
+
+# [tags or words, column]: the keys of UPOS, XPOS and the features, or 0 for an unknown one.
+Columns = NDArray[np.uint64]
+
+
+def tag_loss(batch: Encoded, rows: Indices, gold: Columns, tags: Columns) -> Tensor:
+    """Minus the log probability of the tags that agree with the gold columns."""
+    logits = batch.module(batch.vectors.index_select(0, on_device(rows)))
+    return (logits.logsumexp(dim=1) - _narrow(logits, gold, tags).logsumexp(dim=1)).sum()
+
+
+@torch.no_grad()
+def best_tags(batch: Encoded, rows: Indices, given: Columns, tags: Columns) -> Indices:
+    """[words], into `tags`."""
+    logits = batch.module(batch.vectors.index_select(0, on_device(rows)))
+    if given.any():
+        logits = _narrow(logits, given, tags)
+    return logits.cpu().numpy().argmax(axis=1)
+
+
+def _narrow(logits: Tensor, known: Columns, tags: Columns) -> Tensor:
+    """Mask the tags that disagree. A column that would leave no tag is passed over."""
+    distinct, kinds = np.unique(known, axis=0, return_inverse=True)
+    allowed = np.ones((len(distinct), len(tags)), bool)
+    for wanted, offered in zip(distinct.T, tags.T, strict=True):
+        narrowed = allowed & (wanted[:, None] == offered)
+        applies = (wanted != 0) & narrowed.any(axis=1)
+        allowed[applies] = narrowed[applies]
+    return logits.masked_fill(torch.from_numpy(~allowed[kinds.ravel()]).to(logits.device), MASKED)

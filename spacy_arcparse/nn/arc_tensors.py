@@ -1,0 +1,41 @@
+"""The biaffine tensor that makes one vector of a head and a modifier. Both are linear in the head."""
+
+import torch
+from torch import Tensor, nn
+
+
+class FullTensor(nn.Linear):
+    """The paper's: d²r parameters."""
+
+    def __init__(self, *, width: int, arc_width: int) -> None:
+        super().__init__(width, arc_width * width)
+        nn.init.normal_(self.weight, std=1 / width)
+        nn.init.normal_(self.bias, std=1 / width)
+
+    def contract(self, heads: Tensor, modifiers: Tensor) -> Tensor:
+        """heads [words, choices, d], modifiers [words, d] -> [words, choices, r].
+
+        The tensor meets the modifier first, which costs d²r a word and only dr an arc.
+        """
+        return heads @ self(modifiers).unflatten(1, (heads.shape[2], -1))
+
+    def queries(self, modifiers: Tensor, direction: Tensor) -> Tensor:
+        """[words, d], whose product with a head is that arc's vector along `direction` [r]."""
+        shape = (-1, len(direction))
+        form = (self.weight.unflatten(0, shape) * direction[:, None]).sum(dim=1)  # [d, d]
+        return nn.functional.linear(modifiers, form, self.bias.view(shape) @ direction)
+
+
+class DiagonalTensor(nn.Module):
+    """Each of the r slices is diagonal: dr parameters, and as many products for an arc."""
+
+    def __init__(self, *, width: int, arc_width: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(arc_width, width) * 2 / width**0.5)
+        self.offset = nn.Parameter(torch.zeros(width))
+
+    def contract(self, heads: Tensor, modifiers: Tensor) -> Tensor:
+        return nn.functional.linear(heads * (modifiers + self.offset)[:, None], self.weight)
+
+    def queries(self, modifiers: Tensor, direction: Tensor) -> Tensor:
+        return (modifiers + self.offset) * (direction @ self.weight)

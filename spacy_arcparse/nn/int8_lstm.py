@@ -1,0 +1,137 @@
+"""The fast encoder's LSTM layers in int8, run by ONNX Runtime.
+
+ONNX Runtime scales activations by the range that it finds in the batch. Two constant channels pin
+that range, both in a layer's input and in its hidden state, so that neighbours change nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import torch
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+from torch import Tensor, nn
+
+from .blocks import BiLSTM
+from .layout import like_lengths
+
+_Floats = NDArray[np.float32]
+# In standard deviations of a normalized word vector.
+_INPUT_LIMIT = 4.5
+# Seven bits: with eight, the sums of AVX2's multiplication overflow.
+_WEIGHT_LIMIT = 63
+_SATURATING_BIAS = 30.0
+_GATE_ORDER = [0, 3, 1, 2]  # input, output, forget, cell, from torch's input, forget, cell, output
+_MAX_RUN_WORDS = 512
+
+
+class Int8Stack:
+    def __init__(self, norms: Sequence[Any], lstms: Sequence[Any]) -> None:
+        """Residual BiLSTMs, each after a layer norm, and one more norm at the end."""
+        options = onnxruntime.SessionOptions()
+        # Threads of its own would not survive a fork. Ours take whole runs instead.
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it keeps a plan for each shape that it has seen
+        self._session = onnxruntime.InferenceSession(
+            _Graph().build(norms, lstms), options, providers=["CPUExecutionProvider"]
+        )
+
+    def __call__(self, vectors: Tensor, lengths: list[int]) -> Tensor:
+        """[words, width] -> [words, width], for sequences laid end to end, longest first."""
+        runs = list(like_lengths(lengths, ratio=1.1, slack=1, max_words=_MAX_RUN_WORDS))
+        inputs = np.split(vectors.numpy(), np.cumsum([sum(run) for run in runs[:-1]], dtype=int))
+        if (threads := min(torch.get_num_threads(), len(runs))) == 1:
+            return torch.from_numpy(np.concatenate(list(map(self._run, inputs, runs))))
+        with ThreadPoolExecutor(threads) as pool:
+            return torch.from_numpy(np.concatenate(list(pool.map(self._run, inputs, runs))))
+
+    def _run(self, vectors: _Floats, lengths: list[int]) -> _Floats:
+        sizes = np.array(lengths, np.int32)
+        sequence, step = np.nonzero(np.arange(lengths[0]) < sizes[:, None])
+        padded = np.zeros((lengths[0], len(lengths), vectors.shape[1]), np.float32)
+        padded[step, sequence] = vectors
+        pins = np.full((*padded.shape[:2], 2), (-_INPUT_LIMIT, _INPUT_LIMIT), np.float32)
+        [states] = self._session.run(None, {"states": padded, "pins": pins, "lengths": sizes})
+        return states[step, sequence]
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    @torch.no_grad()
+    def build(self, norms: Sequence[nn.LayerNorm], lstms: Sequence[BiLSTM]) -> bytes:
+        states = "states"  # [step, batch, width]
+        for norm, lstm in zip(norms, lstms, strict=False):
+            states = self._add("Add", states, self._layer(states, norm, lstm))
+        last = norms[-1]
+        states = self._add("LayerNormalization", states, last.weight, last.bias, epsilon=last.eps)
+        describe = helper.make_tensor_value_info
+        inputs = [describe(name, TensorProto.FLOAT, [None] * 3) for name in ("states", "pins")]
+        inputs.append(describe("lengths", TensorProto.INT32, [None]))
+        outputs = [describe(states, TensorProto.FLOAT, None)]
+        graph = helper.make_graph(self.nodes, "encoder", inputs, outputs, self.constants)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        return helper.make_model(graph, ir_version=8, opset_imports=opsets).SerializeToString()
+
+    def _layer(self, states: str, norm: nn.LayerNorm, lstm: BiLSTM) -> str:
+        hidden = lstm.onward.hidden_size
+        directions = (_pinned_weights(norm, own) for own in (lstm.onward, lstm.backward))
+        of_input, of_hidden, bias = map(torch.stack, zip(*directions, strict=True))
+        (of_input, *input_scaling), (of_hidden, *hidden_scaling) = map(
+            _quantize, (of_input, of_hidden)
+        )
+        limit = torch.tensor(_INPUT_LIMIT)
+        ones = torch.ones_like(norm.weight)
+        normal = self._add("LayerNormalization", states, ones, epsilon=norm.eps)
+        pinned = self._add("Concat", self._add("Clip", normal, -limit, limit), "pins", axis=2)
+        arguments = (pinned, of_input, of_hidden, bias, "lengths", "", "", "")
+        output = self._add(  # [step, direction, batch, hidden + 2]
+            "DynamicQuantizeLSTM",
+            *arguments,
+            *input_scaling,
+            *hidden_scaling,
+            domain="com.microsoft",
+            direction="bidirectional",
+            hidden_size=hidden + 2,
+        )
+        output = self._add("Slice", output, *torch.tensor([[0], [hidden], [3]]))
+        output = self._add("Transpose", output, perm=[0, 2, 1, 3])
+        return self._add("Reshape", output, torch.tensor([0, 0, -1]))
+
+    def _add(self, operator: str, *inputs: str | Tensor, **attributes: Any) -> str:
+        """The name of the new node's output."""
+        output = f"node{len(self.nodes)}"
+        names = [own if isinstance(own, str) else self._constant(own) for own in inputs]
+        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def _constant(self, tensor: Tensor) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(tensor.detach().numpy(), name))
+        return name
+
+
+def _pinned_weights(norm: nn.LayerNorm, lstm: Any) -> Iterator[Tensor]:
+    """[width + 2, gates], [hidden + 2, gates] and the biases, with the norm's gain folded in.
+
+    The two added cells count up and down by one a step, which no other cell can outrun.
+    """
+    for weights in (lstm.weight_ih_l0 * norm.weight, lstm.weight_hh_l0):
+        gates = weights.unflatten(0, (4, -1))[_GATE_ORDER]
+        yield nn.functional.pad(gates, (0, 2, 0, 2)).flatten(0, 1).T
+    bias = lstm.bias_ih_l0 + lstm.bias_hh_l0 + (lstm.weight_ih_l0 * norm.bias).sum(dim=1)
+    bias = nn.functional.pad(bias.view(4, -1)[_GATE_ORDER], (0, 2), value=_SATURATING_BIAS)
+    bias[-1, -1] = -_SATURATING_BIAS
+    yield nn.functional.pad(bias.flatten(), (0, bias.numel()))
+
+
+def _quantize(weights: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """[direction, in, gates] -> the integers, and each gate's scale and zero point."""
+    scales = weights.abs().amax(dim=1).clamp(min=1e-8) / _WEIGHT_LIMIT
+    integers = (weights / scales[:, None]).round().to(torch.int8).contiguous()
+    return integers, scales, torch.zeros_like(scales, dtype=torch.int8)

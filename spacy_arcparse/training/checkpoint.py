@@ -1,0 +1,67 @@
+"""All that a training run needs to go on, in one file that is replaced whole."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from spacy.language import Language
+from thinc.api import Model
+
+from ..errors import InputError
+from ..treebank.files import open_output
+from .optimizer import AdamW, Key
+
+# The score and all the scores of each evaluation so far.
+Evaluations = list[tuple[float, dict[str, Any]]]
+
+
+class Checkpoint:
+    def __init__(self, path: Path, nlp: Language, optimizer: AdamW, settings: str) -> None:
+        """A run resumes only from a checkpoint with the same `settings`."""
+        self.path, self.nlp, self.optimizer, self.settings = path, nlp, optimizer, settings
+
+    def save(self, evaluations: Evaluations) -> None:
+        places = {own: place for place, own in enumerate(self._layer_ids())}
+        tensors = {
+            f"{places[layer]} {parameter} {name}": tensor
+            for (layer, parameter), state in self.optimizer.snapshot().items()
+            for name, tensor in state.items()
+        }
+        tensors["pipeline"] = torch.frombuffer(bytearray(self.nlp.to_bytes()), dtype=torch.uint8)
+        metadata = {"settings": self.settings, "evaluations": json.dumps(evaluations)}
+        with open_output(self.path) as file:
+            file.write(safetensors.torch.save(tensors, metadata))
+
+    def restore(self) -> Evaluations:
+        if not self.path.exists():
+            return []
+        try:
+            with safetensors.safe_open(self.path, "pt") as file:
+                metadata, tensors = (
+                    file.metadata(),
+                    {key: file.get_tensor(key) for key in file.keys()},
+                )  # noqa: SIM118
+        except safetensors.SafetensorError as error:
+            raise InputError(f"{self.path}: the checkpoint is damaged: {error}") from None
+        if metadata["settings"] != self.settings:
+            raise InputError(
+                f"{self.path}: this run began with other settings or data; give the same ones, or "
+                "another output folder"
+            )
+        self.nlp.from_bytes(tensors.pop("pipeline").numpy().tobytes())
+        ids = self._layer_ids()
+        snapshot: dict[Key, dict[str, torch.Tensor]] = defaultdict(dict)
+        for key, tensor in tensors.items():
+            place, parameter, name = key.split(" ")
+            snapshot[ids[int(place)], parameter][name] = tensor
+        self.optimizer.restore(dict(snapshot))
+        return [(score, scores) for score, scores in json.loads(metadata["evaluations"])]
+
+    def _layer_ids(self) -> list[int]:
+        """The optimizer knows layers by IDs that differ from one process to the next."""
+        models = (getattr(pipe, "model", None) for _, pipe in self.nlp.pipeline)
+        layers = (layer for model in models if isinstance(model, Model) for layer in model.walk())
+        return [own.id for layer in layers for own in (layer, *layer.shims)]
