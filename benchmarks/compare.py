@@ -22,7 +22,8 @@ from spacy_arcparse.layers.parsing import score_arcs
 from spacy_arcparse.layers.shim import shim_of
 from spacy_arcparse.layers.windowed import on_device
 from spacy_arcparse.pipeline.base import HeadPipe, first_rows
-from spacy_arcparse.pipeline.sentences import head_indices, local_heads, word_indices
+from spacy_arcparse.pipeline.sentences import local_heads, word_indices
+from spacy_arcparse.pipeline.tokens import Tokens
 from spacy_arcparse.training.calibration import reads_gold_upos
 from spacy_arcparse.training.corpus import create_conllu_corpus
 from spacy_arcparse.treebank.alignment import Analysis
@@ -46,7 +47,7 @@ def filter_oracle(nlp: Language, path: Path) -> dict[str, float]:
         docs = list(nlp.pipe(example.predicted for example in examples))
         words = [word_indices(doc) for doc in docs]
         gold = [
-            local_heads(head_indices(example.reference), own)
+            local_heads(Tokens([example.reference]).heads, [own])[0]
             for example, own in zip(examples, words, strict=True)
         ]
         rows = [own + first for own, first in zip(words, first_rows(docs), strict=True)]

@@ -34,7 +34,6 @@ def model_dir(tmp_path_factory):
         "components.tok2vec.model.part_rows": 2000,
         "components.arc_parser.model.projection_width": 24,
         "components.arc_parser.model.arc_width": 24,
-        "components.lemmatizer.min_tree_freq": 1,
         "corpora.train.min_words": 2000,
         "training.batcher.words": 100,
         "training.max_epochs": 0,

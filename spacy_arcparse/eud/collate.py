@@ -1,6 +1,7 @@
 """Four trees back into one graph, for the `full` split."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from .case_labels import Lexicon, to_label
 from .graph import walk
@@ -8,10 +9,21 @@ from .split import DROPPED, REFERENT, referent
 from .tree import BASIC, Arc, Split, Tree, universal
 
 
-def collate(split: Split, tree: Tree, lexicon: Lexicon) -> list[Arc]:
-    """Distinct, legal arcs that reach every word, whatever the slots hold."""
+def collate(split: Split, tree: Tree, lexicon: Lexicon, kept: Sequence[float] = ()) -> list[Arc]:
+    """Distinct, legal arcs that reach every word, whatever the slots hold.
+
+    A word without a slot in the basic tree keeps its basic edge, with its confidence in `kept`.
+    """
     arcs: dict[tuple[int, int, str], Arc] = {}
     detached = {}
+    for head, word, label, confidence in zip(
+        tree.heads, tree.ids, tree.deprels, kept, strict=False
+    ):
+        if word not in split[BASIC]:
+            if is_legal(head, word, label):
+                arcs[head, word, label] = Arc(head, word, label, confidence)
+            else:
+                detached[word] = confidence
     for index, slots in enumerate(split):
         for word, slot in slots.items():
             if slot.template == REFERENT and (head := referent(word, tree)):
@@ -23,7 +35,7 @@ def collate(split: Split, tree: Tree, lexicon: Lexicon) -> list[Arc]:
             legal = is_legal(head, word, label)
             if legal:
                 arcs.setdefault((head, word, label), Arc(head, word, label, slot.confidence))
-            if index == BASIC and not (legal and head == tree[word].head):
+            if index == BASIC and not (legal and head == tree.heads[word - 1]):
                 detached[word] = slot.confidence
     return _reconnect(list(arcs.values()), detached, tree)
 

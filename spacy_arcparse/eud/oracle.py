@@ -29,8 +29,7 @@ def round_trip(
     trees = split_graph(arcs, tree, {})
     if use_brackets:
         # The basic relation is part of the basic tree's tag.
-        deprels = [word.deprel for word in tree.words]
-        trees, tree = _decode([_encode(slots, tree.ids) for slots in trees], deprels, words)
+        trees, tree = _decode([_encode(slots, tree.ids) for slots in trees], tree.deprels, words)
     return collate(trees, tree, {}), tree
 
 

@@ -41,21 +41,35 @@ Split = list[dict[int, Slot]]
 class Tree:
     """A sentence with its basic UD tree."""
 
-    def __init__(self, words: Iterable[Word]) -> None:
-        self.words = list(words)
-        self.heads = [word.head for word in self.words]
-        self.ids = range(1, len(self.words) + 1)
+    def __init__(
+        self,
+        forms: list[str],
+        lemmas: list[str],
+        cases: list[str],
+        heads: list[int],
+        deprels: list[str],
+    ) -> None:
+        """The fields of Word, each for all the words. Most words never need an object."""
+        self.forms, self.lemmas, self.cases = forms, lemmas, cases
+        self.heads, self.deprels = heads, deprels
+        self.ids = range(1, len(forms) + 1)
+
+    @classmethod
+    def of(cls, words: Iterable[Word]) -> "Tree":
+        return cls(*map(list, zip(*words, strict=True)))
 
     def __getitem__(self, word: int) -> Word:
-        return self.words[word - 1]
+        at = word - 1
+        return Word(
+            self.forms[at], self.lemmas[at], self.cases[at], self.heads[at], self.deprels[at]
+        )
 
     def relation(self, word: int) -> str:
         """The word's basic relation without its subtype."""
-        return universal(self.words[word - 1].deprel)
+        return universal(self.deprels[word - 1])
 
     def with_syntax(self, heads: Iterable[int], deprels: Iterable[str]) -> "Tree":
-        columns = zip(self.words, heads, deprels, strict=True)
-        return Tree(Word(*word[:3], head, deprel) for word, head, deprel in columns)
+        return Tree(self.forms, self.lemmas, self.cases, list(heads), list(deprels))
 
     def with_legal_syntax(self, heads: Sequence[int], deprels: Iterable[str]) -> "Tree":
         """As `with_syntax`, with `root` for the root and for no other word."""
@@ -68,7 +82,7 @@ class Tree:
     @cached_property
     def children(self) -> list[list[int]]:
         """The children of the root, then of each word."""
-        children: list[list[int]] = [[] for _ in range(len(self.words) + 1)]
+        children: list[list[int]] = [[] for _ in range(len(self.ids) + 1)]
         for word, head in enumerate(self.heads, 1):
             children[head].append(word)
         return children

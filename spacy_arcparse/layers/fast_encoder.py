@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from spacy import registry
 from spacy.lang.lex_attrs import word_shape
 from spacy.strings import hash_string
@@ -17,12 +18,13 @@ from torch import Tensor
 
 from ..nn.encoder import FastEncoder
 from ..nn.layout import Layout
+from .memo import RowMemo
 from .shim import SizedShim, shim_of
 from .windowed import Encoder, Reader, clip, encode_docs, on_device
 from .words import Indices, Words, upos_ids
 
 _WINDOW, _MARGIN = 192, 16
-_INT8_BATCH_COST = 16384  # it pads in smaller runs of its own
+_INT8_BATCH_COST = 8192  # it pads in smaller runs of its own
 
 
 @registry.architectures("spacy_arcparse.FastEncoder.v1")
@@ -91,59 +93,81 @@ def _prepare(
 ) -> Reader:
     shim = shim_of(model)
     module = shim.module(is_train)
-    # Interned, so that the caches below compare it by identity.
-    tokenizer = shim.cfg["tokenizer"] = sys.intern(shim.cfg.get("tokenizer", ""))
-    features = np.array([_features(form, tokenizer) for form in map(clip, words.forms)])
+    tokenizer = shim.cfg["tokenizer"] = sys.intern(shim.cfg.get("tokenizer", ""))  # compares fast
     upos = upos_ids(docs)[words.rows] if module.upos else np.zeros_like(words.rows)
 
-    def encode(chosen: Indices, lengths: list[int]) -> Tensor:
-        used, types = np.unique(words.types[chosen], return_inverse=True)
-        layout = Layout(lengths, module.table.device)
-        return module(on_device(features[used]), on_device(types), on_device(upos[chosen]), layout)
-
-    reader = Reader(encode, np.ones_like(words.rows), _WINDOW, _MARGIN)
+    costs = np.ones_like(words.rows)
     if is_train or not int8 or module.table.device.type != "cpu":
-        return reader
-    stack, embedded = shim.compiled(_compile), module.embed_exactly(on_device(features))
+        features = _feature_memo(tokenizer)(words.forms)
+
+        def encode(chosen: Indices, lengths: list[int]) -> Tensor:
+            used, types = np.unique(words.types[chosen], return_inverse=True)
+            inputs = map(on_device, (features[used], types, upos[chosen]))
+            return module(*inputs, Layout(lengths, module.table.device))
+
+        return Reader(encode, costs, _WINDOW, _MARGIN)
+
+    embed, stack = shim.compiled(partial(_compile, tokenizer))
+    embedded = embed(words.forms)
 
     def encode_in_int8(chosen: Indices, lengths: list[int]) -> Tensor:
-        vectors = embedded.index_select(0, on_device(words.types[chosen]))
+        vectors = torch.from_numpy(embedded[words.types[chosen]])
         return stack(module.add_tags(vectors, on_device(upos[chosen])), lengths)
 
-    return reader._replace(encode=encode_in_int8, batch_cost=_INT8_BATCH_COST)
+    return Reader(encode_in_int8, costs, _WINDOW, _MARGIN, _INT8_BATCH_COST)
 
 
-def _compile(module: FastEncoder) -> Callable[[Tensor, list[int]], Tensor]:
+def _compile(tokenizer: str, module: FastEncoder) -> tuple[RowMemo, Callable[..., Tensor]]:
     from ..nn.int8_lstm import Int8Stack  # every spaCy program loads this module
 
-    return Int8Stack(list(module.norms), list(module.lstms))
+    def embed(forms: list[str]) -> NDArray[np.float32]:
+        return module.embed_exactly(on_device(_features(tokenizer, forms))).numpy()
+
+    return RowMemo(embed, np.float32), Int8Stack(list(module.norms), list(module.lstms))
 
 
-@lru_cache(maxsize=65536)
-def _features(form: str, tokenizer: str) -> Indices:
-    """The columns that FastEncoder reads."""
+@lru_cache(maxsize=4)
+def _feature_memo(tokenizer: str) -> RowMemo:
+    return RowMemo(partial(_features, tokenizer), np.int64)
+
+
+def _features(tokenizer: str, forms: list[str]) -> Indices:
+    """[forms, columns], as FastEncoder reads them."""
+    forms = list(map(clip, forms))
+    hashes = np.array([hash_string(part) for form in forms for part in _parts(form)], np.uint64)
+    columns = (hashes >> 1).astype(np.int64).reshape(len(forms), -1)
+    return np.hstack([columns, _end_pieces(tokenizer, forms)]) if tokenizer else columns
+
+
+def _parts(form: str) -> tuple[str, ...]:
+    """The digit gives each its own hash."""
     lower = form.lower()
-    parts = (
-        lower,
-        lower,
-        form[:1],
-        lower[:3],
-        lower[-1:],
-        lower[-2:],
-        lower[-3:],
-        lower[-4:],
-        word_shape(form),
+    endings = "4" + lower[-1:], "5" + lower[-2:], "6" + lower[-3:], "7" + lower[-4:]
+    return (
+        "0" + lower,
+        "1" + lower,
+        "2" + form[:1],
+        "3" + lower[:3],
+        *endings,
+        "8" + word_shape(form),
     )
-    columns = [hash_string(f"{seed}{part}") >> 1 for seed, part in enumerate(parts)]
-    if tokenizer:
-        # The space makes byte-level tokenizers see the start of a word.
-        pieces = _load_tokenizer(tokenizer).encode(" " + form, add_special_tokens=False).ids or [0]
-        columns += [pieces[0], pieces[-1]]
-    return np.array(columns, np.int64)
+
+
+def _end_pieces(tokenizer: str, forms: list[str]) -> Indices:
+    """[forms, 2]: the first and the last wordpiece, or 0."""
+    # The space makes byte-level tokenizers see the start of a word.
+    words = [" " + form for form in forms]
+    encoding = _load_tokenizer(tokenizer).encode(
+        words, is_pretokenized=True, add_special_tokens=False
+    )
+    pieces = list(zip(encoding.word_ids, encoding.ids, strict=True))
+    first, last = dict(reversed(pieces)), dict(pieces)
+    return np.array([(first.get(word, 0), last.get(word, 0)) for word in range(len(forms))])
 
 
 @lru_cache(maxsize=4)
 def _load_tokenizer(serialized: str) -> Tokenizer:
     tokenizer = Tokenizer.from_str(serialized)
     tokenizer.no_padding()
+    tokenizer.no_truncation()
     return tokenizer

@@ -19,7 +19,7 @@ from .shim import SizedShim, shim_of
 from .windowed import Encoder, on_device
 from .words import Indices
 
-_MAX_PADDED_WORDS = 4096
+_MAX_PADDED_WORDS = 1536
 # Of length² and of length³: arc vectors take n²·r memory, and sibling scores n³.
 _MAX_COST = {2: 400_000, 3: 8_000_000}
 

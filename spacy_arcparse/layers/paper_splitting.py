@@ -43,8 +43,8 @@ class PaperSplit:
     def split(self, arcs: list[Arc], tree: Tree) -> Split:
         return paper.split_graph(arcs, tree)
 
-    def collate(self, split: Split, tree: Tree) -> list[Arc]:
-        return paper.collate(split, tree, self.lexicon)
+    def collate(self, predicted: Predicted) -> list[Arc]:
+        return paper.collate(predicted.split, predicted.tree, self.lexicon)
 
     def loss(self, batch: Encoded, gold: Sequence[GoldGraph]) -> Tensor:
         loss = batch.vectors.new_zeros(())
@@ -59,7 +59,7 @@ class PaperSplit:
                 )
         return loss
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def predict(
         self, batch: Encoded, sentences: Sequence[Indices], trees: Sequence[Tree]
     ) -> list[Predicted]:

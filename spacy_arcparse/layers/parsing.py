@@ -11,6 +11,7 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..nn.scores import ArcScores, Matrix
+from ..trees.properties import is_tree
 from ..trees.pseudo_projective import restore
 from ..trees.search import best_tree, force_arc, marginals, ranked_trees
 from .head import Chunk, Encoded
@@ -30,6 +31,11 @@ class Decoding:
     mbr: bool
     unique_arguments: bool
 
+    @property
+    def may_be_greedy(self) -> bool:
+        """Whether each word's best head and label are the parse, if they make a tree."""
+        return not (self.projective or self.crf or self.mbr or self.unique_arguments)
+
 
 @dataclass
 class Request:
@@ -41,6 +47,8 @@ class Request:
 
 
 class Parse(NamedTuple):
+    """Of one sentence, or of several end to end."""
+
     heads: list[int]
     labels: list[str]
     head_probabilities: NDArray[np.float64]
@@ -54,8 +62,7 @@ class UnsatisfiableError(InputError):
 
 
 def score_boundaries(batch: Encoded, before: Indices, after: Indices) -> Tensor:
-    neighbours = (batch.vectors.index_select(0, on_device(rows)) for rows in (before, after))
-    return batch.module.score_boundaries(*neighbours)
+    return batch.module.score_boundaries(batch.vectors, on_device(before), on_device(after))
 
 
 def score_arcs(
@@ -69,33 +76,73 @@ def score_arcs(
         yield chunk, batch.module.scorer(words, chunk.layout)
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def boundary_probabilities(batch: Encoded, rows: Indices) -> NDArray[np.float32]:
     """[words]: that a sentence starts at each of these rows, after the row before it."""
     return score_boundaries(batch, np.roll(rows, 1), rows).softmax(dim=1)[:, 1].cpu().numpy()
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def parse(
     batch: Encoded, requests: Sequence[Request], labels: LabelSet, decoding: Decoding
-) -> list[Parse]:
-    parses = {}
-    for chunk, scores in score_arcs(batch, [request.rows for request in requests], decoding):
-        forests = _forests(chunk, scores, requests, labels, decoding)
-        trees = [forest.best() for forest in forests]
-        probabilities = _label_probabilities(scores, np.concatenate(trees))
-        for (member, span), forest, heads in zip(chunk.spans(), forests, trees, strict=True):
-            parses[member] = forest.label(heads, probabilities[span])
-    return [parses[index] for index in range(len(requests))]
+) -> Parse:
+    sentences = [request.rows for request in requests]
+    chunks = [
+        (chunk.rows.cpu().numpy(), *_parse_chunk(chunk, scores, requests, labels, decoding))
+        for chunk, scores in score_arcs(batch, sentences, decoding)
+    ]
+    rows, *columns = map(np.concatenate, zip(*chunks, strict=True))
+    order = rows.argsort()
+    heads, names, *probabilities = (column[order] for column in columns)
+    return Parse(heads.tolist(), names.tolist(), *probabilities)
 
 
-@torch.no_grad()
+def _parse_chunk(
+    chunk: Chunk,
+    scores: ArcScores,
+    requests: Sequence[Request],
+    labels: LabelSet,
+    decoding: Decoding,
+) -> tuple[NDArray, ...]:
+    """The fields of a Parse. Only sentences that need the decoder get a forest."""
+    if not decoding.crf:
+        scores.heads = scores.heads.log_softmax(dim=1)
+    of_heads, heads = (own.cpu().numpy() for own in scores.heads.max(dim=1))
+    greedy = heads.tolist() if decoding.may_be_greedy and not labels.is_marked else None
+    spans = {
+        index: span
+        for index, (member, span) in enumerate(chunk.spans())
+        if requests[member].heads
+        or requests[member].labels
+        or not (greedy and is_tree(greedy[span]))
+    }
+    forests = _forests(chunk, scores, requests, labels, decoding, spans)
+    for span, forest in zip(spans.values(), forests, strict=True):
+        heads[span] = forest.best()
+    probabilities = _label_probabilities(scores, heads)
+    best = probabilities.argmax(axis=1)
+    columns = (
+        heads,
+        np.array(labels.names, object)[best],
+        np.exp(of_heads.clip(max=0), dtype=np.float64).clip(0, _UNFIXED),
+        probabilities[np.arange(len(best)), best].clip(0, _UNFIXED),
+    )
+    for span, forest in zip(spans.values(), forests, strict=True):
+        labelled = forest.label(heads[span].tolist(), probabilities[span])
+        for column, own in zip(columns, labelled, strict=True):
+            column[span] = own
+    return columns
+
+
+@torch.inference_mode()
 def best_parses(
     batch: Encoded, request: Request, labels: LabelSet, decoding: Decoding, count: int
 ) -> list[tuple[float, Parse]]:
     """Up to `count` parses with distinct heads, best first."""
     [(chunk, scores)] = score_arcs(batch, [request.rows], decoding)
-    [forest] = _forests(chunk, scores, [request], labels, decoding)
+    if not decoding.crf:
+        scores.heads = scores.heads.log_softmax(dim=1)
+    [forest] = _forests(chunk, scores, [request], labels, decoding, dict(chunk.spans()))
     found: dict[tuple[int, ...], tuple[float, Parse]] = {}
     for score, heads in forest.ranked():
         labelled = forest.label(heads, _label_probabilities(scores, np.array(heads)))
@@ -187,15 +234,19 @@ def _forests(
     requests: Sequence[Request],
     labels: LabelSet,
     decoding: Decoding,
+    spans: dict[int, slice],
 ) -> list[_Forest]:
-    if not decoding.crf:
-        scores.heads = scores.heads.log_softmax(dim=1)
-    sentences = zip(scores.by_sentence(chunk.layout), chunk.members, strict=True)
-    forests = [_Forest(*own, requests[member], labels, decoding) for own, member in sentences]
+    """For some of the chunk's sentences: by their place in it, where their words lie."""
+    if not spans:
+        return []
+    forests = [
+        _Forest(*own, requests[chunk.members[index]], labels, decoding)
+        for index, own in zip(spans, scores.by_sentence(chunk.layout, spans), strict=True)
+    ]
     # A word with a fixed label and a free head prefers the heads that suit the label.
     labelled = [
         (forest, word, span.start + word - 1, labels.ids[name])
-        for (_, span), forest in zip(chunk.spans(), forests, strict=True)
+        for span, forest in zip(spans.values(), forests, strict=True)
         for word, name in forest.request.labels.items()
         if word not in forest.request.heads and name in labels.ids
     ]

@@ -1,8 +1,12 @@
 """Training and running the labeller of the `full` split."""
 
 from collections.abc import Sequence
+from itertools import chain, compress, groupby
+from math import prod
+from operator import mul
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -26,6 +30,10 @@ _LEAST_PROBABILITY = 0.45
 _OVERRULING_RATIO = 4.0
 
 
+# A predicted edge: its tree, its word among the chunk's, its head in the sentence, and how likely.
+_Found = tuple[int, int, int, float]
+
+
 class _Edges(NamedTuple):
     """Edges of all four trees, in the order of the trees."""
 
@@ -42,6 +50,7 @@ class FullSplit:
         self.brackets = [TagSet(tags) for tags in stored["brackets"]]
         self.relations = [TagSet(tags) for tags in stored["relations"]]
         self.deprels, self.cases = TagSet(stored["deprels"]), TagSet(stored["cases"])
+        self._has_head = [[brackets.has_head(tag) for tag in own] for own in stored["brackets"]]
 
     @staticmethod
     def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:
@@ -52,14 +61,13 @@ class FullSplit:
             for index, slots in enumerate(split_graph(arcs, tree, lexicon)):
                 tags[index].update(_encode(slots, tree))
                 templates[index].update(slot.template for slot in slots.values())
-        words = [word for tree, _ in graphs for word in tree.words]
         has_case = any(CASE in template for own in templates for template in own)
         return {
             "lexicon": lexicon,
             "brackets": [sorted(own) for own in tags],
             "relations": [sorted(own) for own in templates],
-            "deprels": sorted({"dep", *(word.deprel for word in words)}),
-            "cases": sorted({"", *(word.case for word in words if has_case)}),
+            "deprels": sorted({"dep", *(deprel for tree, _ in graphs for deprel in tree.deprels)}),
+            "cases": sorted({"", *(case for tree, _ in graphs for case in tree.cases if has_case)}),
         }
 
     @property
@@ -74,8 +82,8 @@ class FullSplit:
     def split(self, arcs: list[Arc], tree: Tree) -> Split:
         return split_graph(arcs, tree, self.lexicon)
 
-    def collate(self, split: Split, tree: Tree) -> list[Arc]:
-        return collate(split, tree, self.lexicon)
+    def collate(self, predicted: Predicted) -> list[Arc]:
+        return collate(predicted.split, predicted.tree, self.lexicon, predicted.kept)
 
     def loss(self, batch: Encoded, gold: Sequence[GoldGraph]) -> Tensor:
         loss = batch.vectors.new_zeros(())
@@ -85,7 +93,7 @@ class FullSplit:
             )
         return loss
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def predict(
         self, batch: Encoded, sentences: Sequence[Indices], trees: Sequence[Tree]
     ) -> list[Predicted]:
@@ -108,15 +116,18 @@ class FullSplit:
             )
             for index in range(len(TREES))
         ]
-        words = [word for graph in gold for word in graph.tree.words]
+        trees = [graph.tree for graph in gold]
         projected = module.project(chunk.words)
         deprels = module.score_deprels(
-            projected, on_device([word.head for word in words]), chunk.layout
+            projected, on_device([head for tree in trees for head in tree.heads]), chunk.layout
         )
-        loss = cross_entropy(deprels, self.deprels.encode(word.deprel for word in words))
+        loss = cross_entropy(
+            deprels, self.deprels.encode(deprel for tree in trees for deprel in tree.deprels)
+        )
         loss = loss + cross_entropy(module.basic_brackets(chunk.words), tags[BASIC])
         loss = loss + cross_entropy(
-            module.cases(chunk.words), self.cases.encode(word.case for word in words)
+            module.cases(chunk.words),
+            self.cases.encode(case for tree in trees for case in tree.cases),
         )
 
         nodes = self._read(module, projected, [graph.shown for graph in gold], chunk)
@@ -128,7 +139,7 @@ class FullSplit:
             for (_, span), graph, split in zip(chunk.spans(), gold, splits, strict=True)
             for word, slot in split[index].items()
             # Where the tree that is shown is wrong, there is no right way to relabel its edge.
-            if index != BASIC or graph.shown[word] == graph.tree[word]
+            if index != BASIC or graph.shown is graph.tree or graph.shown[word] == graph.tree[word]
         ]
         return loss + self._edge_loss(module, nodes, slots) if slots else loss
 
@@ -160,7 +171,7 @@ class FullSplit:
         self, module: TreeLabeller, projected: Tensor, trees: list[Tree], chunk: Chunk
     ) -> Nodes:
         heads = on_device([head for tree in trees for head in tree.heads])
-        deprels = self.deprels.encode(word.deprel for tree in trees for word in tree.words)
+        deprels = self.deprels.encode(chain.from_iterable(tree.deprels for tree in trees))
         return module.read_tree(projected, heads, deprels, chunk.layout)
 
     def _predict_chunk(
@@ -173,29 +184,19 @@ class FullSplit:
         if len(self.cases) > 1:
             cases, _ = self.cases.decode(module.cases(chunk.words))
             for (_, span), own in zip(chunk.spans(), predicted, strict=True):
-                own.tree.words[:] = [
-                    word._replace(case=word.case or case)
-                    for word, case in zip(own.tree.words, cases[span], strict=True)
-                ]
-        trees = [own.tree for own in predicted]
-        nodes = self._read(module, projected, trees, chunk)
-        further, likelihoods = self._further_edges(module, nodes, chunk)
-        heads = on_device([head for tree in trees for head in tree.heads])
-        basic = _Edges(
-            torch.zeros_like(heads), torch.arange(len(heads), device=heads.device), heads
+                pairs = zip(own.tree.cases, cases[span], strict=True)
+                own.tree.cases = [given or case for given, case in pairs]
+        nodes = self._read(module, projected, [own.tree for own in predicted], chunk)
+        heads = nodes.heads.tolist()
+        edges = [(BASIC, word, head, 1.0) for word, head in enumerate(heads)]
+        slots, confidences = self._label(
+            module, nodes, edges + self._further_edges(module, nodes, chunk)
         )
-        edges = _Edges(*map(torch.cat, zip(basic, further, strict=True)))
-        slots = self._label(module, nodes, edges, [1.0] * len(heads) + likelihoods)
-        places = (
-            edges.trees,
-            chunk.layout.sentence[edges.words],
-            chunk.layout.position[edges.words] + 1,
-        )
-        for index, sentence, word, slot in zip(
-            *(place.tolist() for place in places), slots, strict=True
-        ):
-            predicted[sentence].split[index][word] = slot
-        return predicted
+        sentences, positions = chunk.layout.sentence.tolist(), chunk.layout.position.tolist()
+        for (index, word), slot in slots.items():
+            predicted[sentences[word]].split[index][positions[word] + 1] = slot
+        spans = zip(predicted, chunk.spans(), strict=True)
+        return [Predicted(*own[:-1], confidences[span]) for own, (_, span) in spans]
 
     def _predict_basic_trees(
         self, module: TreeLabeller, chunk: Chunk, projected: Tensor, given: list[Predicted]
@@ -221,56 +222,63 @@ class FullSplit:
             for (_, span), own, own_heads in zip(chunk.spans(), given, heads, strict=True)
         ]
 
-    def _further_edges(
-        self, module: TreeLabeller, nodes: Nodes, chunk: Chunk
-    ) -> tuple[_Edges, list[float]]:
+    def _further_edges(self, module: TreeLabeller, nodes: Nodes, chunk: Chunk) -> list[_Found]:
         """Brackets say which words have an edge, and with which head. Edge scores mend pairs."""
         found, likelihoods = [], []
+        spans = [span for _, span in chunk.spans()]
+        sentence_of = chunk.layout.sentence.tolist()
         for index, logits in zip(_FURTHER, module.score_brackets(nodes), strict=True):
-            tag_set = self.brackets[index]
-            incoming = logits.new_tensor([brackets.has_head(tag) for tag in tag_set.tags])
-            likely = (logits.softmax(dim=1) @ incoming).cpu().numpy()
-            tags, _ = tag_set.decode(logits)
-            for _, span in chunk.spans():
-                if len(own := (likely[span] >= _LEAST_PROBABILITY).nonzero()[0].tolist()):
-                    partners = brackets.decode(tags[span])
-                    found += [
-                        (index, span.start + word, partners.get(word + 1, UNKNOWN)) for word in own
-                    ]
-                    likelihoods += likely[span][own].tolist()
-        trees, words, partners_ = on_device(found).reshape(-1, 3).unbind(1)
-        by_head = module.score_heads(nodes, words, trees).softmax(dim=1)
-        favoured = torch.arange(by_head.shape[1], device=words.device) == partners_[:, None]
-        weighted = by_head * torch.where(favoured, _OVERRULING_RATIO, 1.0)
-        probabilities, heads = (weighted / weighted.sum(dim=1, keepdim=True)).max(dim=1)
-        probabilities = probabilities * probabilities.new_tensor(likelihoods)
-        kept = probabilities >= _LEAST_PROBABILITY
-        return _Edges(trees[kept], words[kept], heads[kept]), probabilities[kept].tolist()
+            probabilities = logits.softmax(dim=1).cpu().numpy()
+            likely = probabilities[:, self._has_head[index]].sum(axis=1)
+            words = (likely >= _LEAST_PROBABILITY).nonzero()[0].tolist()
+            for sentence, own in groupby(words, sentence_of.__getitem__):
+                span, tags = spans[sentence], self.brackets[index].tags
+                best = probabilities[span].argmax(axis=1).tolist()
+                partners = brackets.decode([tags[tag] for tag in best])
+                found += [
+                    (index, word, partners.get(word - span.start + 1, UNKNOWN)) for word in own
+                ]
+            likelihoods += likely[words].tolist()
+        if not found:
+            return []
+        trees, dependents, partners_ = on_device(found).unbind(1)
+        by_head = module.score_heads(nodes, dependents, trees).softmax(dim=1).cpu().numpy()
+        by_head[np.arange(by_head.shape[1]) == partners_.cpu().numpy()[:, None]] *= (
+            _OVERRULING_RATIO
+        )
+        sureness = (by_head.max(axis=1) / by_head.sum(axis=1) * likelihoods).tolist()
+        edges = zip(found, by_head.argmax(axis=1).tolist(), sureness, strict=True)
+        return [(*own[:2], head, sure) for own, head, sure in edges if sure >= _LEAST_PROBABILITY]
 
     def _label(
-        self, module: TreeLabeller, nodes: Nodes, edges: _Edges, likelihoods: list[float]
-    ) -> list[Slot]:
-        vectors = module.embed_edges(nodes, edges.words, edges.heads)
-        templates, probabilities = [], []
-        for index, relations in enumerate(self.relations):
-            own, sure = relations.decode(module.relations[index](vectors[edges.trees == index]))
-            templates += own
-            probabilities += sure
-        slots = [
-            Slot(head, template, (0, 0), likelihood * probability)
-            for head, template, likelihood, probability in zip(
-                edges.heads.tolist(), templates, likelihoods, probabilities, strict=True
+        self, module: TreeLabeller, nodes: Nodes, edges: list[_Found]
+    ) -> tuple[dict[tuple[int, int], Slot], list[float]]:
+        """By tree and word, the slots that are no plain basic edge. Then each edge's confidence."""
+        trees, words, heads, likelihoods = zip(*edges, strict=True)
+        ends = on_device((words, heads))
+        vectors = module.embed_edges(nodes, *ends)
+        templates, confidences = [], []
+        by_tree = vectors.split([trees.count(index) for index in range(len(TREES))])
+        for tags, scorer, own in zip(self.relations, module.relations, by_tree, strict=True):
+            if len(own):
+                chosen, probabilities = tags.decode(scorer(own))
+                templates += chosen
+                confidences += probabilities
+        confidences = list(map(mul, confidences, likelihoods))
+        changed = [edge for edge, own in enumerate(templates) if own != RELATION or trees[edge]]
+        markers = {}
+        if marked := [edge for edge in changed if any(pointers_used(templates[edge]))]:
+            rows = on_device(marked)
+            logits = module.score_markers(nodes, *ends[:, rows], vectors[rows])
+            for edge, pointed, sure in zip(marked, *best_with_probability(logits), strict=True):
+                markers[edge] = pointed[0] + 1, pointed[1] + 1
+                confidences[edge] *= prod(compress(sure, pointers_used(templates[edge])))
+        return {
+            (trees[edge], words[edge]): Slot(
+                heads[edge], templates[edge], markers.get(edge, (0, 0)), confidences[edge]
             )
-        ]
-        marked = [edge for edge, template in enumerate(templates) if any(pointers_used(template))]
-        rows = on_device(marked)
-        logits = module.score_markers(nodes, edges.words[rows], edges.heads[rows], vectors[rows])
-        for edge, (first, second), sure in zip(marked, *best_with_probability(logits), strict=True):
-            head, template, _, confidence = slots[edge]
-            for used, probability in zip(pointers_used(template), sure, strict=True):
-                confidence *= probability if used else 1.0
-            slots[edge] = Slot(head, template, (first + 1, second + 1), confidence)
-        return slots
+            for edge in changed
+        }, confidences
 
 
 def _encode(slots: dict[int, Slot], tree: Tree) -> list[str]:

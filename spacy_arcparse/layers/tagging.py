@@ -20,7 +20,7 @@ def tag_loss(batch: Encoded, rows: Indices, gold: Columns, tags: Columns) -> Ten
     return (logits.logsumexp(dim=1) - _narrow(logits, gold, tags).logsumexp(dim=1)).sum()
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def best_tags(batch: Encoded, rows: Indices, given: Columns, tags: Columns) -> Indices:
     """[words], into `tags`."""
     logits = batch.module(batch.vectors.index_select(0, on_device(rows)))

@@ -1,11 +1,13 @@
 """What the labellers of both splits share."""
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from torch import Tensor
 
-from ..eud.tree import Arc, Split, Tree
+from ..eud.case_labels import RELATION
+from ..eud.tree import BASIC, Arc, Slot, Split, Tree
 from ..nn.losses import UNKNOWN
 from .windowed import on_device
 from .words import Indices
@@ -24,18 +26,25 @@ class Predicted(NamedTuple):
     # How sure the labeller is of each word's basic edge, or None if it leans on a parser's.
     sureness: list[float] | None = None
     is_own_tree: bool = False  # whether no parser gave the tree
+    # For each word without a slot in the basic tree, how likely the graph has its edge unchanged.
+    kept: Sequence[float] = ()
+
+    def whole_split(self) -> Split:
+        """With a slot for those words too."""
+        plain = {word: Slot(head, RELATION) for word, head in enumerate(self.tree.heads, 1)}
+        return [plain | self.split[BASIC], *self.split[1:]] if self.kept else self.split
 
 
 class TagSet:
     def __init__(self, tags: Sequence[str]) -> None:
         self.tags = list(tags)
-        self._ids = {tag: index for index, tag in enumerate(tags)}
+        self.ids = {tag: index for index, tag in enumerate(tags)}
 
     def __len__(self) -> int:
         return len(self.tags)
 
     def encode(self, tags: Iterable[str]) -> Tensor:
-        return on_device([self._ids.get(tag, UNKNOWN) for tag in tags])
+        return on_device(list(map(self.ids.get, tags, repeat(UNKNOWN))))
 
     def decode(self, logits: Tensor) -> tuple[list[str], list[float]]:
         """[items, tags] -> the best tag of each item, and its probability."""

@@ -13,7 +13,6 @@ from thinc.api import Model, get_torch_default_device, torch2xp, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor
 
-from ..nn.layout import Layout
 from .batching import Window, batches_by_cost, cut_windows
 from .precision import autocast
 from .words import Indices, Words, plain_typography, read_words
@@ -45,7 +44,7 @@ def clip(form: str) -> str:
 
 
 def on_device(values: object) -> Tensor:
-    return torch.as_tensor(values, dtype=torch.long, device=get_torch_default_device())
+    return torch.from_numpy(np.asarray(values, np.int64)).to(get_torch_default_device())
 
 
 def is_windowed(model: Model) -> bool:

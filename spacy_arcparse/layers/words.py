@@ -1,7 +1,8 @@
 """What the networks read from Docs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,30 +29,33 @@ class Words(NamedTuple):
 
 
 def read_words(docs: Sequence[Doc]) -> Words:
-    hashes, types = np.unique(
-        np.concatenate([form_hashes(doc) for doc in docs]), return_inverse=True
-    )
-    strings = docs[0].vocab.strings
-    forms = [strings[key] for key in hashes.tolist()]
-    is_space = np.array([form.isspace() for form in forms], bool)
-    is_break = np.array([is_paragraph_break(form) for form in forms], bool)
-    rows = np.flatnonzero(~is_space[types])
-    breaks = np.concatenate(
-        [[0], np.cumsum([len(doc) for doc in docs]), np.flatnonzero(is_break[types])]
-    )
-    edges = np.unique(np.searchsorted(rows, breaks)).tolist()
-    return Words(rows, types[rows], forms, list(zip(edges, edges[1:], strict=False)))
+    hashes = np.concatenate([_form_hashes(doc) for doc in docs]).tolist()
+    places = {key: place for place, key in enumerate(dict.fromkeys(hashes))}
+    forms = list(map(docs[0].vocab.strings.__getitem__, places))
+    types = np.fromiter(map(places.__getitem__, hashes), np.int64, len(hashes))
+    rows, edges = np.arange(len(types)), [0, *accumulate(map(len, docs))]
+    if spaces := [place for place, form in enumerate(forms) if form.isspace()]:
+        breaks = [place for place in spaces if _is_paragraph_break(forms[place])]
+        rows = np.flatnonzero(~np.isin(types, spaces))
+        edges = np.searchsorted(
+            rows, edges + np.flatnonzero(np.isin(types, breaks)).tolist()
+        ).tolist()
+    return Words(rows, types[rows], forms, list(pairwise(sorted(set(edges)))))
 
 
-def form_hashes(doc: Doc) -> NDArray[np.uint64]:
-    """Each token's form: its text, unless it is a slice of a multiword token."""
-    hashes = doc.to_array(ORTH).reshape(-1)
-    stored = {
+def stored_entries(doc: Doc, name: str) -> dict[int, Any]:
+    """The values of one Token extension, by character offset."""
+    return {
         key[2]: value
         for key, value in doc.user_data.items()
-        if isinstance(key, tuple) and key[:2] == ("._.", FORM_STORE) and value
+        if type(key) is tuple and name in key and key[:2] == ("._.", name) and value is not None
     }
-    if stored:
+
+
+def _form_hashes(doc: Doc) -> NDArray[np.uint64]:
+    """Each token's form: its text, unless it is a slice of a multiword token."""
+    hashes = doc.to_array(ORTH).reshape(-1)
+    if stored := stored_entries(doc, FORM_STORE):
         for index, (offset, length) in enumerate(doc.to_array([IDX, LENGTH]).tolist()):
             if offset in stored and stored[offset][1] == length:
                 hashes[index] = doc.vocab.strings.add(stored[offset][0])
@@ -63,8 +67,8 @@ def plain_typography(text: str) -> str:
     return text if text.isascii() else text.translate(_PLAIN_TYPOGRAPHY)
 
 
-def is_paragraph_break(text: str) -> bool:
-    return text.isspace() and (max(text.count("\n"), text.count("\r")) > 1 or "\u2029" in text)
+def _is_paragraph_break(text: str) -> bool:
+    return max(text.count("\n"), text.count("\r")) > 1 or "\u2029" in text
 
 
 def upos_ids(docs: Sequence[Doc]) -> Indices:

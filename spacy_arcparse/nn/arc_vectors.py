@@ -60,15 +60,18 @@ class ArcVectorScorer(nn.Module):
         nodes = layout.pad_with_root(self.as_head(words), self.root)  # [batch, head, d]
         modifiers = self.as_modifier(words)  # [words, d]
 
+        buckets = _buckets(layout)  # [words, head]
+
         def build(heads: Tensor, rows: Tensor | slice = slice(None)) -> Tensor:
             """heads [words, choices] -> the arc vectors of these rows: [rows, choices, r]."""
-            vectors = self.biaffine.contract(layout.select_heads(nodes, heads)[rows], modifiers[rows])
+            above = layout.select_heads(nodes, heads, rows)
+            vectors = self.biaffine.contract(above, modifiers[rows])
             if self.distances is None:
                 return vectors
-            return vectors + nn.functional.embedding(_buckets(heads, layout)[rows], self.distances)
+            return vectors + nn.functional.embedding(buckets.gather(1, heads)[rows], self.distances)
 
         legal = layout.legal_heads()
-        filter_scores = self._filter(nodes, modifiers, layout).masked_fill(~legal, MASKED)
+        filter_scores = self._filter(nodes, modifiers, buckets, layout).masked_fill(~legal, MASKED)
         noisy = filter_scores
         if self.training and self.gumbel_noise:
             noisy = noisy - torch.empty_like(noisy).exponential_().clamp(min=1e-20).log()
@@ -90,7 +93,7 @@ class ArcVectorScorer(nn.Module):
 
         def label(heads: Tensor) -> Tensor:
             match = heads[:, :, None] == kept[:, None, :]  # [words, choices, k]
-            vectors = (match[..., None] * refined[:, None]).sum(dim=2)  # [words, choices, r]
+            vectors = match.to(refined.dtype) @ refined  # [words, choices, r]
             unkept = ~match.any(dim=2, keepdim=True)
             rows = unkept.flatten(1).any(dim=1).nonzero().flatten()
             if len(rows):
@@ -99,14 +102,14 @@ class ArcVectorScorer(nn.Module):
 
         return ArcScores(scores.masked_fill(~legal, MASKED), label, filter=filter_scores)
 
-    def _filter(self, nodes: Tensor, modifiers: Tensor, layout: Layout) -> Tensor:
+    def _filter(self, nodes: Tensor, modifiers: Tensor, buckets: Tensor, layout: Layout) -> Tensor:
         """[words, head]: the filter applied to every arc vector, without building any."""
         queries = self.biaffine.queries(modifiers, self.filter)
         scores = layout.unpad(layout.pad(queries) @ nodes.transpose(1, 2))
         if self.distances is None:
             return scores
         by_distance = (self.distances @ self.filter).expand(len(scores), -1)
-        return scores + by_distance.gather(1, _buckets(layout.all_heads(), layout))
+        return scores + by_distance.gather(1, buckets)
 
     def _expected_vector(
         self, probabilities: Tensor, nodes: Tensor, modifiers: Tensor, layout: Layout
@@ -117,11 +120,12 @@ class ArcVectorScorer(nn.Module):
         if self.distances is None:
             return expected
         shares = probabilities.new_zeros(len(expected), len(self.distances))
-        shares = shares.scatter_add(1, _buckets(layout.all_heads(), layout), probabilities)
+        shares = shares.scatter_add(1, _buckets(layout), probabilities)
         return expected + (shares @ self.distances)[:, None]
 
 
-def _buckets(heads: Tensor, layout: Layout) -> Tensor:
-    """[words, choices]: how far each head lies from its word. The root has its own bucket."""
-    buckets = distance_bucket(heads - 1 - layout.position[:, None])
-    return buckets.masked_fill(heads == 0, DISTANCE_BUCKETS)
+def _buckets(layout: Layout) -> Tensor:
+    """[words, head]: how far each head lies from its word. The root has its own bucket."""
+    positions = torch.arange(layout.longest, device=layout.position.device)
+    by_position = distance_bucket(positions - positions[:, None])
+    return nn.functional.pad(by_position, (1, 0), value=DISTANCE_BUCKETS)[layout.position]

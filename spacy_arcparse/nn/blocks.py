@@ -10,7 +10,9 @@ UPOS_IDS = 21  # 0 is an unknown tag
 
 def projection(n_in: int, n_out: int, dropout: float) -> nn.Sequential:
     """[..., n_in] -> [..., n_out]."""
-    return nn.Sequential(nn.Linear(n_in, n_out), nn.LeakyReLU(0.1), nn.Dropout(dropout))
+    return nn.Sequential(
+        nn.Linear(n_in, n_out), nn.LeakyReLU(0.1, inplace=True), nn.Dropout(dropout)
+    )
 
 
 def classifier(n_in: int, n_hidden: int, n_out: int, dropout: float) -> nn.Sequential:

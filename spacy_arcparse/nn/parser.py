@@ -23,6 +23,12 @@ class ParserNetwork(nn.Module):
         """words [words, n_in], upos [words] -> the scorer's input."""
         return words if self.upos is None else torch.cat([words, self.upos(upos)], dim=1)
 
-    def score_boundaries(self, before: Tensor, after: Tensor) -> Tensor:
-        """Neighbouring words [pairs, n_in] -> logits [pairs, 2] for no boundary and boundary."""
-        return self.boundaries(torch.cat([before, after], dim=1))
+    def score_boundaries(self, vectors: Tensor, before: Tensor, after: Tensor) -> Tensor:
+        """vectors [tokens, n_in], neighbours [pairs] each -> logits [pairs, 2]: none, boundary."""
+        first, *rest = self.boundaries
+        # Each side is projected before the rows are gathered, which spares large copies.
+        left, right = (vectors @ half.T for half in first.weight.chunk(2, dim=1))
+        hidden = left.index_select(0, before) + right.index_select(0, after) + first.bias
+        for layer in rest:
+            hidden = layer(hidden)
+        return hidden

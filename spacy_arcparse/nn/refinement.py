@@ -1,5 +1,7 @@
 """The transformer over the kept arcs of each sentence."""
 
+from itertools import groupby
+
 import torch
 from torch import Tensor, nn
 
@@ -21,7 +23,7 @@ class RefinementLayer(nn.Module):
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(width),
             nn.Linear(width, 3 * width),
-            nn.ReLU(),
+            nn.ReLU(inplace=True),
             nn.Linear(3 * width, width),
         )
 
@@ -30,17 +32,20 @@ class RefinementLayer(nn.Module):
 
         `real` is false for the fillers of a word that has fewer than k possible heads.
         """
-        sizes = [sum(run.lengths) for run in layout.runs]
-        runs = zip(
-            self.attention_in(arcs).split(sizes), real.split(sizes), layout.runs, strict=True
-        )
-        arcs = arcs + self.attention_out(torch.cat([self._attend(*run) for run in runs]))
+        # Neighbouring sentences of one length need no padding, and mostly no mask.
+        groups = [(length, length * len(list(same))) for length, same in groupby(layout.lengths)]
+        lengths, sizes = zip(*groups, strict=True)
+        mixed = map(self._attend, self.attention_in(arcs).split(sizes), real.split(sizes), lengths)
+        arcs = arcs + self.attention_out(torch.cat(list(mixed)))
         return arcs + self.feed_forward(arcs)
 
-    def _attend(self, packed: Tensor, real: Tensor, layout: Layout) -> Tensor:
+    def _attend(self, packed: Tensor, real: Tensor, length: int) -> Tensor:
         """Queries, keys and values [words, k, 3 * width] -> [words, k, width]."""
-        padded = layout.pad(packed).flatten(1, 2).unflatten(2, (3, self.attention_heads, -1))
-        query, key, value = padded.permute(2, 0, 3, 1, 4)  # [batch, attention head, arc, part] each
-        visible = layout.pad(real).flatten(1)[:, None, None, :]
+        n_words, k = real.shape
+        parts = packed.view(n_words // length, length * k, 3, self.attention_heads, -1)
+        query, key, value = parts.permute(
+            2, 0, 3, 1, 4
+        ).unbind()  # [batch, attention head, arc, part]
+        visible = real.view(-1, 1, 1, length * k) if length < k else None
         mixed = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=visible)
-        return layout.unpad(mixed.transpose(1, 2).reshape(*layout.mask.shape, real.shape[1], -1))
+        return mixed.transpose(1, 2).reshape(n_words, k, -1)

@@ -1,7 +1,8 @@
 """What every arc scorer returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,19 +24,21 @@ class ArcScores:
     # For each sentence [dependent, head, sibling], the sibling being the head's next child inwards.
     siblings: list[Tensor] | None = None
 
-    def by_sentence(self, layout: Layout) -> list[tuple[Matrix, Matrix | None]]:
-        """Each sentence's [dependent, head] and sibling scores, on the host, for the decoders."""
+    def by_sentence(
+        self, layout: Layout, chosen: Iterable[int] | None = None
+    ) -> list[tuple[Matrix, Matrix | None]]:
+        """The [dependent, head] and sibling scores of the chosen sentences, or all, on the host."""
         rows = self.heads.detach().cpu().numpy()
+        starts = [0, *accumulate(layout.lengths)]
         sentences = []
-        start = 0
-        for index, length in enumerate(layout.lengths):
+        for index in range(len(layout.lengths)) if chosen is None else chosen:
+            length = layout.lengths[index]
             matrix = np.empty((length + 1, length + 1))
             matrix[0] = -np.inf
-            matrix[1:] = rows[start : start + length, : length + 1]
+            matrix[1:] = rows[starts[index] : starts[index + 1], : length + 1]
             matrix.flat[:: length + 2] = -np.inf
             siblings = (
                 self.siblings[index].detach().cpu().double().numpy() if self.siblings else None
             )
             sentences.append((matrix, siblings))
-            start += length
         return sentences

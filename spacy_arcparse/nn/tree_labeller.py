@@ -19,6 +19,7 @@ class Nodes:
     """The words of a batch, then one root a sentence, then one filler above all the roots."""
 
     layout: Layout
+    heads: Tensor  # [words], as CoNLL-U counts them
     states: Tensor  # [nodes, width]
     relations: Tensor  # [nodes]
     ancestors: Tensor  # [nodes, _PATH_STEPS], from the node itself upwards
@@ -92,7 +93,7 @@ class TreeLabeller(nn.Module):
         ancestors = [torch.arange(len(states), device=heads.device)]
         for _ in range(_PATH_STEPS - 1):
             ancestors.append(parents[ancestors[-1]])
-        return Nodes(layout, states, links, torch.stack(ancestors, dim=1))
+        return Nodes(layout, heads, states, links, torch.stack(ancestors, dim=1))
 
     def score_brackets(self, nodes: Nodes) -> tuple[Tensor, ...]:
         """Logits [words, brackets] for each tree after the basic one."""

@@ -5,7 +5,6 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import IDX
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
@@ -31,8 +30,9 @@ from .constraints import Constraints
 from .examples import UNSURE_BOUNDARIES, AlignedExample, align
 from .noun_chunks import ud_noun_chunks
 from .segmentation import Probabilities, binding_flags, by_punctuation, segment
-from .sentences import NO_HEAD, local_heads, word_indices
-from .trees import to_spacy_label, write_keeping_boundaries
+from .sentences import local_heads
+from .tokens import NO_HEAD, Tokens
+from .trees import to_spacy_label, write_trees
 
 # Until training has shown this many boundaries inside Docs, punctuation decides on sentences.
 _BOUNDARIES_TO_LEARN = 200
@@ -45,6 +45,12 @@ class ScoredTree(NamedTuple):
     heads: list[int]  # indices in the Doc, as `token.head.i`
     deps: list[str]
     score: float
+
+
+class _Parsed(NamedTuple):
+    tokens: Tokens
+    sentences: list[Indices]
+    parse: Parse
 
 
 class ArcParser(HeadPipe):
@@ -134,61 +140,63 @@ class ArcParser(HeadPipe):
             n_labels=len(known),
         )
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[tuple[Indices, Parse]]]:
-        """For each Doc, its sentences as token indices with their parses."""
+    def predict(self, docs: Iterable[Doc]) -> _Parsed | None:
+        """The batch's sentences with their parses, or None if it has no words."""
         docs = list(docs)
-        if not any(docs):
-            return [[] for _ in docs]
-        batch = self._encode(docs)
-        sentences = []
-        for index, (doc, first, words, probabilities) in enumerate(self._boundaries(batch)):
-            constraints, flags = Constraints(doc), binding_flags(doc, words)
-            constraints.bind_boundaries(words, flags, probabilities)
-            for own in segment(doc, words, flags, probabilities, self.max_length, self._word_limit):
-                sentences.append((index, own, constraints.request(own, first)))
+        if not any(docs) or not len((tokens := Tokens(docs)).words.rows):
+            return None
+        batch, rows = self._encode(docs), tokens.words.rows
+        flags = binding_flags(tokens)
+        if flags.all():
+            probabilities: Probabilities = np.zeros(len(rows))
+        elif self.cfg["boundaries_seen"] < _BOUNDARIES_TO_LEARN:
+            probabilities = by_punctuation(tokens)
+        else:
+            probabilities = parsing.boundary_probabilities(batch, rows)
+        constraints = []
+        for doc, first, own in tokens.by_doc(rows):
+            constraints.append(fixed := Constraints(doc))
+            if fixed:
+                fixed.bind_boundaries(rows[own] - first, flags[own], probabilities[own])
+        sentences = segment(tokens, flags, probabilities, self.max_length, self._word_limit)
+        requests = [parsing.Request(words) for words in sentences]
+        for index, words in enumerate(sentences) if any(constraints) else ():
+            number, _ = tokens.locate(words[0])
+            first = tokens.bounds[number]
+            requests[index] = constraints[number].request(words - first, first)
         try:
-            parses = parsing.parse(
-                batch, [own[2] for own in sentences], self._label_set, self._decoding
-            )
+            parse = parsing.parse(batch, requests, self._label_set, self._decoding)
         except UnsatisfiableError as error:
-            index, words, request = next(own for own in sentences if own[2] is error.request)
-            raise _refusal(docs[index], words, request) from None
-        by_doc: list[list[tuple[Indices, Parse]]] = [[] for _ in docs]
-        for (index, words, _), parse in zip(sentences, parses, strict=True):
-            by_doc[index].append((words, parse))
-        return by_doc
+            number, _ = tokens.locate(error.request.rows[0])
+            words = error.request.rows - tokens.bounds[number]
+            raise _refusal(docs[number], words, error.request) from None
+        return _Parsed(tokens, sentences, parse)
 
-    def set_annotations(
-        self, docs: Iterable[Doc], scores: list[list[tuple[Indices, Parse]]]
-    ) -> None:
+    def set_annotations(self, docs: Iterable[Doc], scores: _Parsed | None) -> None:
+        docs = list(docs)
+        for doc in docs if self._noun_chunks else ():
+            doc.noun_chunks_iterator = ud_noun_chunks
+        if scores is None:
+            return
+        tokens, sentences, (heads, labels, of_heads, of_labels) = scores
+        rows = tokens.words.rows
+        tokens = tokens if tokens.docs == docs else Tokens(docs)
+        write_trees(tokens, sentences, heads, labels, tokens.flags)
         calibration = self.cfg["calibration"]
-        for doc, sentences in zip(docs, scores, strict=True):
-            if self._noun_chunks:
-                doc.noun_chunks_iterator = ud_noun_chunks
-            if not sentences:
-                continue
-            write_keeping_boundaries(
-                doc, [(words, parse.heads, parse.labels) for words, parse in sentences]
-            )
-            of_heads = np.concatenate([parse.head_probabilities for _, parse in sentences])
-            of_labels = np.concatenate([parse.label_probabilities for _, parse in sentences])
-            offsets = (
-                doc.to_array(IDX)
-                .reshape(-1)[np.concatenate([words for words, _ in sentences])]
-                .tolist()
-            )
-            for name, values in (
-                (storage.HEAD_CONFIDENCE, calibrated(calibration.get("head"), of_heads)),
-                (storage.DEP_CONFIDENCE, calibrated(calibration.get("dep"), of_labels, of_heads)),
-            ):
-                doc.user_data.update(
-                    zip(
-                        [storage.key(name, offset) for offset in offsets],
-                        values.tolist(),
-                        strict=True,
+        confidences = {
+            storage.HEAD_CONFIDENCE: calibrated(calibration.get("head"), of_heads).tolist(),
+            storage.DEP_CONFIDENCE: calibrated(
+                calibration.get("dep"), of_labels, of_heads
+            ).tolist(),
+        }
+        offsets = tokens.offsets[rows].tolist()
+        for doc, _, own in tokens.by_doc(rows):
+            if own.start < own.stop:
+                for name, values in confidences.items():
+                    doc.user_data.update(
+                        zip(storage.keys(name, offsets[own]), values[own], strict=True)
                     )
-                )
-            storage.stamp(doc)
+                storage.stamp(doc)
 
     def best_trees(self, sentence: Span | Doc, k: int = 3) -> list[ScoredTree]:
         """The `k` best trees of a sentence, or as many as it has. The first is the normal parse.
@@ -199,9 +207,10 @@ class ArcParser(HeadPipe):
         if k < 1:
             raise ValueError(f"k must be at least 1, not {k}.")
         span = sentence[:] if isinstance(sentence, Doc) else sentence
-        doc, words = span.doc, word_indices(span.doc)
+        tokens = Tokens([doc := span.doc])
+        words = tokens.words.rows
         inside = (span.start <= words) & (words < span.end)
-        if (binding_flags(doc, words)[inside][1:] == 1).any():
+        if (binding_flags(tokens)[inside][1:] == 1).any():
             raise ValueError("best_trees takes one sentence: call it for each of doc.sents.")
         if not len(words := words[inside]):
             return []
@@ -216,23 +225,12 @@ class ArcParser(HeadPipe):
             raise _refusal(doc, words, request) from None
         return [_scored_tree(span, words, parse, score) for score, parse in parses]
 
-    def _boundaries(self, batch: Encoded) -> Iterable[tuple[Doc, int, Indices, Probabilities]]:
-        """Each Doc with its first row, its words, and how likely each starts a sentence."""
-        words, firsts = [word_indices(doc) for doc in batch.docs], first_rows(batch.docs)
-        if self.cfg["boundaries_seen"] < _BOUNDARIES_TO_LEARN:
-            probabilities = [by_punctuation(*pair) for pair in zip(batch.docs, words, strict=True)]
-        else:
-            rows = np.concatenate([own + first for own, first in zip(words, firsts, strict=True)])
-            flat = parsing.boundary_probabilities(batch, rows)
-            probabilities = np.split(flat, np.cumsum([len(own) for own in words])[:-1])
-        return zip(batch.docs, firsts, words, probabilities, strict=True)
-
     def _gold_trees(
         self, example: Example, aligned: AlignedExample
     ) -> Iterable[tuple[Indices, list[int], list[str]]]:
         """The sentences that have any gold head. An unknown label is ""."""
-        for words in aligned.sentences:
-            heads = local_heads(aligned.heads, words)
+        sentences = aligned.sentences
+        for words, heads in zip(sentences, local_heads(aligned.heads, sentences), strict=True):
             if max(heads) == NO_HEAD or len(heads) > self._word_limit:
                 continue
             deps = (example.reference[gold].dep_ for gold in aligned.to_gold[words].tolist())

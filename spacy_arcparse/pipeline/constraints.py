@@ -8,11 +8,11 @@ from spacy.tokens import Doc
 from ..errors import InputError
 from ..layers.labels import ROOT
 from ..layers.parsing import Request
-from ..layers.words import Indices
+from ..layers.words import Indices, stored_entries
 from ..trees.properties import find_cycle
 from . import storage
 from .segmentation import Probabilities
-from .sentences import spanned
+from .tokens import spanned
 from .trees import to_spacy_label
 
 
@@ -23,7 +23,7 @@ class Constraints:
         self.doc = doc
         self.heads: dict[int, int] = {}
         self.labels: dict[int, str] = {}
-        if doc.user_data:
+        if stored_entries(doc, storage.FIXED_HEAD) or stored_entries(doc, storage.FIXED_DEP):
             stored = storage.Stored(doc)
             for index, offset in stored.by_token(storage.FIXED_HEAD).items():
                 if (head := stored.index_at(stored.offsets[index] + offset)) is not None:
@@ -42,6 +42,9 @@ class Constraints:
             if doc[index].text.isspace():
                 raise self.refusal("whitespace takes no part in a tree", [index])
 
+    def __bool__(self) -> bool:
+        return bool(self.heads or self.labels)
+
     def bind_boundaries(self, words: Indices, flags: Indices, probabilities: Probabilities) -> None:
         """Amend the flags: no boundary under a fixed arc, and one between any two fixed roots."""
         if not self.heads:
@@ -59,8 +62,6 @@ class Constraints:
     def request(self, words: Indices, first_row: int) -> Request:
         """The sentence of these tokens, in a batch where the Doc starts at `first_row`."""
         request = Request(words + first_row)
-        if not (self.heads or self.labels):
-            return request
         ids = {index: word for word, index in enumerate(words.tolist(), 1)}
         request.labels = {
             word: self.labels[index] for index, word in ids.items() if index in self.labels

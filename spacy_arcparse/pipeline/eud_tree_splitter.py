@@ -3,41 +3,45 @@
 import random
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.attrs import IDX
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
 from torch import Tensor
 
 from ..errors import InputError
 from ..eud.case_labels import to_label
-from ..eud.empty_nodes import collapse, restore
+from ..eud.empty_nodes import collapse
 from ..eud.tree import TREES, Arc, Split, Tree
 from ..layers.head import Encoded, Head, initialize_head
 from ..layers.paper_splitting import PaperSplit
 from ..layers.splitting import FullSplit
 from ..layers.tags import GoldGraph, Predicted
-from ..layers.words import Indices
-from ..treebank.graphs import empty_node_row
+from ..layers.words import Indices, stored_entries
 from ..treebank.metrics import Counts
-from ..treebank.sentence import BLANK, MAX_SENTENCE_WORDS, Row
+from ..treebank.sentence import BLANK, MAX_SENTENCE_WORDS
 from ..trees.properties import is_tree
 from . import storage
 from .base import GUESSED_TREES, HeadPipe, Scorer, check_choice, check_max_length, first_rows
-from .confidence import calibrated
 from .examples import UNALIGNED, align
-from .graph import read_graph, write_arcs, write_graph
+from .graph import read_graph
+from .predicted_graphs import Placed, write_predictions
 from .segmentation import binding_flags, by_punctuation, segment
-from .sentences import NO_HEAD, given_sentences, word_indices
-from .to_treebank import sentence_graphs, tag_columns
-from .trees import read_trees, to_file_label, to_spacy_label, write_keeping_boundaries
+from .sentences import given_sentences
+from .to_treebank import sentence_graphs
+from .tokens import NO_HEAD, Tokens
+from .trees import read_trees, to_file_label, to_spacy_label, write_trees
 
 _SPLITS: dict[str, type[FullSplit] | type[PaperSplit]] = {"full": FullSplit, "paper": PaperSplit}
-_Sentences = list[tuple[Indices, Predicted]]
+
+
+class _Labelled(NamedTuple):
+    tokens: Tokens
+    sentences: list[Indices]
+    predicted: list[Predicted]
 
 
 class EudTreeSplitter(HeadPipe):
@@ -90,58 +94,45 @@ class EudTreeSplitter(HeadPipe):
         docs = [example.predicted for example in islice(get_examples(), 10)]
         initialize_head(self.model, docs, split=self.cfg["split"], **self._split.sizes)
 
-    def predict(self, docs: Iterable[Doc]) -> list[_Sentences]:
-        """For each Doc, its sentences as token indices with their four trees."""
+    def predict(self, docs: Iterable[Doc]) -> _Labelled | None:
+        """The batch's sentences with their four trees, or None if it has no words."""
         docs = list(docs)
-        if not any(docs):
-            return [[] for _ in docs]
-        batch = self._encode(docs)
-        by_doc = [self._sentences(doc) for doc in docs]
-        rows = [
-            words + first
-            for own, first in zip(by_doc, first_rows(docs), strict=True)
-            for words in own
-        ]
-        trees = [
-            _complete_or_blank(tree)
-            for doc, own in zip(docs, by_doc, strict=True)
-            for tree in read_trees(doc, own)
-        ]
-        predicted = iter(self._split.predict(batch, rows, trees))
-        return [[(words, next(predicted)) for words in own] for own in by_doc]
+        if not any(docs) or not len((tokens := Tokens(docs)).words.rows):
+            return None
+        batch, flags = self._encode(docs), binding_flags(tokens)
+        probabilities = np.zeros(len(flags)) if flags.all() else by_punctuation(tokens)
+        sentences = segment(tokens, flags, probabilities, self.max_length)
+        trees = [_complete_or_blank(tree) for tree in read_trees(tokens, sentences)]
+        return _Labelled(tokens, sentences, self._split.predict(batch, sentences, trees))
 
-    def set_annotations(self, docs: Iterable[Doc], scores: list[_Sentences]) -> None:
-        split = self._split if any(scores) else None
-        for doc, sentences in zip(docs, scores, strict=True):
-            if split is None or not sentences:
-                continue
-            if any(own.is_own_tree for _, own in sentences):
-                write_keeping_boundaries(
-                    doc,
-                    [
-                        (
-                            words,
-                            own.tree.heads,
-                            [to_spacy_label(word.deprel) for word in own.tree.words],
-                        )
-                        for words, own in sentences
-                    ],
+    def set_annotations(self, docs: Iterable[Doc], scores: _Labelled | None) -> None:
+        if scores is None:
+            return
+        docs, (tokens, sentences, predicted) = list(docs), scores
+        tokens = tokens if tokens.docs == docs else Tokens(docs)
+        numbers = [tokens.locate(int(words[0]))[0] for words in sentences]
+        unparsed = {
+            number for number, own in zip(numbers, predicted, strict=True) if own.is_own_tree
+        }
+        if chosen := [index for index, number in enumerate(numbers) if number in unparsed]:
+            trees = [predicted[index].tree for index in chosen]
+            heads = [head for tree in trees for head in tree.heads]
+            labels = [to_spacy_label(deprel) for tree in trees for deprel in tree.deprels]
+            write_trees(tokens, [sentences[index] for index in chosen], heads, labels, tokens.flags)
+        for number in set(numbers):
+            storage.forget(docs[number], storage.EDGES)
+            storage.forget(docs[number], storage.EMPTY_NODES)
+            storage.stamp(docs[number])
+        write_predictions(
+            [
+                Placed(
+                    docs[number], words, tokens.bounds[number], tokens.offsets[words].tolist(), own
                 )
-            storage.forget(doc, storage.EDGES, storage.EMPTY_NODES)
-            starts = doc.to_array(IDX).reshape(-1)
-            for words, predicted in sentences:
-                offsets = starts[words].tolist()
-                arcs = split.collate(predicted.split, predicted.tree)
-                arcs = self._with_confidence(arcs, predicted, doc, offsets)
-                write_arcs(doc, offsets, [arc for arc in arcs if ">" not in arc.label])
-                if paths := [arc for arc in arcs if ">" in arc.label]:
-                    edges, copies = restore(paths, predicted.tree)
-                    rows = {
-                        node: empty_node_row(_row(doc[words[word - 1]], word) if word else None)
-                        for node, word in copies.items()
-                    }
-                    write_graph(doc, offsets, edges, rows)
-            storage.stamp(doc)
+                for number, words, own in zip(numbers, sentences, predicted, strict=True)
+            ],
+            self._split.collate,
+            self.cfg["calibration"],
+        )
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """The scorer's figures, and for each tree the F1 of its labelled edges."""
@@ -151,15 +142,17 @@ class EudTreeSplitter(HeadPipe):
         split = self._split
         for start in range(0, len(examples), 256):
             some = examples[start : start + 256]
-            for example, sentences in zip(
-                some, self.predict(example.predicted for example in some), strict=True
-            ):
-                predicted = {tuple(words.tolist()): own for words, own in sentences}
+            labelled = self.predict(example.predicted for example in some)
+            if labelled is None:
+                continue
+            found = zip(labelled.sentences, labelled.predicted, strict=True)
+            predicted = {words.tobytes(): own for words, own in found}
+            for example, first in zip(some, labelled.tokens.bounds, strict=False):
                 for words, tree, arcs in _aligned_graphs(example):
-                    if own := predicted.get(tuple(words.tolist())):
+                    if own := predicted.get((words + first).tobytes()):
                         pairs = zip(
                             self._edges(split.split(arcs, tree), tree),
-                            self._edges(own.split, own.tree),
+                            self._edges(own.whole_split(), own.tree),
                             strict=True,
                         )
                         for count, pair in zip(counts, pairs, strict=True):
@@ -176,31 +169,6 @@ class EudTreeSplitter(HeadPipe):
             for slots in split
         ]
 
-    def _sentences(self, doc: Doc) -> list[Indices]:
-        words = word_indices(doc)
-        flags = binding_flags(doc, words)
-        probabilities = np.zeros(len(words)) if flags.all() else by_punctuation(doc, words)
-        return segment(doc, words, flags, probabilities, self.max_length)
-
-    def _with_confidence(
-        self, arcs: list[Arc], predicted: Predicted, doc: Doc, offsets: list[int]
-    ) -> list[Arc]:
-        """Calibrate the labeller's probabilities together with those of the word's basic edge."""
-        sureness = predicted.sureness or [basic_confidence(doc, offset) for offset in offsets]
-        own = np.array([arc.confidence for arc in arcs])
-        basic = np.array([sureness[arc.dependent - 1] for arc in arcs])
-        is_basic = [arc.head == predicted.tree[arc.dependent].head for arc in arcs]
-        calibration = self.cfg["calibration"]
-        confidences = np.where(
-            is_basic,
-            calibrated(calibration.get("basic"), own * basic),
-            calibrated(calibration.get("further"), own, basic),
-        )
-        return [
-            Arc(*arc[:3], confidence)
-            for arc, confidence in zip(arcs, confidences.tolist(), strict=True)
-        ]
-
     def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
         gold = []
         for example, first in zip(examples, first_rows(batch.docs), strict=True):
@@ -214,18 +182,13 @@ class EudTreeSplitter(HeadPipe):
         return self._split.loss(batch, gold)
 
 
-def basic_confidence(doc: Doc, offset: int) -> float:
-    """That the word's basic edge is right. A tree that came without confidences is trusted."""
-    names = (storage.HEAD_CONFIDENCE, storage.DEP_CONFIDENCE)
-    head, label = (doc.user_data.get(storage.key(name, offset)) for name in names)
-    return 1.0 if head is None or label is None else head * label
-
-
 def gold_graphs(doc: Doc) -> Iterator[tuple[Indices, Tree, list[Arc]]]:
     """The sentences that have a whole tree and a graph. A graph must reach all its nodes."""
-    sentences = given_sentences(doc)
+    sentences = given_sentences(tokens := Tokens([doc]))
     graphs = sentence_graphs(read_graph(doc), sentences)
-    for words, tree, (graph, _) in zip(sentences, read_trees(doc, sentences), graphs, strict=True):
+    for words, tree, (graph, _) in zip(
+        sentences, read_trees(tokens, sentences), graphs, strict=True
+    ):
         if graph.edges and _is_complete(tree) and len(words) <= MAX_SENTENCE_WORDS:
             for node in graph.unreachable():
                 text = doc[words[0] : words[-1] + 1].text
@@ -237,7 +200,7 @@ def gold_graphs(doc: Doc) -> Iterator[tuple[Indices, Tree, list[Arc]]]:
 
 def _aligned_graphs(example: Example) -> Iterator[tuple[Indices, Tree, list[Arc]]]:
     """The gold graphs whose words the predicted Doc has too, with the indices of those."""
-    if not storage.has_any(example.reference, storage.EDGES):
+    if not stored_entries(example.reference, storage.EDGES):
         return
     to_gold = align(example).to_gold.tolist()
     from_gold = {gold: index for index, gold in enumerate(to_gold)}
@@ -252,20 +215,12 @@ def _parsed_tree(doc: Doc, words: Indices, gold: Tree) -> Tree:
     heads, labels = doc.user_data.get(GUESSED_TREES, {}).get(str(words[0]), ((), ()))
     if len(heads) == len(words):
         return gold.with_syntax(heads, map(to_file_label, labels))
-    [tree] = read_trees(doc, [words])
-    return (
-        gold.with_syntax(tree.heads, [word.deprel for word in tree.words])
-        if _is_complete(tree)
-        else gold
-    )
+    [tree] = read_trees(Tokens([doc]), [words])
+    return gold.with_syntax(tree.heads, tree.deprels) if _is_complete(tree) else gold
 
 
 def _is_complete(tree: Tree) -> bool:
-    return (
-        NO_HEAD not in tree.heads
-        and is_tree(tree.heads)
-        and all(word.deprel != BLANK for word in tree.words)
-    )
+    return NO_HEAD not in tree.heads and is_tree(tree.heads) and BLANK not in tree.deprels
 
 
 def _complete_or_blank(tree: Tree) -> Tree:
@@ -274,7 +229,3 @@ def _complete_or_blank(tree: Tree) -> Tree:
         if _is_complete(tree)
         else tree.with_syntax([NO_HEAD] * len(tree.ids), [""] * len(tree.ids))
     )
-
-
-def _row(token: Token, word: int) -> Row:
-    return Row(str(word), *tag_columns(token))

@@ -8,7 +8,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..layers.words import Indices
-from .sentences import NO_HEAD, cut, head_indices, sentence_flags, word_flags, word_indices
+from .sentences import cut, word_flags, word_indices
+from .tokens import NO_HEAD, Tokens
 
 UNALIGNED = -1
 # A key in `Example.reference.user_data`: learn the trees, but not where the sentences end.
@@ -17,7 +18,7 @@ UNSURE_BOUNDARIES = "arcparse_unsure_boundaries"
 
 class AlignedExample(NamedTuple):
     words: Indices  # of the predicted Doc
-    flags: Indices  # [words]: the gold sentence starts, as in `sentence_flags`
+    flags: Indices  # [words]: the gold sentence starts, as in `Tokens.flags`
     to_gold: Indices  # [tokens]: the one gold token with the same text, or UNALIGNED
     heads: Indices  # [tokens]: the gold head as a predicted token, or NO_HEAD
 
@@ -30,7 +31,8 @@ def align(example: Example) -> AlignedExample:
     """A token that is part of a gold token, or covers several, gets no head and heads nothing."""
     predicted, reference = example.predicted, example.reference
     words = word_indices(predicted)
-    gold_flags, gold_heads = sentence_flags(reference), head_indices(reference)
+    gold_tokens = Tokens([reference])
+    gold_flags, gold_heads = gold_tokens.flags, gold_tokens.heads
     if np.array_equal(predicted.to_array(ORTH), reference.to_array(ORTH)):
         return AlignedExample(
             words, word_flags(gold_flags, words), np.arange(len(predicted)), gold_heads

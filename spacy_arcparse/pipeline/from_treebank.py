@@ -16,8 +16,8 @@ from ..treebank.spacing import read_spacing
 from . import storage
 from .graph import write_graph
 from .multiword import mark_multiword, slice_token
-from .sentences import NO_HEAD
 from .to_treebank import doc_to_sentences
+from .tokens import NO_HEAD, Tokens
 from .trees import to_spacy_label, write_trees
 
 _FEATURES = re.compile(r"[^|=]+=[^|=]+(?:\|[^|=]+=[^|=]+)*")
@@ -45,15 +45,10 @@ def sentences_to_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool
         write_graph(doc, [offsets[index] for index in own], sentence.graph().edges, empty_rows)
     doc.from_array([LEMMA, POS, TAG, MORPH], tags)
     write_trees(
-        doc,
-        (
-            (
-                np.array(own),
-                [NO_HEAD if head is None else head for head in sentence.heads],
-                [to_spacy_label(word.deprel) for word in sentence.words],
-            )
-            for sentence, own in zip(sentences, indices, strict=True)
-        ),
+        Tokens([doc]),
+        [np.array(own) for own in indices],
+        [NO_HEAD if head is None else head for sentence in sentences for head in sentence.heads],
+        [to_spacy_label(word.deprel) for sentence in sentences for word in sentence.words],
     )
     storage.stamp(doc)
     if exact:

@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 from spacy.tokens import Doc, Token
 
 from ..eud.graph import Edge, Graph, NodeId
-from ..eud.tree import Arc
 from ..treebank.sentence import Row, unblank
 from . import storage
 from .storage import EDGES, EMPTY_NODES
@@ -131,13 +130,17 @@ def set_heads(token: Token, heads: Iterable[tuple[Node | None, str]]) -> None:
     storage.put(token, EDGES, records or None)
 
 
-def write_arcs(doc: Doc, offsets: Sequence[int], arcs: Iterable[Arc]) -> None:
-    """As `write_graph`, but quicker, for edges between words."""
+def write_arcs(
+    doc: Doc, offsets: Sequence[int], arcs: Iterable[tuple[int, int, str, float | None]]
+) -> None:
+    """Store edges between the words that start at `offsets`. Each has the fields of an Arc."""
     data = doc.user_data
     for head, dependent, label, confidence in arcs:
         offset = offsets[dependent - 1]
-        record = [offsets[head - 1] - offset if head else None, 0, label, confidence]
-        data.setdefault(storage.key(EDGES, offset), []).append(record)
+        place = storage.key(EDGES, offset)
+        # Tuples, which the garbage collector soon stops looking at.
+        record = (offsets[head - 1] - offset if head else None, 0, label, confidence)
+        data[place] = (*data[place], record) if place in data else (record,)
 
 
 def write_graph(
@@ -166,12 +169,11 @@ def write_graph(
             record = [offsets[head.word - 1] - offset, 0, edge.label, edge.confidence]
         else:
             continue
-        own = (
-            incoming[dependent]
-            if dependent.empty
-            else data.setdefault(storage.key(EDGES, offset), [])
-        )
-        own.append(record)
+        if dependent.empty:
+            incoming[dependent].append(record)
+        else:
+            place = storage.key(EDGES, offset)
+            data[place] = (*data.get(place, ()), record)
 
 
 def _read(

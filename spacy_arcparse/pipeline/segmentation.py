@@ -1,6 +1,7 @@
-"""Cutting a Doc into the sentences to parse."""
+"""Cutting Docs into the sentences to parse."""
 
 import warnings
+from bisect import bisect_left
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +9,11 @@ from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..layers.words import Indices, is_paragraph_break
+from ..layers.words import Indices, stored_entries
 from ..treebank.sentence import MAX_SENTENCE_WORDS
 from . import storage
-from .multiword import multiword_at
-from .sentences import cut, sentence_flags, word_flags
+from .sentences import cut, word_flags
+from .tokens import Tokens
 
 Probabilities = NDArray[np.floating]
 _SENTENCIZER = Sentencizer()
@@ -24,54 +25,60 @@ class ForcedCutWarning(UserWarning):
     doc: Doc
 
 
-def binding_flags(doc: Doc, words: Indices) -> Indices:
+def binding_flags(tokens: Tokens) -> Indices:
     """[words]: 1 where a sentence must start, -1 where none may, and 0 where the pipe decides."""
-    flags = word_flags(sentence_flags(doc), words)
-    if doc.user_data and not flags.all():
-        for index in storage.Stored(doc).by_token(storage.MULTIWORD):
-            if span := multiword_at(doc[index]):
-                inner = slice(*np.searchsorted(words, [span.start + 1, span.end]))
-                flags[inner] = np.where(flags[inner] == 1, 1, -1)
+    flags = word_flags(tokens.flags, tokens.words.rows)
+    if flags.all():
+        return flags
+    offsets = tokens.offsets[tokens.words.rows].tolist()
+    for doc, _, own in tokens.by_doc(tokens.words.rows):
+        for start, (length, _) in stored_entries(doc, storage.MULTIWORD).items():
+            first = bisect_left(offsets, start, own.start, own.stop)
+            if first < own.stop and offsets[first] == start:
+                for word in range(first + 1, bisect_left(offsets, start + length, first, own.stop)):
+                    flags[word] = flags[word] or -1
     return flags
 
 
-def by_punctuation(doc: Doc, words: Indices) -> Probabilities:
+def by_punctuation(tokens: Tokens) -> Probabilities:
     """[words]: stand-ins for a model's probabilities that a sentence starts."""
-    starts = word_flags(np.array(_SENTENCIZER.predict([doc])[0], np.int64), words)
-    after_punctuation = [False] + [doc[index].is_punct for index in words[:-1].tolist()]
-    return np.maximum(starts, 0.25 * np.array(after_punctuation))
+    words = tokens.words.rows
+    starts = [start for doc in tokens.docs for start in _SENTENCIZER.predict([doc])[0]]
+    is_punctuation = np.array([token.is_punct for doc in tokens.docs for token in doc])
+    after_punctuation = np.roll(is_punctuation[words], 1)
+    return np.maximum(word_flags(np.array(starts, np.int64), words), 0.25 * after_punctuation)
 
 
 def segment(
-    doc: Doc,
-    words: Indices,
+    tokens: Tokens,
     flags: Indices,
     probabilities: Probabilities,
     max_length: int,
     limit: int = MAX_SENTENCE_WORDS,
 ) -> list[Indices]:
-    """The words of each sentence. A blank line ends one too, where the flags leave that open."""
-    is_start = np.where(flags == 0, probabilities > 0.5, flags == 1)
-    for word in (np.flatnonzero(np.diff(words) > 1) + 1).tolist():
-        if not flags[word] and is_paragraph_break(doc[words[word - 1] + 1 : words[word]].text):
-            is_start[word] = True
-    if len(words) > (max_length := min(max_length, limit)):
-        _force_cuts(doc, words, is_start, np.where(flags == 0, probabilities, -1), max_length)
-    sentences = cut(words, is_start)
+    """The rows of each sentence. A blank line ends one too, where the flags leave that open."""
+    is_likely = probabilities > 0.5
+    is_likely[[start for start, _ in tokens.words.paragraphs]] = True
+    is_start = np.where(flags == 0, is_likely, flags == 1)
+    sentences = cut(tokens.words.rows, is_start)
+    if max(map(len, sentences), default=0) <= (max_length := min(max_length, limit)):
+        return sentences
+    _force_cuts(tokens, is_start, np.where(flags == 0, probabilities, -1), max_length)
+    sentences = cut(tokens.words.rows, is_start)
     for sentence in sentences:
         if len(sentence) > limit:
             raise InputError(
-                f"the sentence that starts with {_excerpt(doc, sentence[0])} has {len(sentence):,} "
-                f"words by its preset boundaries, and the limit is {limit:,}"
+                f"the sentence that starts with {_excerpt(tokens, sentence[0])} has "
+                f"{len(sentence):,} words by its preset boundaries, and the limit is {limit:,}"
             )
     return sentences
 
 
 def _force_cuts(
-    doc: Doc, words: Indices, is_start: NDArray[np.bool_], merits: Probabilities, max_length: int
+    tokens: Tokens, is_start: NDArray[np.bool_], merits: Probabilities, max_length: int
 ) -> None:
     """Cut overlong sentences, in place, where the merit is best. A negative one forbids a cut."""
-    starts = np.flatnonzero(is_start).tolist()
+    words, starts = tokens.words.rows, np.flatnonzero(is_start).tolist()
     for first, end in zip(starts, [*starts[1:], len(words)], strict=True):
         allowed = np.flatnonzero(merits[first:end] >= 0) + first
         start, cuts = first, 0
@@ -86,14 +93,14 @@ def _force_cuts(
             is_start[start] = True
             cuts += 1
         if cuts:
-            message = (
-                f"the {end - first:,} words from {_excerpt(doc, words[first])} have no sentence "
+            warning = ForcedCutWarning(
+                f"the {end - first:,} words from {_excerpt(tokens, words[first])} have no sentence "
                 f"boundary, and were cut into {cuts + 1} sentences"
             )
-            warning = ForcedCutWarning(message)
-            warning.doc = doc
+            warning.doc = tokens.docs[tokens.locate(words[first])[0]]
             warnings.warn(warning, stacklevel=1)
 
 
-def _excerpt(doc: Doc, start: int) -> str:
-    return repr(doc[start : start + 6].text[:50])
+def _excerpt(tokens: Tokens, row: int) -> str:
+    number, start = tokens.locate(row)
+    return repr(tokens.docs[number][start : start + 6].text[:50])

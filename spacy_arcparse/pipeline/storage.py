@@ -2,18 +2,20 @@
 
 Everything is a Token extension holding plain lists, and refers to other tokens by character
 offsets from its own. That is the one form that survives bytes, DocBin, pickle, `Doc.from_docs`
-and retokenization. Lists may come back as tuples.
+and retokenization. Lists and tuples stand for each other.
 """
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Any
 
 from spacy.attrs import IDX
 from spacy.tokens import Doc, Token
 
 from ..errors import InputError
-from ..layers.words import FORM_STORE
+from ..layers.words import FORM_STORE, stored_entries
 
 DOC_FORMAT = 1
 
@@ -77,15 +79,13 @@ def token_at(doc: Doc, offset: int) -> Token | None:
     return span[0] if span else None
 
 
-def has_any(doc: Doc, *names: str) -> bool:
-    return any(isinstance(stored, tuple) and stored[1] in names for stored in doc.user_data)
+def keys(name: str, offsets: Iterable[int]) -> Iterator[tuple[str, str, int, None]]:
+    return zip(repeat("._."), repeat(name), offsets, repeat(None))
 
 
-def forget(doc: Doc, *names: str) -> None:
-    for stored in [
-        stored for stored in doc.user_data if _is_token_key(stored) and stored[1] in names
-    ]:
-        del doc.user_data[stored]
+def forget(doc: Doc, name: str) -> None:
+    for offset in stored_entries(doc, name):
+        doc.user_data.pop(key(name, offset), None)
 
 
 class Stored:

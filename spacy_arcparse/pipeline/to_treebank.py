@@ -13,7 +13,8 @@ from ..treebank.spacing import replace_attributes, write_spacing
 from . import storage
 from .graph import EmptyNode, EnhancedGraph, Node, read_graph
 from .multiword import form_of, multiword_at
-from .sentences import NO_HEAD, given_sentences, head_indices, local_heads
+from .sentences import given_sentences, local_heads
+from .tokens import NO_HEAD, Tokens
 from .trees import to_file_label
 
 _CONFIDENCE_KEYS = ("HeadConfidence=", "DeprelConfidence=", "DepsConfidence=")
@@ -36,9 +37,11 @@ def docs_to_sentences(
 def doc_to_sentences(
     doc: Doc, *, confidence: bool = False, numbers: Iterator[int] | None = None
 ) -> list[Sentence]:
-    exporter = _Exporter(doc, confidence)
-    numbered = zip(given_sentences(doc), numbers or itertools.count(1), strict=False)
-    return [exporter.sentence(words, number) for words, number in numbered]
+    sentences = given_sentences(tokens := Tokens([doc]))
+    exporter = _Exporter(doc, sentences, confidence)
+    heads = local_heads(tokens.heads, sentences)
+    numbered = zip(sentences, heads, numbers or itertools.count(1), strict=False)
+    return [exporter.sentence(*own) for own in numbered]
 
 
 def sentence_graphs(
@@ -77,17 +80,15 @@ def tag_columns(token: Token) -> tuple[str, str, str, str, str]:
 
 
 class _Exporter:
-    def __init__(self, doc: Doc, confidence: bool) -> None:
+    def __init__(self, doc: Doc, sentences: list[Indices], confidence: bool) -> None:
         self.doc, self.confidence = doc, confidence
         self.stored = storage.Stored(doc)
-        self.heads = head_indices(doc)
-        self.graphs = sentence_graphs(read_graph(doc), given_sentences(doc))
+        self.graphs = sentence_graphs(read_graph(doc), sentences)
 
-    def sentence(self, words: Indices, number: int) -> Sentence:
+    def sentence(self, words: Indices, heads: list[int], number: int) -> Sentence:
         """To be called for each sentence in turn."""
         tokens = [self.doc[index] for index in words.tolist()]
         graph, empty_rows = next(self.graphs)
-        heads = local_heads(self.heads, words)
         rows = [
             self._word_row(token, word, heads[word - 1]) for word, token in enumerate(tokens, 1)
         ]

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 import regex
 from spacy.lang.lex_attrs import word_shape
@@ -14,6 +15,7 @@ _EPOCHS = 8
 # The default choice wins unless the weights outvote it by this much.
 _DEFAULT_MARGIN = 2.0
 _CONTEXT_CHARACTERS = 12
+_shape = lru_cache(maxsize=4096)(word_shape)
 
 # Features, the options, the default among them, and the right one.
 Sample = tuple[list[str], Sequence[str], str, str]
@@ -28,8 +30,8 @@ class Perceptron:
     def choose(self, features: list[str], options: Sequence[str], default: str) -> str:
         scores = dict.fromkeys(options, 0.0)
         scores[default] = _DEFAULT_MARGIN
-        for feature in features:
-            for option, weight in self.weights.get(feature, {}).items():
+        for weights in filter(None, map(self.weights.get, features)):
+            for option, weight in weights.items():
                 if option in scores:
                     scores[option] += weight
         return max(scores, key=scores.__getitem__)
@@ -63,7 +65,7 @@ def junctions(chunk: str, base_cuts: Collection[int]) -> Iterator[tuple[int, lis
         "",
         "",
     ]
-    shapes = [word_shape(atom) for atom in atoms]
+    shapes = list(map(_shape, atoms))
     texts = [atom.lower() for atom in atoms]
     is_address = "@" in chunk or "://" in chunk or "www." in chunk
     for right, offset in enumerate(cuts[1:-1], 3):
@@ -71,24 +73,26 @@ def junctions(chunk: str, base_cuts: Collection[int]) -> Iterator[tuple[int, lis
         default = APART if offset in base_cuts else JOINED
         before = chunk[max(offset - _CONTEXT_CHARACTERS, 0) : offset]
         after = chunk[offset : offset + _CONTEXT_CHARACTERS]
-        views = (
-            (default, str(is_address)),
-            (default, texts[left]),
-            (default, texts[right]),
-            (texts[left], texts[right]),
-            (texts[left - 1], texts[left]),
-            (texts[right], texts[right + 1]),
-            (default, shapes[left], shapes[right], str(is_address)),
-            (shapes[left - 1], shapes[left], shapes[right]),
-            (shapes[left], shapes[right], shapes[right + 1]),
-            (shapes[left], texts[right], shapes[right + 1]),
-            (default, *shapes[left - 1 : right + 2]),
-            (word_shape(before), word_shape(after)),
-            (before.lower(), texts[right]),
-            (texts[left], after.lower()),
-            (before, after),
-        )
-        yield offset, [f"{number} {' '.join(view)}" for number, view in enumerate(views)], default
+        text_before, text, next_text, text_after = texts[left - 1 : right + 2]
+        shape_before, shape, next_shape, shape_after = shapes[left - 1 : right + 2]
+        features = [
+            f"0 {default} {is_address}",
+            f"1 {default} {text}",
+            f"2 {default} {next_text}",
+            f"3 {text} {next_text}",
+            f"4 {text_before} {text}",
+            f"5 {next_text} {text_after}",
+            f"6 {default} {shape} {next_shape} {is_address}",
+            f"7 {shape_before} {shape} {next_shape}",
+            f"8 {shape} {next_shape} {shape_after}",
+            f"9 {shape} {next_text} {shape_after}",
+            f"10 {default} {shape_before} {shape} {next_shape} {shape_after}",
+            f"11 {_shape(before)} {_shape(after)}",
+            f"12 {before.lower()} {next_text}",
+            f"13 {text} {after.lower()}",
+            f"14 {before} {after}",
+        ]
+        yield offset, features, default
 
 
 def context_features(tokens: Sequence[Sequence[str]], index: int) -> list[str]:

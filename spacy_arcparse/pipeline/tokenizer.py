@@ -1,13 +1,14 @@
 """The language's tokenizer, corrected by a treebank, with multiword tokens."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import regex
 import srsly
 from spacy import registry
+from spacy.lang.lex_attrs import word_shape
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
@@ -29,12 +30,14 @@ from .token_classifiers import (
 
 # A longer run without whitespace is one word: spaCy's rules take quadratic time on it.
 MAX_CHUNK_CHARACTERS = 1000
-_CACHED_CHUNKS = 200_000
-# What str.isspace and spaCy take for whitespace.
-_CHUNKS = regex.compile(r"([^\s\x1c-\x1f]+)")
+_CACHED_CHUNKS = 100_000
+_CHUNKS = re.compile(r"(\S+)")
+_PUNCTUATED_WORD = re.compile(r'([("“]*)([A-Za-z]{2,})([,.;:!?)"”]+)')
 _AS_IT_IS = ""
 
 _Token = tuple[str, ...]  # a surface token, in one piece for each of its words
+# A chunk's tokens, and their texts unless one of them may stand for several words.
+_Cut = tuple[tuple[_Token, ...], tuple[str, ...]]
 
 
 class _GoldToken(NamedTuple):
@@ -59,32 +62,31 @@ class TreebankTokenizer:
         # By lower-cased token, the forms that it may stand for, with tabs between them.
         self._expansions: dict[str, list[str]] = {}
         self._contexts = Perceptron()
-        self._cache: dict[str, list[_Token]] = {}
+        self._reset()
 
     def __call__(self, text: str) -> Doc:
-        tokens: list[_Token] = []
-        gaps: list[str] = []  # the whitespace after each token
         leading, *rest = _CHUNKS.split(text)
-        for chunk, gap in zip(rest[::2], rest[1::2], strict=True):
-            own = self._cache.get(chunk) or self._cut(chunk)
-            tokens += own
-            gaps += [""] * (len(own) - 1) + [gap]
-
+        cuts = [self._cache.get(chunk) or self._cut(chunk) for chunk in rest[::2]]
         words, spaces = ([leading], [False]) if leading else ([], [])
         multiwords = []
-        for index, (pieces, gap) in enumerate(zip(tokens, gaps, strict=True)):
-            surface = "".join(pieces)
-            if len(pieces) > 1 or _key(surface) in self._expansions:
-                forms = self._expand(tokens, index)
-                if len(forms) > 1:
-                    multiwords.append((len(words), forms, Row("", surface)))
-                    *first, surface = slice_token(surface, forms)
-                    words += first
-                    spaces += [False] * len(first)
-            words.append(surface)
-            spaces.append(gap.startswith(" "))
-            if gap := gap.removeprefix(" "):
-                words.append(gap)
+        for place, ((tokens, plain), gap) in enumerate(zip(cuts, rest[1::2], strict=True)):
+            words += plain
+            if not plain:
+                before = [token for own, _ in cuts[max(place - 2, 0) : place] for token in own]
+                context = [
+                    *before,
+                    *tokens,
+                    *(token for own, _ in cuts[place + 1 : place + 3] for token in own),
+                ]
+                for index, pieces in enumerate(tokens, len(before)):
+                    surface, forms = "".join(pieces), self._expand(context, index)
+                    if len(forms) > 1:
+                        multiwords.append((len(words), forms, Row("", surface)))
+                    words += slice_token(surface, forms) if len(forms) > 1 else [surface]
+            spaces += [False] * (len(words) - len(spaces) - 1)
+            spaces.append(is_space := gap[:1] == " ")
+            if len(gap) > is_space:
+                words.append(gap[is_space:])
                 spaces.append(False)
         doc = Doc(self.vocab, words=words, spaces=spaces)
         for multiword in multiwords:
@@ -104,7 +106,7 @@ class TreebankTokenizer:
         ]
         self._learn_junctions(texts)
         self._learn_expansions(texts)
-        self._cache = {}
+        self._reset()
 
     def to_bytes(self, **kwargs: Any) -> bytes:
         return srsly.msgpack_dumps(
@@ -125,7 +127,8 @@ class TreebankTokenizer:
             Perceptron(stored["junctions"]),
             Perceptron(stored["contexts"]),
         )
-        self._expansions, self._cache = stored["expansions"], {}
+        self._expansions = stored["expansions"]
+        self._reset()
         return self
 
     def to_disk(self, path: Path | str, **kwargs: Any) -> None:
@@ -144,10 +147,17 @@ class TreebankTokenizer:
             return iter(())  # most new chunks, and making a Doc of each is slow
         return junctions(chunk, {token.idx for token in self.base(chunk)})
 
-    def _cut(self, chunk: str) -> list[_Token]:
-        """The surface tokens of a run without whitespace."""
+    def _cut(self, chunk: str) -> _Cut:
         if self._is_huge(chunk):
-            return [(chunk,)]
+            return ((chunk,),), (chunk,)
+        tokens = self._by_analogy(chunk) or self._by_junctions(chunk)
+        is_plain = all(len(own) == 1 and _key(own[0]) not in self._expansions for own in tokens)
+        if len(self._cache) >= _CACHED_CHUNKS:
+            self._cache = {}
+        cut = self._cache[chunk] = tokens, tuple(own[0] for own in tokens) if is_plain else ()
+        return cut
+
+    def _by_junctions(self, chunk: str) -> tuple[_Token, ...]:
         tokens: list[_Token] = [()]
         start = 0
         for offset, features, default in self._junctions_of(chunk):
@@ -156,10 +166,25 @@ class TreebankTokenizer:
                 tokens[-1] += (chunk[start : (start := offset)],)
                 tokens += [()] if choice == APART else []
         tokens[-1] += (chunk[start:],)
-        if len(self._cache) >= _CACHED_CHUNKS:
-            self._cache.clear()
-        self._cache[chunk] = tokens
-        return tokens
+        return tuple(tokens)
+
+    def _by_analogy(self, chunk: str) -> tuple[_Token, ...]:
+        """A word that no rule or weight knows is cut from its punctuation as any of its shape is."""
+        match = isinstance(self.base, Tokenizer) and _PUNCTUATED_WORD.fullmatch(chunk)
+        if not match or match[2].lower() in self._known_words:
+            return ()
+        opening, word, closing = match.groups()
+        stand_in = word_shape(word).replace("x", "q").replace("X", "Q")
+        if stand_in == word:
+            return ()
+        example = opening + stand_in + closing
+        tokens, _ = self._cache.get(example) or self._cut(example)
+        return tuple(tuple(piece.replace(stand_in, word) for piece in own) for own in tokens)
+
+    def _reset(self) -> None:
+        self._cache: dict[str, _Cut] = {}
+        texts = [*self._junctions.weights, *getattr(self.base, "rules", ())]
+        self._known_words = set(re.findall("[a-z]+", " ".join(texts).lower()))
 
     def _expand(self, tokens: list[_Token], index: int) -> _Token:
         """The words of a token."""

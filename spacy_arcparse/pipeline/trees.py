@@ -1,19 +1,20 @@
 """Basic trees from and onto a Doc."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, LEMMA, MORPH, SENT_START
-from spacy.tokens import Doc
 
-from ..eud.tree import Tree, Word
+from ..eud.tree import Tree
 from ..layers.labels import ROOT, UNSPECIFIED
-from ..layers.words import Indices, form_hashes
+from ..layers.words import Indices
 from ..treebank.sentence import case_of
-from .sentences import NO_HEAD, head_indices, local_heads, sentence_flags
+from .sentences import local_heads
+from .tokens import NO_HEAD, Tokens
 
-# The tokens of a sentence's words, their heads as CoNLL-U counts them or NO_HEAD, and their labels.
-LabelledTree = tuple[Indices, Sequence[int], Sequence[str]]
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 
 
 def to_spacy_label(deprel: str) -> str:
@@ -24,40 +25,50 @@ def to_file_label(dep: str) -> str:
     return "root" if dep == ROOT else dep
 
 
-def write_trees(doc: Doc, trees: Iterable[LabelledTree], starts: Indices | None = None) -> None:
-    """Set heads, labels and sentence starts. The trees cover every token but whitespace.
+def write_trees(
+    tokens: Tokens,
+    sentences: Sequence[Indices],
+    local: Sequence[int],
+    names: Sequence[str],
+    starts: Indices | None = None,
+) -> None:
+    """Set heads, labels and sentence starts. The sentences cover all words of their Docs.
 
+    `local` and `names` are those words' heads, as CoNLL-U counts them or NO_HEAD, and labels.
     Whitespace hangs on the word before it, or on the next if `starts` begins a sentence with it.
     """
-    add = doc.vocab.strings.add
-    heads = np.arange(len(doc))
-    labels = np.full(len(doc), add(UNSPECIFIED), np.uint64)
-    is_word = np.zeros(len(doc), bool)
-    flags = np.full(len(doc), -1)
-    for words, local, names in trees:
-        numbers = np.asarray(local)
-        heads[words] = np.where(numbers > 0, words[numbers.clip(1) - 1], words)
-        labels[words] = [
-            add(name) if head != NO_HEAD else 0 for head, name in zip(local, names, strict=True)
-        ]
-        is_word[words] = True
-        flags[words[0]] = 1
-    if not is_word.any():
+    if not sentences:
         return
-    if not is_word.all():
-        _attach_whitespace(heads, flags, np.flatnonzero(is_word), starts)
-    if labels[is_word].any():
-        offsets = (heads - np.arange(len(doc))).astype(np.uint64)
-        doc.from_array([HEAD, DEP], np.stack([offsets, labels], axis=1))
-    # spaCy derives starts from the roots' left edges, which it gets wrong for some crossing arcs.
-    if not np.array_equal(doc.to_array(SENT_START).reshape(-1).astype(np.int64), flags):
-        doc.from_array([SENT_START], flags.astype(np.uint64))
+    rows, numbers = np.concatenate(sentences), np.array(local)
+    lengths = np.array([len(words) for words in sentences])
+    firsts = lengths.cumsum() - lengths
+    heads, flags = np.arange(len(tokens)), np.full(len(tokens), -1)
+    heads[rows] = np.where(numbers > 0, rows[firsts.repeat(lengths) + numbers.clip(1) - 1], rows)
+    flags[rows[firsts]] = 1
+    add = tokens.docs[0].vocab.strings.add
+    columns = np.full((len(tokens), 2), add(UNSPECIFIED), np.uint64)
+    columns[rows, 1] = np.array(_mapped(add, names), np.uint64) * (numbers != NO_HEAD)
+    columns[:, 0] = heads - np.arange(len(tokens))
+    for doc, first, part in tokens.by_doc(rows):
+        own = slice(first, first + len(doc))
+        if part.start == part.stop:
+            continue
+        if part.stop - part.start < len(doc):
+            given = None if starts is None else starts[own]
+            _attach_whitespace(
+                columns[own, 0].view(np.int64), flags[own], rows[part] - first, given
+            )
+        if max(local[part]) != NO_HEAD:
+            doc.from_array([HEAD, DEP], columns[own])
+        # spaCy derives starts from the roots' left edges, which it gets wrong for some crossing arcs.
+        if doc.to_array(SENT_START).tobytes() != flags[own].tobytes():
+            doc.from_array([SENT_START], flags[own].astype(np.uint64))
 
 
 def _attach_whitespace(
-    heads: Indices, flags: Indices, words: Indices, starts: Indices | None
+    head_offsets: Indices, flags: Indices, words: Indices, starts: Indices | None
 ) -> None:
-    spaces = np.setdiff1d(np.arange(len(heads)), words, assume_unique=True)
+    spaces = np.delete(np.arange(len(flags)), words)
     opening = False  # whether this run of whitespace has begun the next word's sentence
     for space, following in zip(
         spaces.tolist(), np.searchsorted(words, spaces).tolist(), strict=True
@@ -71,32 +82,27 @@ def _attach_whitespace(
         ):
             opening = True
             flags[words[following]], flags[space] = -1, 1
-        heads[space] = words[following] if opening else words[following - 1]
+        head_offsets[space] = (words[following] if opening else words[following - 1]) - space
 
 
-def read_trees(doc: Doc, sentences: Iterable[Indices]) -> list[Tree]:
+def read_trees(tokens: Tokens, sentences: Sequence[Indices]) -> list[Tree]:
     """Each sentence's words with their syntax. A head that the Doc does not give is NO_HEAD."""
-    strings = doc.vocab.strings
-    heads = head_indices(doc)
-    forms = form_hashes(doc).tolist()
-    columns = doc.to_array([LEMMA, MORPH, DEP]).reshape(-1, 3).tolist()
-    cases = {morph: case_of(strings[morph]) for morph in {row[1] for row in columns}}
-    deprels = {dep: to_file_label(strings[dep]) for dep in {row[2] for row in columns}}
-    return [
-        Tree(
-            Word(
-                strings[forms[i]],
-                strings[columns[i][0]],
-                cases[columns[i][1]],
-                head,
-                deprels[columns[i][2]],
-            )
-            for i, head in zip(words.tolist(), local_heads(heads, words), strict=True)
-        )
-        for words in sentences
-    ]
+    if not sentences:
+        return []
+    strings, words, rows = tokens.docs[0].vocab.strings, tokens.words, np.concatenate(sentences)
+    lemmas, morphs, deps = tokens.read([LEMMA, MORPH, DEP])[rows].T.tolist()
+    forms = [words.forms[form] for form in words.types[np.searchsorted(words.rows, rows)].tolist()]
+    lemmas = _mapped(strings.__getitem__, lemmas)
+    cases = _mapped(lambda morph: case_of(strings[morph]), morphs)
+    deprels = _mapped(lambda dep: to_file_label(strings[dep]), deps)
+    trees, start = [], 0
+    for heads in local_heads(tokens.heads, sentences):
+        own = slice(start, start := start + len(heads))
+        trees.append(Tree(forms[own], lemmas[own], cases[own], heads, deprels[own]))
+    return trees
 
 
-def write_keeping_boundaries(doc: Doc, trees: Iterable[LabelledTree]) -> None:
-    """As `write_trees`, with the Doc's own say on which sentence a whitespace token begins."""
-    write_trees(doc, trees, sentence_flags(doc))
+def _mapped(convert: Callable[[_Key], _Value], keys: Sequence[_Key]) -> list[_Value]:
+    """As `map`, converting each distinct key once."""
+    converted = {key: convert(key) for key in set(keys)}
+    return list(map(converted.__getitem__, keys))

@@ -47,7 +47,7 @@ def _edges(analysis: Analysis) -> list[tuple[int, int, int, str, str]]:
     edges = []
     for index, sentence in enumerate(analysis.sentences):
         arcs = collapse(sentence.graph())
-        tree = Tree(
+        tree = Tree.of(
             Word("", "", "", head or 0, word.deprel)
             for word, head in zip(sentence.words, sentence.heads, strict=True)
         )

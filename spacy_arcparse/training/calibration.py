@@ -12,10 +12,12 @@ from ..pipeline.annotator import Annotator
 from ..pipeline.arc_parser import ArcParser
 from ..pipeline.base import HeadPipe
 from ..pipeline.confidence import fit_calibration
-from ..pipeline.eud_tree_splitter import EudTreeSplitter, basic_confidence
+from ..pipeline.eud_tree_splitter import EudTreeSplitter
 from ..pipeline.graph import read_graph
+from ..pipeline.predicted_graphs import basic_confidences
 from ..pipeline.sentences import word_indices
 from ..pipeline.to_treebank import sentence_graphs
+from ..pipeline.tokens import Tokens
 from ..pipeline.trees import read_trees
 from ..treebank.sentence import BLANK, Sentence
 
@@ -32,7 +34,9 @@ def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list
     """Fit the parser, then the splitter, which leans on it. Returns the pipes that were fitted."""
     if not any(head is not None for sentence in sentences for head in sentence.heads):
         raise InputError.at(source, 1, "no word has a HEAD, so there is nothing to calibrate on")
-    pipes = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, HeadPipe)]
+    pipes: list[HeadPipe] = [
+        pipe for _, pipe in nlp.pipeline if isinstance(pipe, ArcParser | EudTreeSplitter)
+    ]
     if not pipes:
         raise InputError("the pipeline has neither arc_parser nor eud_tree_splitter")
     for pipe in pipes:
@@ -68,9 +72,11 @@ def _judge(
     doc: Doc, gold: Sentence, has_graphs: bool
 ) -> Iterator[tuple[str, bool, tuple[float, ...]]]:
     words = word_indices(doc)
-    [tree] = read_trees(doc, [words])
+    [tree] = read_trees(Tokens([doc]), [words])
     tokens = [doc[index] for index in words.tolist()]
-    for token, word, expected in zip(tokens, tree.words, gold.words, strict=True):
+    for token, word, expected in zip(
+        tokens, map(tree.__getitem__, tree.ids), gold.words, strict=True
+    ):
         head, label = token._.head_confidence, token._.dep_confidence
         if head is not None and expected.head != BLANK:
             yield "head", str(word.head) == expected.head, (head,)
@@ -83,5 +89,5 @@ def _judge(
             if arc.head == tree[arc.dependent].head:
                 yield "basic", arc[:3] in right, (arc.confidence,)
             else:
-                basic = basic_confidence(doc, tokens[arc.dependent - 1].idx)
+                [basic] = basic_confidences(doc, [tokens[arc.dependent - 1].idx])
                 yield "further", arc[:3] in right, (arc.confidence, basic)

@@ -18,8 +18,9 @@ from ..eud.empty_nodes import collapse
 from ..eud.tree import universal
 from ..pipeline.examples import UNALIGNED, align, word_spans
 from ..pipeline.graph import read_graph
-from ..pipeline.sentences import NO_HEAD, given_sentences, head_indices, word_indices
+from ..pipeline.sentences import given_sentences, word_indices
 from ..pipeline.to_treebank import sentence_graphs
+from ..pipeline.tokens import NO_HEAD, Tokens
 from ..pipeline.trees import to_file_label
 from ..treebank.metrics import Counts, is_punctuation, universal_path
 
@@ -66,7 +67,7 @@ def score_trees(
     for example in examples:
         reference = example.reference
         spans = _spans(reference)
-        gold_heads = head_indices(reference)
+        gold_heads = Tokens([reference]).heads
         unscored = {
             span
             for index, span in spans.items()
@@ -130,11 +131,11 @@ def _spans(doc: Doc) -> dict[int, _Span]:
 
 def _sentence_spans(doc: Doc) -> list[_Span]:
     spans = _spans(doc)
-    return [(spans[words[0]][0], spans[words[-1]][1]) for words in given_sentences(doc)]
+    return [(spans[words[0]][0], spans[words[-1]][1]) for words in given_sentences(Tokens([doc]))]
 
 
 def _tree_arcs(doc: Doc) -> list[_Arc]:
-    spans, heads = _spans(doc), head_indices(doc).tolist()
+    spans, heads = _spans(doc), Tokens([doc]).heads.tolist()
     return [
         (span, spans.get(heads[index]), universal(to_file_label(doc[index].dep_)))
         for index, span in spans.items()
@@ -142,7 +143,7 @@ def _tree_arcs(doc: Doc) -> list[_Arc]:
 
 
 def _graph_arcs(doc: Doc) -> list[_Arc]:
-    spans, sentences = _spans(doc), given_sentences(doc)
+    spans, sentences = _spans(doc), given_sentences(Tokens([doc]))
     return [
         (
             spans[words[arc.dependent - 1]],

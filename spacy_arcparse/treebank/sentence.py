@@ -78,7 +78,7 @@ class Sentence:
         for word in self.words:
             if BLANK in (word.head, word.deprel):
                 raise self.error(word, f"word {word.id} has no HEAD or no DEPREL")
-        return Tree(
+        return Tree.of(
             Word(word.form, unblank(word.lemma), case_of(word.feats), int(word.head), word.deprel)
             for word in self.words
         )
