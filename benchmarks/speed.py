@@ -1,44 +1,163 @@
-"""Words a second from raw text to finished Docs, for several pipelines in one run."""
+"""Speed and memory from raw text to finished Docs, for several pipelines in one run.
+
+Each measurement has a process of its own, so no cache has seen the text, and the pipelines take
+turns. The figures are medians over the rounds.
+"""
 
 import argparse
+import gc
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
 import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import accumulate
+from typing import Any
 
-import spacy
-import torch
-from accuracy import paragraphs
+# Nonsense, so that the decoder has to run and Numba is loaded before the first parse counts.
+FIRST_TEXT = "of and , the to ( that is which a " * 8
+SHORT_WORDS = range(5, 13)
+SENTENCE_LENGTHS = (10, 40, 160, 640)
+Figures = dict[str, float]
+Sample = dict[str, Any]
 
-from spacy_arcparse.treebank.reader import read_sentences
 
-# Nonsense, so that the decoder has to run and Numba is loaded before the clock starts.
-WARM_UP = "of and , the to ( that is which a " * 8
+def seconds(work: Callable[[], Iterable[object]]) -> float:
+    gc.collect()
+    start = time.perf_counter()
+    for _ in work():
+        pass
+    return time.perf_counter() - start
+
+
+def peak_megabytes() -> float:
+    unit = 1e6 if sys.platform == "darwin" else 1e3
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+
+def throughput(nlp: Any, sample: Sample) -> Figures:
+    speed = sample["words"] / seconds(partial(nlp.pipe, sample["paragraphs"]))
+    times = []
+    for sentence in sample["short"]:
+        start = time.perf_counter()
+        nlp(sentence)
+        times.append(time.perf_counter() - start)
+    return {
+        "Words a second": speed,
+        "One short sentence, ms": 1000 * statistics.median(times),
+        "Peak memory, MB": peak_megabytes(),
+    }
+
+
+def stages(nlp: Any, sample: Sample) -> Figures:
+    docs: list[Any] = []
+    works = {"tokenizer": lambda: [docs.extend(map(nlp.make_doc, sample["paragraphs"]))]}
+    for name, pipe in nlp.pipeline:
+        works[name] = partial(pipe.pipe, docs, batch_size=nlp.batch_size)
+    return {
+        f"µs a word in {name}": 1e6 * seconds(work) / sample["words"]
+        for name, work in works.items()
+    }
+
+
+def lengths(nlp: Any, sample: Sample) -> Figures:
+    from spacy.tokens import Doc
+
+    figures = {}
+    words = sample["forms"][: 5 * SENTENCE_LENGTHS[-1]]
+    nlp(Doc(nlp.vocab, words))  # every length then meets known words
+    for length in SENTENCE_LENGTHS:
+        starts = [True] + [False] * (length - 1)
+        docs = [
+            Doc(nlp.vocab, words[first : first + length], sent_starts=list(starts))
+            for first in range(0, len(words) - length + 1, length)
+        ]
+        if docs:
+            speed = len(docs) * length / seconds(partial(nlp.pipe, docs))
+            figures[f"Words a second in sentences of {length}"] = speed
+    return figures
+
+
+def growth(nlp: Any, sample: Sample) -> Figures:
+    figures = {}
+    for name, texts in sample["growth"].items():
+        words = sum(len(text.split()) for text in texts)
+        figures[f"Words a second on {name}"] = words / seconds(partial(nlp.pipe, texts))
+        figures[f"Peak memory after {name}, MB"] = peak_megabytes()
+    return figures
+
+
+def measure(model: str, task: str, launched: str) -> None:
+    """The body of a measuring process."""
+    import spacy
+
+    nlp = spacy.load(model)
+    nlp(FIRST_TEXT)
+    figures = {"Start to first parse, s": time.time() - float(launched)}
+    print(json.dumps(figures | globals()[task](nlp, json.load(sys.stdin))))
+
+
+def read_sample(treebank: str, text: str | None) -> Sample:
+    from accuracy import paragraphs
+
+    from spacy_arcparse.reports.drawing import caption
+    from spacy_arcparse.treebank.files import read_lines
+    from spacy_arcparse.treebank.reader import read_sentences
+
+    sentences = list(read_sentences(treebank))
+    forms = [word.form for sentence in sentences for word in sentence.words]
+    sample = {
+        "paragraphs": [passage.text.rstrip() for passage in paragraphs(sentences)],
+        "words": len(forms),
+        "forms": forms,
+        "short": [caption(own) for own in sentences if len(own.words) in SHORT_WORDS][:200],
+    }
+    if text:
+        lines = [line.strip() for _, line in read_lines(text)]
+        totals = list(accumulate(len(line.split()) for line in lines))
+        tenth = sum(total <= totals[-1] / 11 for total in totals)
+        sample["growth"] = {"some text": lines[:tenth], "ten times as much": lines[tenth:]}
+    return sample
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("treebank", help="its text is parsed, paragraph by paragraph")
-    parser.add_argument(
-        "models", nargs="+", help="the first is the peer that the others are compared with"
-    )
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("models", nargs="+", help="names or folders")
+    parser.add_argument("--text", help="a paragraph a line, to see how time and memory grow")
+    parser.add_argument("--rounds", type=int, default=3, help="of the figures for one thread")
     arguments = parser.parse_args()
-    torch.set_num_threads(arguments.threads)
-    sentences = list(read_sentences(arguments.treebank))
-    texts = [passage.text.rstrip() for passage in paragraphs(sentences)]
-    words = sum(len(sentence.words) for sentence in sentences)
-    best = dict.fromkeys(arguments.models, 0.0)
-    # The pipelines take turns, and are loaded anew so that no tokenizer has seen the text.
-    for _ in range(arguments.rounds):
-        for name in arguments.models:
-            nlp = spacy.load(name)
-            nlp(WARM_UP)
-            start = time.perf_counter()
-            for _ in nlp.pipe(texts):
-                pass
-            best[name] = max(best[name], words / (time.perf_counter() - start))
-    for name, speed in best.items():
-        print(f"{speed:8,.0f} words/s {speed / best[arguments.models[0]]:5.2f}x  {name}")
+    sample = json.dumps(read_sample(arguments.treebank, arguments.text))
+    plan = [("throughput", 1)] * arguments.rounds + [
+        ("throughput", 2),
+        ("stages", 1),
+        ("lengths", 1),
+    ]
+    table: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for task, threads in plan + [("growth", 1)] * bool(arguments.text):
+        for model in arguments.models:
+            limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
+            command = [sys.executable, __file__, "--measure", model, task, str(time.time())]
+            output = subprocess.check_output(
+                command, input=sample, text=True, env=os.environ | limits
+            )
+            for name, value in json.loads(output).items():
+                table[name if threads == 1 else f"{name}, {threads} threads"][model].append(value)
+    print("| | " + " | ".join(arguments.models) + " |\n|" + "---|" * (1 + len(arguments.models)))
+    for name, row in table.items():
+        cells = (
+            f"{statistics.median(row[own]):,.1f}" if row[own] else "" for own in arguments.models
+        )
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:2] == ["--measure"]:
+        measure(*sys.argv[2:])
+    else:
+        main()

@@ -7,12 +7,14 @@ if TYPE_CHECKING:
     from .errors import InputError
     from .pipeline.files import from_token_list, read_conllu, to_token_lists, write_conllu
     from .pipeline.matcher import EnhancedMatcher
+    from .pretrained import load
     from .reports.drawing import render
 
 __all__ = [
     "EnhancedMatcher",
     "InputError",
     "from_token_list",
+    "load",
     "read_conllu",
     "render",
     "to_token_lists",
@@ -24,6 +26,7 @@ _MODULES = {
     "EnhancedMatcher": "pipeline.matcher",
     "InputError": "errors",
     "from_token_list": "pipeline.files",
+    "load": "pretrained",
     "read_conllu": "pipeline.files",
     "render": "reports.drawing",
     "to_token_lists": "pipeline.files",

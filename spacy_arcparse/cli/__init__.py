@@ -7,9 +7,31 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError, PipelineError
-from . import analyze, calibrate, convert, evaluate, oracle, parse, render, train
+from . import (
+    analyze,
+    calibrate,
+    compress,
+    convert,
+    evaluate,
+    oracle,
+    parse,
+    parse_corpus,
+    render,
+    train,
+)
 
-_COMMANDS = (parse, convert, evaluate, oracle, analyze, render, train, calibrate)
+_COMMANDS = (
+    parse,
+    parse_corpus,
+    convert,
+    evaluate,
+    oracle,
+    analyze,
+    render,
+    train,
+    calibrate,
+    compress,
+)
 
 
 def main(argv: Sequence[str] | None = None) -> None:

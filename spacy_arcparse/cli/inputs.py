@@ -86,11 +86,13 @@ class Skipped:
             print(f"skipped {self.count} invalid sentence{'s' * (self.count > 1)}", file=sys.stderr)
 
 
-def load_pipeline(name: str) -> "Language":
+def load_pipeline(name: str | None) -> "Language":
     import spacy
 
+    from ..pretrained import load
+
     try:
-        return spacy.load(name)
+        return load() if name is None else spacy.load(name)
     except (OSError, ValueError, KeyError, RuntimeError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"{name}: cannot load this pipeline: {cause}") from None

@@ -1,31 +1,29 @@
 """Parse text or CoNLL-U, and write CoNLL-U."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from functools import partial
-from itertools import chain
 
-from ..treebank.reader import OnInvalid, write_sentences
-from ..treebank.sentence import Sentence
-from ..treebank.text import Passage, check_length, read_paragraphs, read_sentence_lines
-from . import inputs
+from ..treebank.files import open_output
+from . import inputs, jobs
+from .processes import run_in_processes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "inputs", nargs="*", default=["-"], metavar="INPUT", help="default: standard input"
     )
-    parser.add_argument("--model", required=True, metavar="NAME_OR_DIR", help="a trained pipeline")
-    inputs.add_format_option(parser, ("text", "lines", *inputs.TREEBANK_FORMATS))
     parser.add_argument("--output", default="-", metavar="PATH", help="default: standard output")
+    jobs.add_options(parser)
     parser.add_argument(
-        "--threads", type=inputs.positive, metavar="N", help="default: PyTorch's choice"
+        "--threads",
+        type=inputs.positive,
+        metavar="N",
+        help="for each process; default: 1 with --processes, else PyTorch's choice",
     )
-    inputs.add_skip_option(parser)
-    parser.add_argument(
-        "--keep-heads", action="store_true", help="build on the given HEAD and DEPREL"
-    )
-    parser.add_argument("--confidence", action="store_true", help="write confidences to MISC")
+    parser.add_argument("--processes", type=inputs.positive, default=1, metavar="N")
+    inputs.add_gpu_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -34,42 +32,42 @@ def run(arguments: argparse.Namespace) -> None:
     }
     if not arguments.skip_invalid:
         for path, input_format in formats.items():
-            inputs.check_first(path, partial(_read, path, input_format, None))
+            inputs.check_first(path, partial(jobs.read_jobs, path, input_format, None))
 
-    import torch
     from tqdm import tqdm
 
-    from ..pipeline.annotator import Annotator
-
-    if arguments.threads:
-        torch.set_num_threads(arguments.threads)
+    settings = jobs.Settings(
+        arguments.model,
+        arguments.threads or (1 if arguments.processes > 1 else None),
+        arguments.skip_invalid,
+        arguments.keep_heads,
+        arguments.confidence,
+        arguments.gpu_id,
+    )
     skipped = inputs.Skipped(arguments.skip_invalid)
-    annotator = Annotator(
-        inputs.load_pipeline(arguments.model),
-        keep_heads=arguments.keep_heads,
-        confidence=arguments.confidence,
-        on_invalid=skipped.handler,
-    )
-    sentences = chain.from_iterable(
-        annotator.annotate(
-            _read(path, formats[path], skipped.handler), path, by_line=formats[path] == "lines"
-        )
+    work = (
+        job
         for path in arguments.inputs
+        for job in jobs.read_jobs(path, formats[path], skipped.handler)
     )
-    with tqdm(sentences, unit=" sentences", disable=None, leave=False, delay=1) as progress:
-        write_sentences(progress, arguments.output)
+    results = (
+        run_in_processes(settings, work, arguments.processes)
+        if arguments.processes > 1
+        else _run_here(settings, work)
+    )
+    sentences = jobs.to_conllu(results, skipped.handler)
+    with (
+        closing(results),
+        open_output(arguments.output) as file,
+        tqdm(sentences, unit=" sentences", disable=None, leave=False, delay=1) as progress,
+    ):
+        file.writelines(progress)
     skipped.report()
 
 
-def _read(
-    path: str, input_format: str, on_invalid: OnInvalid | None
-) -> Iterator[Sentence | Passage]:
-    if input_format == "text":
-        yield from read_paragraphs(path)
-    elif input_format == "lines":
-        for passage in read_sentence_lines(path):
-            if on_invalid is None:  # else the annotator skips it
-                check_length(len(passage.text.split()), path, passage.line)
-            yield passage
-    else:
-        yield from inputs.read_treebank(path, input_format, on_invalid)
+def _run_here(
+    settings: jobs.Settings, work: Iterable[jobs.Job]
+) -> Generator[jobs.Result, None, None]:
+    worker = jobs.Worker(settings)
+    worker.nlp  # noqa: B018 (a bad model is told even for empty input)
+    yield from map(worker, work)

@@ -62,8 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
             dev.read(nlp), *(inputs.read_treebank(p, None) for p in arguments.held_out)
         )
         runs, dropped = read_teacher_runs(arguments.parses, nlp.vocab, held_out)
-        print(
-            f"{sum(map(len, runs)):,} words from the teacher; {dropped:,} held-out sentences dropped"
-        )
+        words = sum(map(len, runs))
+        print(f"{words:,} words from the teacher; {dropped:,} held-out sentences dropped")
         teacher = Teacher(runs, arguments.share)
     train(nlp, arguments.output, teacher)

@@ -1,10 +1,13 @@
 """A PyTorch module inside a Thinc model, built once its sizes are known."""
 
+import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import safetensors.torch
 import srsly
+import torch
 from thinc.api import (
     Model,
     Optimizer,
@@ -17,8 +20,13 @@ from thinc.api import (
 from torch import nn
 
 from ..errors import PipelineError
+from ..nn.compression import compress, decompress
 
 MODEL_FORMAT = 1
+
+# OpenMP's threads do not survive a fork, and a child that waits for them hangs.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
 
 class InPlaceShim(PyTorchShim):
@@ -85,10 +93,16 @@ class SizedShim(InPlaceShim):
 
     def finish_update(self, optimizer: Optimizer) -> None:
         self._compiled = None
+        self.cfg.pop("compressed", None)  # rounding would undo small steps
         super().finish_update(optimizer)
 
     def to_bytes(self) -> bytes:
-        weights = safetensors.torch.save(self._model.state_dict()) if self.is_built else None
+        weights = None
+        if self.is_built:
+            tensors = self._model.state_dict()
+            weights = safetensors.torch.save(
+                compress(tensors) if "compressed" in self.cfg else tensors
+            )
         return srsly.msgpack_dumps({"format": MODEL_FORMAT, "cfg": self.cfg, "weights": weights})
 
     def from_bytes(self, bytes_data: bytes) -> "SizedShim":
@@ -100,7 +114,7 @@ class SizedShim(InPlaceShim):
                 weights = safetensors.torch.load(stored["weights"])
             except safetensors.SafetensorError as error:
                 raise ValueError(f"The model's weights are damaged: {error}") from None
-            self.build(**self.cfg["sizes"]).load_state_dict(weights)
+            self.build(**self.cfg["sizes"]).load_state_dict(decompress(weights))
         return self
 
 

@@ -28,7 +28,7 @@ _LATEST: WeakKeyDictionary[Doc, tuple[Encoder, bytes, Floats2d]] = WeakKeyDictio
 class Reader(NamedTuple):
     """An encoder made ready for one batch of Docs."""
 
-    # Indices into the batch's words, window after window, and the windows' lengths -> [those words, width].
+    # Indices into the batch's words, and the lengths of their windows -> [those words, width].
     encode: Callable[[Indices, list[int]], Tensor]
     costs: Indices  # [words]
     limit: int

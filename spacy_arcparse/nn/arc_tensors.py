@@ -1,4 +1,4 @@
-"""The biaffine tensor that makes one vector of a head and a modifier. Both are linear in the head."""
+"""The biaffine tensors that make one vector of a head and a modifier, linear in the head."""
 
 import torch
 from torch import Tensor, nn

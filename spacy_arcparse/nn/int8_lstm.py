@@ -16,6 +16,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from .blocks import BiLSTM
+from .layout import like_lengths
 
 _Floats = NDArray[np.float32]
 # In standard deviations of a normalized word vector.
@@ -24,7 +25,7 @@ _INPUT_LIMIT = 4.5
 _WEIGHT_LIMIT = 63
 _SATURATING_BIAS = 30.0
 _GATE_ORDER = [0, 3, 1, 2]  # input, output, forget, cell, from torch's input, forget, cell, output
-_MAX_RUN_WORDS = 512
+_MAX_RUN_WORDS = 512  # a run stays in the processor's cache
 
 
 class Int8Stack:
@@ -40,7 +41,7 @@ class Int8Stack:
 
     def __call__(self, vectors: Tensor, lengths: list[int]) -> Tensor:
         """[words, width] -> [words, width], for sequences laid end to end, longest first."""
-        runs = list(_runs(lengths))
+        runs = list(like_lengths(lengths, ratio=1.1, slack=1, max_words=_MAX_RUN_WORDS))
         inputs = np.split(vectors.numpy(), np.cumsum([sum(run) for run in runs[:-1]], dtype=int))
         if (threads := min(torch.get_num_threads(), len(runs))) == 1:
             return torch.from_numpy(np.concatenate(list(map(self._run, inputs, runs))))
@@ -55,17 +56,6 @@ class Int8Stack:
         pins = np.full((*padded.shape[:2], 2), (-_INPUT_LIMIT, _INPUT_LIMIT), np.float32)
         [states] = self._session.run(None, {"states": padded, "pins": pins, "lengths": sizes})
         return states[step, sequence]
-
-
-def _runs(lengths: list[int]) -> Iterator[list[int]]:
-    """Runs of like length, which waste little when padded and stay in the processor's cache."""
-    run: list[int] = []
-    for length in lengths:
-        if run and (length < 0.9 * run[0] - 1 or len(run) * run[0] >= _MAX_RUN_WORDS):
-            yield run
-            run = []
-        run.append(length)
-    yield run
 
 
 class _Graph:

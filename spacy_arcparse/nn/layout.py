@@ -1,6 +1,7 @@
 """Where the words of a batch of sentences lie, flat and padded."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -60,6 +61,20 @@ class Layout:
         """[words, 1 + longest]: false for padding and for the word itself."""
         heads = self.all_heads()
         return (heads <= self.sizes[self.sentence, None]) & (heads != self.position[:, None] + 1)
+
+
+def like_lengths(
+    lengths: Sequence[int], *, ratio: float, slack: int, max_words: float = math.inf
+) -> Iterator[list[int]]:
+    """The lengths in their order, in runs that waste little when padded."""
+    run: list[int] = []
+    for length in lengths:
+        is_near = run and run[0] / ratio - slack <= length <= run[0] * ratio + slack
+        if run and not (is_near and len(run) * run[0] < max_words):
+            yield run
+            run = []
+        run.append(length)
+    yield run
 
 
 def distance_bucket(offsets: Tensor) -> Tensor:

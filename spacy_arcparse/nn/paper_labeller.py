@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from .blocks import BiLSTM, classifier, sequence_dropout
-from .layout import Layout
+from .layout import Layout, like_lengths
 
 _CHARACTER_ROWS = 2003
 
@@ -46,9 +46,11 @@ class CharWordEncoder(nn.Module):
         if isinstance(self.words, nn.Embedding):
             words = words % self.words.num_embeddings
         embedded = self.characters(characters % _CHARACTER_ROWS)
+        alike = like_lengths(spellings.lengths, ratio=1.4, slack=4)
+        layouts = [Layout(run, characters.device) for run in alike]
         runs = zip(
-            embedded.split([sum(run.lengths) for run in spellings.runs]),
-            spellings.runs,
+            embedded.split([sum(run.lengths) for run in layouts]),
+            layouts,
             strict=True,
         )
         views = [self.words(words), torch.cat([self._spell(*run) for run in runs])]

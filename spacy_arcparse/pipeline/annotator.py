@@ -22,7 +22,7 @@ from .segmentation import ForcedCutWarning
 from .sentences import word_indices
 from .to_treebank import doc_to_sentences
 
-_BATCH_WORDS = 4000
+_BATCH_WORDS = 8000
 _Item = Sentence | Passage
 _TAG_COLUMNS = ("lemma", "upos", "xpos", "feats")
 

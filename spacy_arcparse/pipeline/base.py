@@ -36,9 +36,6 @@ class HeadPipe(TrainablePipe):
         self._encoder: Encoder | None = None
         self._derivations: dict[str, tuple[Any, Any]] = {}
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_derivations": {}}
-
     def _remember_encoder(self, nlp: Language) -> None:
         """So that the pipe still has its encoder after it is sourced into another pipeline."""
         listener = self.model.layers[0]

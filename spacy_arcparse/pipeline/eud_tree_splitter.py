@@ -27,7 +27,6 @@ from ..trees.properties import is_tree
 from . import storage
 from .base import GUESSED_TREES, HeadPipe, Scorer, check_choice, check_max_length, first_rows
 from .examples import UNALIGNED, align
-from .graph import read_graph
 from .predicted_graphs import Placed, write_predictions
 from .segmentation import binding_flags, by_punctuation, segment
 from .sentences import given_sentences
@@ -185,7 +184,7 @@ class EudTreeSplitter(HeadPipe):
 def gold_graphs(doc: Doc) -> Iterator[tuple[Indices, Tree, list[Arc]]]:
     """The sentences that have a whole tree and a graph. A graph must reach all its nodes."""
     sentences = given_sentences(tokens := Tokens([doc]))
-    graphs = sentence_graphs(read_graph(doc), sentences)
+    graphs = sentence_graphs(storage.Stored(doc), sentences)
     for words, tree, (graph, _) in zip(
         sentences, read_trees(tokens, sentences), graphs, strict=True
     ):

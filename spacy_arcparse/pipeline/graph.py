@@ -1,10 +1,10 @@
 """The enhanced graph of a Doc."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, TypeAlias
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias
 
 from spacy.tokens import Doc, Token
 
@@ -40,6 +40,9 @@ class EmptyNode:
 
 
 Node: TypeAlias = Token | EmptyNode
+# A node in a form that sorts as the text does. The root is (), a word (its token, 0), and an empty
+# node (its anchor, -1 before it or 1 after it, the offset that it is stored at, its number there).
+Place: TypeAlias = tuple[int, ...]
 
 
 class EnhancedGraph(Graph[Node]):
@@ -79,43 +82,43 @@ class EnhancedGraph(Graph[Node]):
         return graph
 
 
+class StoredGraph(NamedTuple):
+    """A graph without any Token, which is quicker to read."""
+
+    empty: dict[Place, Row]
+    edges: list[tuple[Place, Place, str, float | None]]  # dependent, head, label, confidence
+
+
+def read_stored_graph(stored: storage.Stored) -> StoredGraph:
+    entries = (sorted(stored[name].items()) for name in (EDGES, EMPTY_NODES))
+    return _read(stored.doc, next(entries), next(entries), stored.index_at)
+
+
 def read_graph(doc: Doc) -> EnhancedGraph:
-    stored = storage.Stored(doc)
-    tokens = list(doc)
-
-    def token_at(offset: int) -> Token | None:
-        index = stored.index_at(offset)
-        return None if index is None else tokens[index]
-
-    empty, edges = _read(
-        doc, sorted(stored[EDGES].items()), sorted(stored[EMPTY_NODES].items()), token_at
+    empty, edges = read_stored_graph(storage.Stored(doc))
+    places = [(token.i, 0) for token in doc if not token.text.isspace()] + list(empty)
+    node = cache(partial(_node, doc))
+    return EnhancedGraph(
+        map(node, sorted(places)),
+        (Edge(node(head) if head else None, node(own), *rest) for own, head, *rest in edges),
     )
-    nodes: list[Node] = [token for token in tokens if not token.text.isspace()]
-    return EnhancedGraph(sorted(nodes + empty, key=_order) if empty else nodes, edges)
 
 
 def heads_of(token: Token) -> list[tuple[Node | None, str]]:
-    storage.check_format(token.doc)
-    _, edges = _read(
-        token.doc, storage.within(token, EDGES), [], partial(storage.token_at, token.doc)
-    )
-    return [(edge.head, edge.label) for edge in edges]
+    storage.check_format(doc := token.doc)
+    _, edges = _read(doc, storage.within(token, EDGES), [], partial(_index_at, doc))
+    return [(_node(doc, head) if head else None, label) for _, head, label, _ in edges]
 
 
 def children_of(token: Token) -> list[tuple[Node, str]]:
-    doc = token.doc
-    storage.check_format(doc)
+    storage.check_format(doc := token.doc)
     near = token.sent if doc.has_annotation("SENT_START") else doc
     entries = (
         [entry for other in near for entry in storage.within(other, name)]
         for name in (EDGES, EMPTY_NODES)
     )
-    _, edges = _read(doc, next(entries), next(entries), partial(storage.token_at, doc))
-    own = [edge for edge in edges if isinstance(edge.head, Token) and edge.head.i == token.i]
-    return [
-        (edge.dependent, edge.label)
-        for edge in sorted(own, key=lambda edge: _order(edge.dependent))
-    ]
+    _, edges = _read(doc, next(entries), next(entries), partial(_index_at, doc))
+    return [(_node(doc, own), label) for own, head, label, _ in edges if head == (token.i, 0)]
 
 
 def set_heads(token: Token, heads: Iterable[tuple[Node | None, str]]) -> None:
@@ -180,41 +183,48 @@ def _read(
     doc: Doc,
     word_entries: Iterable[tuple[int, Any]],
     empty_entries: Iterable[tuple[int, Any]],
-    token_at: Callable[[int], Token | None],
-) -> tuple[list[Node], list[Edge[Node]]]:
+    index_at: Callable[[int], int | None],
+) -> StoredGraph:
     """Edges in the order of CoNLL-U, less those that leave the Doc and a merge's loops."""
 
-    def node_at(offset: int, number: int) -> Node | None:
-        token = token_at(offset)
-        if token is None or not number:
-            return token
+    def place_of(offset: int, number: int) -> Place | None:
+        if (index := index_at(offset)) is None:
+            return None
+        if not number:
+            return index, 0
         anchored = doc.user_data.get(storage.key(EMPTY_NODES, offset)) or ()
         if number > len(anchored):
             return None
-        before, columns, _ = anchored[number - 1]
-        return EmptyNode(token, before, (offset, number), Row("", *columns))
+        return index, -1 if anchored[number - 1][0] else 1, offset, number
 
-    def entries() -> Iterator[tuple[int, int, Any]]:
-        yield from ((offset, 0, records) for offset, records in word_entries)
-        for offset, anchored in empty_entries:
-            yield from ((offset, number, own[2]) for number, own in enumerate(anchored, 1))
-
-    empty: list[Node] = []
-    edges: dict[tuple[Any, ...], Edge[Node]] = {}
-    for offset, number, records in entries():
-        if (dependent := node_at(offset, number)) is None:
+    entries = [(offset, 0, records) for offset, records in word_entries]
+    for offset, anchored in empty_entries:
+        entries += [(offset, number, own[2]) for number, own in enumerate(anchored, 1)]
+    empty = {}
+    edges: dict[tuple[Place, Place, str], float | None] = {}
+    for offset, number, records in entries:
+        if (dependent := place_of(offset, number)) is None:
             continue
         if number:
-            empty.append(dependent)
+            empty[dependent] = _empty_row(doc, offset, number)
         for head_offset, head_number, label, confidence in records:
-            head = None if head_offset is None else node_at(offset + head_offset, head_number)
-            ends = _order(dependent), () if head is None else _order(head)
-            if (head is not None or head_offset is None) and ends[0] != ends[1]:
-                edges.setdefault((*ends, label), Edge(head, dependent, label, confidence))
-    return empty, [edges[key] for key in sorted(edges)]
+            head = () if head_offset is None else place_of(offset + head_offset, head_number)
+            if head is not None and head != dependent:
+                edges.setdefault((dependent, head, label), confidence)
+    return StoredGraph(empty, [(*key, edges[key]) for key in sorted(edges)])
 
 
-def _order(node: Node) -> tuple[int, ...]:
-    if isinstance(node, EmptyNode):
-        return node.anchor.i, -1 if node.before else 1, *node._place
-    return node.i, 0
+def _node(doc: Doc, place: Place) -> Node:
+    if not place[1]:
+        return doc[place[0]]
+    index, side, offset, number = place
+    return EmptyNode(doc[index], side < 0, (offset, number), _empty_row(doc, offset, number))
+
+
+def _empty_row(doc: Doc, offset: int, number: int) -> Row:
+    return Row("", *doc.user_data[storage.key(EMPTY_NODES, offset)][number - 1][1])
+
+
+def _index_at(doc: Doc, offset: int) -> int | None:
+    token = storage.token_at(doc, offset)
+    return None if token is None else token.i

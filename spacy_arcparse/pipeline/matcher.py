@@ -9,6 +9,7 @@ from spacy.vocab import Vocab
 
 from .graph import EnhancedGraph, Node, read_graph
 from .sentences import given_sentences
+from .tokens import Tokens
 from .trees import to_spacy_label
 
 _Pattern = list[dict[str, Any]]
@@ -113,7 +114,7 @@ class _Search:
         self.graph, self.span = graph, span
         self.sentence_of = {
             index: own
-            for words in given_sentences(span.doc)
+            for words in given_sentences(Tokens([span.doc]))
             for own in [words.tolist()]
             for index in own
         }

@@ -93,6 +93,7 @@ class Stored:
 
     def __init__(self, doc: Doc) -> None:
         check_format(doc)
+        self.doc = doc
         self.offsets: list[int] = doc.to_array(IDX).reshape(-1).tolist()
         self._end = doc[-1].idx + len(doc[-1]) if len(doc) else 0
         self._entries: dict[str, dict[int, Any]] = defaultdict(dict)

@@ -1,9 +1,14 @@
 """A Doc as treebank sentences."""
 
-import itertools
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain, count, groupby
+from operator import attrgetter, itemgetter
 
+import numpy as np
+from spacy.attrs import DEP, LEMMA, MORPH, POS, SPACY, TAG
 from spacy.tokens import Doc, Token
 
 from ..eud.graph import Edge, Graph, NodeId
@@ -11,7 +16,7 @@ from ..layers.words import Indices
 from ..treebank.sentence import BLANK, Row, Sentence, format_deps, in_file_order
 from ..treebank.spacing import replace_attributes, write_spacing
 from . import storage
-from .graph import EmptyNode, EnhancedGraph, Node, read_graph
+from .graph import Place, read_stored_graph
 from .multiword import form_of, multiword_at
 from .sentences import given_sentences, local_heads
 from .tokens import NO_HEAD, Tokens
@@ -25,7 +30,7 @@ def docs_to_sentences(
     docs: Iterable[Doc], *, confidence: bool = False, source: str = "<docs>"
 ) -> Iterator[Sentence]:
     """Sentences that came from no file are numbered through all the Docs."""
-    numbers = itertools.count(1)
+    numbers = count(1)
     line = 1  # as if they were written to one file
     for doc in docs:
         for sentence in doc_to_sentences(doc, confidence=confidence, numbers=numbers):
@@ -38,109 +43,133 @@ def doc_to_sentences(
     doc: Doc, *, confidence: bool = False, numbers: Iterator[int] | None = None
 ) -> list[Sentence]:
     sentences = given_sentences(tokens := Tokens([doc]))
-    exporter = _Exporter(doc, sentences, confidence)
+    exporter = _Exporter(tokens, sentences, confidence)
     heads = local_heads(tokens.heads, sentences)
-    numbered = zip(sentences, heads, numbers or itertools.count(1), strict=False)
+    numbered = zip(sentences, heads, numbers or count(1), strict=False)
     return [exporter.sentence(*own) for own in numbered]
 
 
 def sentence_graphs(
-    graph: EnhancedGraph, sentences: Iterable[Indices]
+    stored: storage.Stored, sentences: Iterable[Indices]
 ) -> Iterator[tuple[Graph[NodeId], dict[NodeId, Row]]]:
     """Each sentence's part of the graph by CoNLL-U IDs, with the rows of its empty nodes."""
-    anchored: dict[int, list[Node]] = {}
-    for node in graph.nodes:
-        anchored.setdefault(node.anchor.i if isinstance(node, EmptyNode) else node.i, []).append(
-            node
-        )
-    for words in sentences:
-        ids: dict[Node, NodeId] = {}
-        rows = {}
+    empty, edges = read_stored_graph(stored)
+    anchored = {index: list(own) for index, own in groupby(sorted(empty), itemgetter(0))}
+    dependents = [edge[0][0] for edge in edges]
+    for words in map(np.ndarray.tolist, sentences):
+        places: list[Place] = [(index, 0) for index in words]
+        if anchored:
+            places = sorted(places + [own for index in words for own in anchored.get(index, ())])
+        ids: dict[Place, NodeId] = {}
         last = NodeId(0)
-        for node in (node for index in words.tolist() for node in anchored[index]):
-            if isinstance(node, EmptyNode):
-                last = ids[node] = NodeId(last.word, last.empty + 1)
-                rows[last] = node._row
-            else:
-                last = ids[node] = NodeId(last.word + 1)
-        edges = [
-            Edge(None if edge.head is None else ids[edge.head], own, edge.label, edge.confidence)
-            for node, own in ids.items()
-            for edge in graph.incoming(node)
-            if edge.head is None or edge.head in ids
+        for place in places:
+            last = ids[place] = (
+                NodeId(last.word, last.empty + 1) if place[1] else NodeId(last.word + 1)
+            )
+        near = edges[bisect_left(dependents, words[0]) : bisect_right(dependents, words[-1])]
+        inside = [
+            Edge(ids.get(head), ids[dependent], label, confidence)
+            for dependent, head, label, confidence in near
+            if dependent in ids and (not head or head in ids)
         ]
-        yield Graph(ids.values(), edges), rows
+        yield Graph(ids.values(), inside), {ids[place]: empty[place] for place in ids if place[1]}
 
 
-def tag_columns(token: Token) -> tuple[str, str, str, str, str]:
+def tag_columns(token: Token) -> tuple[str, ...]:
     """FORM, LEMMA, UPOS, XPOS and FEATS."""
-    features = "|".join(sorted(str(token.morph).split("|"), key=str.lower))
-    form, lemma = (_BREAKS_ROW.sub(" ", text) or BLANK for text in (form_of(token), token.lemma_))
-    return form, lemma, token.pos_ or BLANK, token.tag_ or BLANK, features or BLANK
+    return _tag_columns(form_of(token), token.lemma_, token.pos_, token.tag_, str(token.morph))
+
+
+def _tag_columns(form: str, lemma: str, upos: str, xpos: str, feats: str) -> tuple[str, ...]:
+    if not (form + lemma).isprintable():
+        form, lemma = _BREAKS_ROW.sub(" ", form), _BREAKS_ROW.sub(" ", lemma)
+    return form or BLANK, lemma or BLANK, upos or BLANK, xpos or BLANK, _in_ud_order(feats)
+
+
+@lru_cache(maxsize=4096)
+def _in_ud_order(feats: str) -> str:
+    return "|".join(sorted(feats.split("|"), key=str.lower)) or BLANK
 
 
 class _Exporter:
-    def __init__(self, doc: Doc, sentences: list[Indices], confidence: bool) -> None:
-        self.doc, self.confidence = doc, confidence
-        self.stored = storage.Stored(doc)
-        self.graphs = sentence_graphs(read_graph(doc), sentences)
+    def __init__(self, tokens: Tokens, sentences: list[Indices], confidence: bool) -> None:
+        [self.doc], self.confidence = tokens.docs, confidence
+        self.stored = storage.Stored(self.doc)
+        self.graphs = sentence_graphs(self.stored, sentences)
+        words = tokens.words
+        self.forms = {
+            row: words.forms[own]
+            for row, own in zip(words.rows.tolist(), words.types.tolist(), strict=True)
+        }
+        self.has_space = self.doc.to_array(SPACY).tolist()
+        keys = tokens.read([LEMMA, POS, TAG, MORPH, DEP]).tolist()
+        texts = {key: self.doc.vocab.strings[key] for key in set(chain.from_iterable(keys))}
+        self.columns = [list(map(texts.__getitem__, own)) for own in keys]
 
-    def sentence(self, words: Indices, heads: list[int], number: int) -> Sentence:
+    def sentence(self, indices: Indices, heads: list[int], number: int) -> Sentence:
         """To be called for each sentence in turn."""
-        tokens = [self.doc[index] for index in words.tolist()]
+        words = indices.tolist()
         graph, empty_rows = next(self.graphs)
+        deps = {
+            node: format_deps(own) for node, own in groupby(graph.edges, attrgetter("dependent"))
+        }
         rows = [
-            self._word_row(token, word, heads[word - 1]) for word, token in enumerate(tokens, 1)
+            self._word_row(index, word, head, deps.get(NodeId(word), BLANK))
+            for word, (index, head) in enumerate(zip(words, heads, strict=True), 1)
         ]
-        ranges, text = self._add_spacing(tokens, rows)
-        rows += [row._replace(id=str(node)) for node, row in empty_rows.items()]
-        rows = [
-            row._replace(deps=format_deps(graph.incoming(NodeId.parse(row.id)))) for row in rows
+        ranges, text = self._add_spacing(words, rows)
+        rows += [
+            row._replace(id=str(node), deps=deps.get(node, BLANK))
+            for node, row in empty_rows.items()
         ]
+        offsets = [self.stored.offsets[index] for index in words]
         rows = self._respell(
-            in_file_order(rows + ranges) if len(rows + ranges) > len(tokens) else rows, tokens
+            in_file_order(rows + ranges) if ranges or empty_rows else rows, offsets
         )
         if self.confidence:
-            rows = [row if row.is_range else _with_confidence(row, tokens, graph) for row in rows]
-        comments = self.stored[storage.COMMENTS].get(tokens[0].idx)
+            rows = [
+                row if row.is_range else self._with_confidence(row, offsets, graph) for row in rows
+            ]
+        comments = self.stored[storage.COMMENTS].get(offsets[0])
         if comments is None:
             comments = [f"# sent_id = {number}", f"# text = {text}"]
         return Sentence(list(comments), rows)
 
-    def _word_row(self, token: Token, word: int, head: int) -> Row:
-        syntax = (BLANK, BLANK) if head == NO_HEAD else (str(head), to_file_label(token.dep_))
-        misc = self.stored[storage.MISC].get(token.idx, BLANK)
-        return Row(str(word), *tag_columns(token), *syntax, BLANK, misc)
+    def _word_row(self, index: int, word: int, head: int, deps: str) -> Row:
+        *tags, dep = self.columns[index]
+        syntax = (BLANK, BLANK) if head == NO_HEAD else (str(head), to_file_label(dep))
+        misc = self.stored[storage.MISC].get(self.stored.offsets[index], BLANK)
+        return Row._make((str(word), *_tag_columns(self.forms[index], *tags), *syntax, deps, misc))
 
-    def _add_spacing(self, tokens: list[Token], rows: list[Row]) -> tuple[list[Row], str]:
+    def _add_spacing(self, words: list[int], rows: list[Row]) -> tuple[list[Row], str]:
         """Put the spacing into the MISC of `rows`. Returns the range rows and the text."""
         ranges, pieces = [], []
+        multiwords = self.stored[storage.MULTIWORD]
+        before = self._whitespace(0) if self._whitespace_end(0) == words[0] else ""
         word = 0
-        while word < len(tokens):
-            first = tokens[word]
-            span = multiword_at(first) if first.idx in self.stored[storage.MULTIWORD] else None
-            size = min(len(span), len(tokens) - word) if span else 1
-            row = rows[word]
-            if span and size == len(span):
-                row = Row(
-                    f"{word + 1}-{word + size}", *self.stored[storage.MULTIWORD][first.idx][1]
-                )
-            else:
-                size = 1
-            before = self._whitespace(0) if first.i and self._whitespace_end(0) == first.i else ""
-            last = tokens[word + size - 1]
-            after = last.whitespace_ + self._whitespace(last.i + 1)
-            row = row._replace(misc=write_spacing(row.misc, before, after))
+        while word < len(words):
+            row, size = rows[word], 1
+            if stored := multiwords.get(self.stored.offsets[words[word]]):
+                span = multiword_at(self.doc[words[word]])
+                if span and len(span) <= len(words) - word:
+                    size = len(span)
+                    row = Row(f"{word + 1}-{word + size}", *stored[1])
+            last = words[word + size - 1]
+            after = " " * self.has_space[last]
+            if last + 1 not in self.forms:
+                after += self._whitespace(last + 1)
+            if (misc := write_spacing(row.misc, before, after)) != row.misc:
+                row = row._replace(misc=misc)
             if size > 1:
                 ranges.append(row)
             else:
                 rows[word] = row
             pieces += [row.form, " " if after else ""]
-            word += size
+            word, before = word + size, ""
         return ranges, "".join(pieces[:-1])
 
     def _whitespace_end(self, start: int) -> int:
-        while start < len(self.doc) and self.doc[start].text.isspace():
+        while start < len(self.doc) and start not in self.forms:
             start += 1
         return start
 
@@ -149,26 +178,27 @@ class _Exporter:
             self.doc[index].text_with_ws for index in range(start, self._whitespace_end(start))
         )
 
-    def _respell(self, rows: list[Row], tokens: list[Token]) -> list[Row]:
+    def _respell(self, rows: list[Row], offsets: list[int]) -> list[Row]:
         """A column that has not changed since it was read gets its spelling in the file back."""
         verbatim = self.stored[storage.VERBATIM]
         places = {row.id: place for place, row in enumerate(rows)} if verbatim else {}
-        for token in tokens if verbatim else ():
-            for row_id, column, given, written in verbatim.get(token.idx, ()):
+        for offset in offsets if verbatim else ():
+            for row_id, column, given, written in verbatim.get(offset, ()):
                 if row_id in places and (row := rows[places[row_id]])[column] == written:
                     rows[places[row_id]] = row._replace(**{Row._fields[column]: given})
         return rows
 
-
-def _with_confidence(row: Row, tokens: list[Token], graph: Graph[NodeId]) -> Row:
-    node = NodeId.parse(row.id)
-    edges = sorted(graph.incoming(node), key=lambda edge: (edge.head or NodeId(0), edge.label))
-    names = (storage.HEAD_CONFIDENCE, storage.DEP_CONFIDENCE)
-    values = [[] if node.empty else [storage.get(tokens[node.word - 1], name)] for name in names]
-    values.append([edge.confidence for edge in edges])
-    attributes = [
-        key + ",".join(f"{value:.4f}" for value in own)
-        for key, own in zip(_CONFIDENCE_KEYS, values, strict=True)
-        if own and None not in own
-    ]
-    return row._replace(misc=replace_attributes(row.misc, _CONFIDENCE_KEYS, attributes))
+    def _with_confidence(self, row: Row, offsets: list[int], graph: Graph[NodeId]) -> Row:
+        node = NodeId.parse(row.id)
+        edges = sorted(graph.incoming(node), key=lambda edge: (edge.head or NodeId(0), edge.label))
+        names = (storage.HEAD_CONFIDENCE, storage.DEP_CONFIDENCE)
+        values = [
+            [] if node.empty else [self.stored[name].get(offsets[node.word - 1])] for name in names
+        ]
+        values.append([edge.confidence for edge in edges])
+        attributes = [
+            key + ",".join(f"{value:.4f}" for value in own)
+            for key, own in zip(_CONFIDENCE_KEYS, values, strict=True)
+            if own and None not in own
+        ]
+        return row._replace(misc=replace_attributes(row.misc, _CONFIDENCE_KEYS, attributes))

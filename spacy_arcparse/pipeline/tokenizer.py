@@ -169,7 +169,7 @@ class TreebankTokenizer:
         return tuple(tokens)
 
     def _by_analogy(self, chunk: str) -> tuple[_Token, ...]:
-        """A word that no rule or weight knows is cut from its punctuation as any of its shape is."""
+        """A word that no rule or weight knows parts from its punctuation as any of its shape."""
         match = isinstance(self.base, Tokenizer) and _PUNCTUATED_WORD.fullmatch(chunk)
         if not match or match[2].lower() in self._known_words:
             return ()

@@ -1,7 +1,7 @@
 """The `treebank_tagger` pipe: UPOS, XPOS, features and lemmas in one pass."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import islice, product
 
 import numpy as np
@@ -21,9 +21,10 @@ from ..layers.words import Indices, Words, plain_typography, read_words
 from ..treebank.sentence import BLANK
 from .base import HeadPipe, Scorer, first_rows
 from .examples import UNALIGNED, align
-from .lemmas import TaggedForm, learn_rules, lemma_of
+from .lemmas import Rule, TaggedForm, learn_rules, lemma_of
 from .multiword import form_of
 
+_CACHED_LEMMAS = 50_000
 _COLUMNS = [POS, TAG, MORPH]
 _SPACE = (POS_IDS["SPACE"], get_string_id("_SP"), 0)
 # UPOS, XPOS and the features, each "" if unknown.
@@ -56,9 +57,6 @@ class TreebankTagger(HeadPipe):
         if not rules and not any(map(any, tags)):
             raise InputError("the training data has no tags, features or lemmas for the tagger")
         self.cfg |= {"tags": tags, "lemma_rules": rules}
-        for tag in tags:
-            self.vocab.strings.add(tag[1])
-            self.vocab.strings.add(tag[2])
         docs = [example.predicted for example in islice(get_examples(), 10)]
         initialize_head(self.model, docs, n_tags=len(tags))
 
@@ -79,26 +77,22 @@ class TreebankTagger(HeadPipe):
         given = np.concatenate([doc.to_array(attributes) for doc in docs])
         predicted = np.zeros_like(given)
         strings = docs[0].vocab.strings
+        for _, xpos, feats in map(self.cfg["tags"].__getitem__, set(chosen.tolist())):
+            strings.add(xpos)
+            strings.add(feats)
         if len(words.rows) < len(given):
             strings.add("_SP")
             predicted[:, :-1] = _SPACE
         predicted[words.rows, :-1] = self._derived("tags", _keys)[chosen]
         if self.cfg["lemma_rules"]:
-            lemmatize = self._derived("lemma_rules", self._lemmatizer)
-            pairs = zip(words.types.tolist(), chosen.tolist(), strict=True)
-            predicted[words.rows, -1] = [
-                strings.add(lemmatize(words.forms[form], tag)) for form, tag in pairs
-            ]
+            lemmas = self._derived("lemma_rules", partial(_Lemmas, self.cfg["tags"]))
+            pairs = zip(
+                map(words.forms.__getitem__, words.types.tolist()), chosen.tolist(), strict=True
+            )
+            predicted[words.rows, -1] = [strings.add(lemmas[pair]) for pair in pairs]
         merged = np.where(given == 0, predicted, given)
         for doc, first in zip(docs, first_rows(docs), strict=True):
             doc.from_array(attributes, merged[first : first + len(doc)])
-
-    def _lemmatizer(self, rules: dict[str, list[str]]) -> Callable[[str, int], str]:
-        @lru_cache(maxsize=65536)
-        def lemmatize(form: str, tag: int) -> str:
-            return lemma_of(_tagged(form, self.cfg["tags"][tag]), rules)
-
-        return lemmatize
 
     def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
         rows, gold = [], []
@@ -111,6 +105,18 @@ class TreebankTagger(HeadPipe):
         return tag_loss(batch, np.concatenate(rows), np.concatenate(gold), tags)
 
 
+class _Lemmas(dict[tuple[str, int], str]):
+    """By form and tag, worked out when first asked for."""
+
+    def __init__(self, tags: Sequence[_Tag], rules: Mapping[str, Rule]) -> None:
+        self.tags, self.rules = tags, rules
+
+    def __missing__(self, key: tuple[str, int]) -> str:
+        if len(self) >= _CACHED_LEMMAS:
+            self.clear()
+        return self.setdefault(key, lemma_of(_tagged(key[0], self.tags[key[1]]), self.rules))
+
+
 def _tag_of(token: Token) -> tuple[str, str, str]:
     return token.pos_, token.tag_, (str(token.morph) or BLANK) if token.has_morph() else ""
 
@@ -121,10 +127,10 @@ def _tagged(form: str, tag: _Tag) -> TaggedForm:
 
 def _fullest(tags: set[tuple[str, str, str]]) -> list[list[str]]:
     """Without the tags that are another one with columns left out."""
-    partial = {
+    parts = {
         part for tag in tags for part in product(*({column, ""} for column in tag)) if part != tag
     }
-    return [list(tag) for tag in sorted(tags - partial)]
+    return [list(tag) for tag in sorted(tags - parts)]
 
 
 def _keys(tags: Sequence[_Tag]) -> Columns:

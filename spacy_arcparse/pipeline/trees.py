@@ -60,7 +60,7 @@ def write_trees(
             )
         if max(local[part]) != NO_HEAD:
             doc.from_array([HEAD, DEP], columns[own])
-        # spaCy derives starts from the roots' left edges, which it gets wrong for some crossing arcs.
+        # spaCy derives starts from the roots' left edges, which some crossing arcs lead astray.
         if doc.to_array(SENT_START).tobytes() != flags[own].tobytes():
             doc.from_array([SENT_START], flags[own].astype(np.uint64))
 

@@ -13,9 +13,9 @@ from ..pipeline.arc_parser import ArcParser
 from ..pipeline.base import HeadPipe
 from ..pipeline.confidence import fit_calibration
 from ..pipeline.eud_tree_splitter import EudTreeSplitter
-from ..pipeline.graph import read_graph
 from ..pipeline.predicted_graphs import basic_confidences
 from ..pipeline.sentences import word_indices
+from ..pipeline.storage import Stored
 from ..pipeline.to_treebank import sentence_graphs
 from ..pipeline.tokens import Tokens
 from ..pipeline.trees import read_trees
@@ -84,7 +84,7 @@ def _judge(
                 yield "dep", word.deprel == expected.deprel, (label, head)
     if has_graphs and gold.has_graph:
         right = {arc[:3] for arc in collapse(gold.graph())}
-        [(graph, _)] = sentence_graphs(read_graph(doc), [words])
+        [(graph, _)] = sentence_graphs(Stored(doc), [words])
         for arc in collapse(graph):
             if arc.head == tree[arc.dependent].head:
                 yield "basic", arc[:3] in right, (arc.confidence,)

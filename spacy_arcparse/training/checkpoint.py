@@ -40,10 +40,8 @@ class Checkpoint:
             return []
         try:
             with safetensors.safe_open(self.path, "pt") as file:
-                metadata, tensors = (
-                    file.metadata(),
-                    {key: file.get_tensor(key) for key in file.keys()},
-                )  # noqa: SIM118
+                metadata = file.metadata()
+            tensors = safetensors.torch.load(self.path.read_bytes())
         except safetensors.SafetensorError as error:
             raise InputError(f"{self.path}: the checkpoint is damaged: {error}") from None
         if metadata["settings"] != self.settings:

@@ -16,6 +16,7 @@ from spacy.util import fix_random_seed, registry, resolve_dot_names
 from ..errors import InputError
 from .checkpoint import Checkpoint
 from .optimizer import AdamW
+from .planning import set_steps
 from .teacher import TeacherRun
 
 _Item = TypeVar("_Item")
@@ -38,8 +39,7 @@ class Teacher(NamedTuple):
 def train(nlp: Language, output: Path, teacher: Teacher | None = None) -> None:
     """Train an initialized pipeline. Its config's steps count the treebank's batches alone."""
     teacher = teacher or Teacher([], 0)
-    steps = nlp.config.interpolate()["training"]["max_steps"] * (1 + teacher.share)
-    nlp.config["training"]["max_steps"] = steps
+    set_steps(nlp, nlp.config.interpolate()["training"]["max_steps"] * (1 + teacher.share))
     config = nlp.config.interpolate()
     training = registry.resolve(config["training"], schema=ConfigSchemaTraining)
     optimizer, frequency = training["optimizer"], training["eval_frequency"]

@@ -31,11 +31,20 @@ def fit_to_treebank(nlp: Language) -> None:
     # Without paths, the examples come from the caller of `nlp.initialize`.
     if config["paths"].get("train") or config["paths"].get("dev"):
         _fit(nlp, config)
+    set_steps(nlp, nlp.config.interpolate()["training"]["max_steps"])
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, Tok2Vec):
             size_listeners(pipe)
     # Left to itself, `spacy package` would tie the model to this minor version.
     nlp.meta.setdefault("requirements", [f"spacy_arcparse>={version('spacy_arcparse')}"])
+
+
+def set_steps(nlp: Language, steps: int) -> None:
+    """The optimizer's too, as a number: `nlp.resume_training` cannot resolve a reference."""
+    training = nlp.config["training"]
+    training["max_steps"] = steps
+    if "total_steps" in training["optimizer"]:
+        training["optimizer"]["total_steps"] = steps
 
 
 def _fit(nlp: Language, config: Config) -> None:

@@ -17,8 +17,8 @@ from spacy.training import Example
 from ..eud.empty_nodes import collapse
 from ..eud.tree import universal
 from ..pipeline.examples import UNALIGNED, align, word_spans
-from ..pipeline.graph import read_graph
 from ..pipeline.sentences import given_sentences, word_indices
+from ..pipeline.storage import Stored
 from ..pipeline.to_treebank import sentence_graphs
 from ..pipeline.tokens import NO_HEAD, Tokens
 from ..pipeline.trees import to_file_label
@@ -151,7 +151,7 @@ def _graph_arcs(doc: Doc) -> list[_Arc]:
             arc.label,
         )
         for words, (graph, _) in zip(
-            sentences, sentence_graphs(read_graph(doc), sentences), strict=True
+            sentences, sentence_graphs(Stored(doc), sentences), strict=True
         )
         for arc in collapse(graph)
     ]

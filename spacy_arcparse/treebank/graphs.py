@@ -14,7 +14,7 @@ def with_graph(sentence: Sentence, arcs: Sequence[Arc], tree: Tree) -> Sentence:
     edges, copies = restore(arcs, tree)
     graph = Graph([], edges)
     rows = [row for row in sentence.rows if row.is_range]
-    for row, word in zip(sentence.words, tree.words, strict=True):
+    for row, word in zip(sentence.words, map(tree.__getitem__, tree.ids), strict=True):
         deps = format_deps(graph.incoming(NodeId(int(row.id))))
         rows.append(row._replace(head=str(word.head), deprel=word.deprel, deps=deps))
     for node, copied in copies.items():

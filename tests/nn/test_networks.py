@@ -28,6 +28,7 @@ def arc_vectors(**changes):
         "projection_dropout": 0.0,
         "distances": True,
         "score_all": False,
+        "diagonal": False,
         "gumbel_noise": False,
         "straight_through": False,
     }
@@ -53,12 +54,22 @@ def test_the_straight_through_term_gives_the_filter_a_gradient(straight_through)
     torch.testing.assert_close(scores, scorer.eval()(words, layout).heads)
 
 
-def test_the_filter_is_linear_in_arc_vectors_that_it_never_builds():
-    scorer, words = arc_vectors(distances=False), torch.randn(4, 8)
-    heads = torch.cat([scorer.root[None], scorer.as_head(words)])
-    tensor, bias = scorer.biaffine.weight.view(6, 4, 6), scorer.biaffine.bias.view(6, 4)
-    vectors = (
-        torch.einsum("hi,irj,mj->mhr", heads, tensor, scorer.as_modifier(words)) + heads @ bias
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_the_filter_is_linear_in_arc_vectors_that_it_never_builds(diagonal):
+    scorer, words = arc_vectors(distances=False, diagonal=diagonal), torch.randn(4, 8)
+    heads, modifiers = (
+        torch.cat([scorer.root[None], scorer.as_head(words)]),
+        scorer.as_modifier(words),
+    )
+    weight = scorer.biaffine.weight
+    if diagonal:
+        tensor = torch.diag_embed(weight).transpose(0, 1)
+        bias = (weight * torch.nn.init.normal_(scorer.biaffine.offset)).T
+    else:
+        tensor, bias = weight.view(6, 4, 6), scorer.biaffine.bias.view(6, 4)
+    vectors = torch.einsum("hi,irj,mj->mhr", heads, tensor, modifiers) + heads @ bias
+    torch.testing.assert_close(
+        scorer.biaffine.contract(heads.expand(4, -1, -1), modifiers), vectors
     )
     legal = Layout([4]).legal_heads()
     torch.testing.assert_close(
@@ -91,7 +102,7 @@ def test_gumbel_noise_acts_in_training_only():
     [lambda: arc_vectors(kept_heads=4), lambda: arc_vectors(layers=0, score_all=True), crf2o],
 )
 def test_neighbours_in_a_batch_change_no_score(make):
-    scorer, lengths = make().eval(), [20, 1, 3, 5]
+    scorer, lengths = make().eval(), [20, 1, 3, 3, 5, 5]
     words = torch.randn(sum(lengths), 8)
     together = scorer(words, Layout(lengths)).heads.split(lengths)
     for own, expected in zip(words.split(lengths), together, strict=True):

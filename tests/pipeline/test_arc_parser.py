@@ -199,11 +199,11 @@ def test_tags_are_an_optional_input():
         nlp(words_of(examples[0].predicted))
 
 
-def test_errors_say_what_to_do(nlp):
+def test_errors_say_what_to_do(model_dir):
     with pytest.raises(ValueError, match="not trained.*nlp.initialize"):
         small_pipeline()("Some words")
     with pytest.raises(ValueError, match="no word vectors.*source the encoder"):
-        nlp(TEXT, disable=["tok2vec"])
+        spacy.load(model_dir, exclude=["tok2vec"])(TEXT)
     with pytest.raises(ValueError, match="'viterbi'.*chu_liu_edmonds, eisner"):
         small_pipeline(decoder="viterbi")
     with pytest.raises(ValueError, match="kept_heads must be at least 1"):
@@ -229,6 +229,6 @@ def test_a_trained_parser_learns_a_new_label(model):
     for token in new[0].reference:
         nlp.get_pipe("arc_parser").add_label(token.dep_)
     assert nlp.evaluate(old)["dep_las"] == 1
-    for _ in range(40):
+    for _ in range(80):
         nlp.update(old + new)
     assert tree_of(nlp(new[0].text)) == tree_of(new[0].reference)

@@ -95,7 +95,7 @@ def test_averaging_changes_the_saved_weights(tmp_path):
 
 def test_pipes_that_the_treebank_cannot_teach_are_left_out(tmp_path, capsys):
     nlp = train_briefly(tmp_path, case("01"))
-    assert nlp.pipe_names == ["tok2vec", "morphologizer", "lemmatizer", "arc_parser"]
+    assert nlp.pipe_names == ["tok2vec", "treebank_tagger", "arc_parser"]
     assert "no DEPS, so eud_tree_splitter is left out" in capsys.readouterr().out
     assert nlp.config["training"]["max_steps"] == 4
 

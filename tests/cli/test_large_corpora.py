@@ -1,0 +1,118 @@
+import multiprocessing
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+
+import pytest
+from helpers import SAMPLE, case, tree_of
+
+from spacy_arcparse import InputError
+from spacy_arcparse.cli import jobs
+from spacy_arcparse.cli.processes import run_in_processes
+
+TEXT = "The baker kneads the dough. She can't sing.\n\nA dog sleeps in barn {}.\n\n"
+
+
+@pytest.fixture
+def text(tmp_path):
+    path = tmp_path / "text.txt"
+    path.write_text("".join(map(TEXT.format, range(12))))
+    return path
+
+
+def test_jobs_zones_and_processes_change_no_byte(arcparse, model_dir, text, monkeypatch):
+    command = ["parse", text, SAMPLE, text, "--model", model_dir]
+    whole = arcparse(*command)
+    assert whole.code == 0
+    monkeypatch.setattr(jobs, "_JOB_WORDS", 10)
+    assert arcparse(*command).out == whole.out
+    assert arcparse(*command, "--processes", 2).out == whole.out
+
+
+def test_a_worker_forgets_old_words(model_dir, text, monkeypatch):
+    monkeypatch.setattr(jobs, "_JOBS_IN_ZONE", 1)
+    worker = jobs.Worker(jobs.Settings(str(model_dir), None, False, False, False))
+    for word in ("xylophones", "zeppelins"):
+        text.write_text(f"She likes {word}.")
+        worker(*jobs.read_jobs(str(text), "text", None))
+    strings = worker.nlp.vocab.strings
+    assert ("xylophones" in strings, "zeppelins" in strings) == (False, True)
+
+
+def test_a_dead_process_is_told_and_none_is_left(model_dir, text):
+    def work():
+        yield from jobs.read_jobs(str(text), "text", None)
+        for child in multiprocessing.active_children():
+            child.kill()
+        yield from jobs.read_jobs(str(text), "text", None)
+
+    with pytest.raises(InputError, match="text.txt:1: the worker .* died"):
+        list(run_in_processes(jobs.Settings(str(model_dir), 1, False, False, False), work(), 2))
+    assert not multiprocessing.active_children()
+
+
+def test_n_process_works_after_torch_has_started_its_threads(nlp, model_dir, text):
+    program = (
+        "import spacy, sys, torch; torch.set_num_threads(2); nlp = spacy.load(sys.argv[1]);"
+        "texts = [open(sys.argv[2]).read()] * 40; list(nlp.pipe(texts));"
+        "print({len(doc._.enhanced_graph.edges) for doc in nlp.pipe(texts, n_process=2)})"
+    )
+    command = [sys.executable, "-c", program, model_dir, text]
+    output = subprocess.check_output(command, text=True, timeout=180)
+    assert output.strip() == str({len(nlp(text.read_text())._.enhanced_graph.edges)})
+
+
+def test_a_used_pipeline_can_be_sent_to_a_spawned_process(nlp):
+    expected = tree_of(nlp(TEXT))
+    assert tree_of(pickle.loads(pickle.dumps(nlp))(TEXT)) == expected
+
+
+def test_parse_corpus_survives_bad_files_and_dead_workers_and_resumes(
+    arcparse, model_dir, text, tmp_path
+):
+    corpus, output, hooks = tmp_path / "corpus", tmp_path / "parsed", tmp_path / "hooks"
+    (corpus / "inner").mkdir(parents=True)
+    for name in ("a.txt", "inner/b.txt", "inner/b.md", "fatal.txt", ".hidden"):
+        shutil.copy(text, corpus / name)
+    shutil.copy(case("12a"), corpus / "cycle.conllu")
+    (corpus / "latin.txt").write_bytes(b"Fine.\ncaf\xe9\n")
+    (corpus / "gone.txt").symlink_to(tmp_path / "nothing")
+    hooks.mkdir()
+    (hooks / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "sys.addaudithook(lambda event, args: "
+        "event == 'open' and str(args[0]).endswith('fatal.txt') and os._exit(9))"
+    )
+    command = ["parse-corpus", corpus, output, "--model", model_dir]
+    first = subprocess.run(
+        [sys.executable, "-m", "spacy_arcparse", *command],
+        capture_output=True,
+        text=True,
+        timeout=400,
+        env=os.environ | {"PYTHONPATH": str(hooks)},
+    )
+    assert first.returncode == 1
+    assert "Traceback" not in first.stderr
+    for fault in ("cycle.conllu:12:", "latin.txt:2:", "gone.txt: No such", "fatal.txt: the worker"):
+        assert fault in first.stderr
+    written = {
+        str(path.relative_to(output)): path.read_text()
+        for path in output.rglob("*")
+        if path.is_file()
+    }
+    expected = arcparse("parse", text, "--model", model_dir).out
+    assert written == dict.fromkeys(
+        ["a.conllu", "inner/b.md.conllu", "inner/b.txt.conllu"], expected
+    )
+
+    for name in ("cycle.conllu", "latin.txt", "gone.txt", "fatal.txt"):
+        (corpus / name).unlink()
+    again = arcparse(*command)
+    assert (again.code, again.err) == (0, "0 parsed, 3 done before, 0 failed\n")
+
+
+def test_parse_corpus_refuses_to_write_among_its_input(arcparse, tmp_path):
+    assert "must not hold the input" in arcparse("parse-corpus", tmp_path, tmp_path).err
+    assert "no such folder" in arcparse("parse-corpus", tmp_path / "x", tmp_path / "y").err

@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import pytest
+import spacy
+from helpers import REPOSITORY, SAMPLE, case, tree_of
+from spacy.tokens import Doc
+
+from spacy_arcparse import read_conllu
+from spacy_arcparse.training.checkpoint import Checkpoint
+from spacy_arcparse.training.teacher import read_teacher_runs
+from spacy_arcparse.treebank.reader import read_sentences, write_sentences
+
+
+@pytest.fixture
+def train(arcparse):
+    def run(output, steps, *options, treebank=SAMPLE):
+        settings = {
+            "paths.train": treebank,
+            "paths.dev": treebank,
+            "components.tok2vec.model.width": 32,
+            "components.tok2vec.model.depth": 1,
+            "components.tok2vec.model.word_rows": 1000,
+            "components.tok2vec.model.part_rows": 1000,
+            "corpora.train.min_words": 0,
+            "training.batcher.words": 40,
+            "training.max_epochs": 0,
+            "training.max_steps": steps,
+            "training.optimizer.learn_rate": 0.01,
+        }
+        overrides = [f"--{name}={value}" for name, value in settings.items()]
+        config = REPOSITORY / "configs/fast.cfg"
+        return arcparse("train", config, "--output", output, *overrides, *options)
+
+    return run
+
+
+def weights(folder):
+    return [pipe.model.to_bytes() for _, pipe in spacy.load(folder / "model-last").pipeline]
+
+
+def test_a_resumed_run_equals_an_unbroken_one(train, tmp_path, monkeypatch):
+    options = ["--training.eval_frequency=2", "--training.optimizer.averaging_start=0.3"]
+    options += ["--parses", case("17"), "--share", 1]
+    assert train(tmp_path / "whole", 4, *options).code == 0
+    save = Checkpoint.save
+
+    def save_and_stop(self, evaluations):
+        save(self, evaluations)
+        if len(evaluations) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Checkpoint, "save", save_and_stop)
+    assert train(tmp_path / "broken", 4, *options).code == 130
+    assert weights(tmp_path / "broken") != weights(tmp_path / "whole")
+    assert "other settings" in train(tmp_path / "broken", 6, *options).err
+    resumed = train(tmp_path / "broken", 4, *options)
+    assert [line.split()[1] for line in resumed.out.splitlines()[-3:]] == ["------", "6", "8"]
+    assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
+
+
+def test_the_student_learns_trees_from_the_teacher_but_no_boundaries(train, tmp_path):
+    first, second = (
+        [("Tea", 2, "nsubj"), ("steams", 0, "root"), ("slowly", 2, "advmod")],
+        [("Slowly", 2, "advmod"), ("boil", 0, "root"), ("eggs", 2, "obj")],
+    )
+    rows = (
+        f"{word}\t{form}\t_\tX\t_\t_\t{head}\t{label}\t_\t_\n" + "\n" * (word == 3)
+        for word, (form, head, label) in [*enumerate(first, 1), *enumerate(second, 1)]
+    )
+    (tmp_path / "parses.conllu").write_text("".join(rows) * 4)
+    assert train(tmp_path / "alone", 20).code == 0
+    assert train(tmp_path / "taught", 20, "--parses", tmp_path, "--share", 1).code == 0
+    nlp = spacy.load(tmp_path / "taught/model-last")
+    for gold in list(read_conllu(tmp_path / "parses.conllu", nlp.vocab))[:2]:
+        doc = Doc(nlp.vocab, [token.text for token in gold], sent_starts=[True, False, False])
+        assert tree_of(nlp(doc)) == tree_of(gold)
+    alone = spacy.load(tmp_path / "alone/model-last")
+    seen = [own.get_pipe("arc_parser").cfg["boundaries_seen"] for own in (nlp, alone)]
+    assert seen[0] == seen[1]
+
+
+def test_held_out_sentences_are_dropped_whatever_their_case(vocab, tmp_path):
+    sentences = list(read_sentences(SAMPLE))
+    shouted = [
+        replace(own, rows=[row._replace(form=row.form.upper()) for row in own.rows])
+        for own in sentences
+    ]
+    write_sentences(shouted, tmp_path / "parses.conllu")
+    runs, dropped = read_teacher_runs(tmp_path, vocab, sentences[2:])
+    assert dropped == len(sentences) - 2
+    references = [run.example(vocab).reference for run in runs]
+    assert [token.dep_.lower() for doc in references for token in doc] == [
+        word.deprel for sentence in sentences[:2] for word in sentence.words
+    ]
+
+
+def test_bad_input_is_told(train, tmp_path):
+    assert "nothing: No such file" in train(tmp_path, 1, "--parses", tmp_path / "nothing").err
+    assert "12a" in train(tmp_path, 1, "--parses", case("12a")).err
+    assert "no_such" in train(tmp_path, 1, "--components.arc_parser.no_such=1").err
+    (tmp_path / "checkpoint").write_bytes(b"rubbish")
+    assert "checkpoint is damaged" in train(tmp_path, 1).err
