@@ -32,21 +32,27 @@ class Encoded:
     module: Any
     vectors: Tensor  # [tokens, width]
 
+    def select(self, rows: Indices) -> Tensor:
+        """[rows, width]."""
+        if len(rows) == self.vectors.shape[0] and (rows[1:] > rows[:-1]).all():
+            return self.vectors
+        return self.vectors.index_select(0, on_device(rows))
+
     def chunks(self, sentences: Sequence[Indices], power: int = 2) -> Iterator["Chunk"]:
         """The sentences by length, in batches of bounded memory."""
         lengths = [len(rows) for rows in sentences]
         for members in batches_by_cost(
             lengths, max_words=_MAX_PADDED_WORDS, power=power, max_cost=_MAX_COST[power]
         ):
-            rows = on_device(np.concatenate([sentences[index] for index in members]))
-            layout = Layout([lengths[index] for index in members], rows.device)
-            yield Chunk(members, rows, self.vectors.index_select(0, rows), layout)
+            rows = np.concatenate([sentences[index] for index in members])
+            layout = Layout([lengths[index] for index in members], self.vectors.device)
+            yield Chunk(members, rows, self.select(rows), layout)
 
 
 @dataclass
 class Chunk:
     members: list[int]  # which of the sentences
-    rows: Tensor  # [words]
+    rows: Indices  # [words]
     words: Tensor  # [words, width]
     layout: Layout
 
@@ -85,7 +91,8 @@ def read_vectors(
     model: Head, docs: list[Doc], by_doc: list[Floats2d], is_train: bool = False
 ) -> Encoded:
     flat = model.ops.xp.concatenate([model.ops.asarray(own) for own in by_doc if len(own)])
-    return Encoded(docs, shim_of(model).module(is_train), xp2torch(flat, requires_grad=is_train))
+    vectors = torch.from_numpy(flat) if isinstance(flat, np.ndarray) else xp2torch(flat)
+    return Encoded(docs, shim_of(model).module(is_train), vectors.requires_grad_(is_train))
 
 
 def _forward(

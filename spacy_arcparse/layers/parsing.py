@@ -68,10 +68,12 @@ def score_boundaries(batch: Encoded, before: Indices, after: Indices) -> Tensor:
 def score_arcs(
     batch: Encoded, sentences: Sequence[Indices], decoding: Decoding
 ) -> Iterator[tuple[Chunk, ArcScores]]:
-    upos = on_device(upos_ids(batch.docs)) if batch.module.upos else None
+    upos = upos_ids(batch.docs) if batch.module.upos else None
     for chunk in batch.chunks(sentences, power=3 if decoding.second_order else 2):
         words = (
-            chunk.words if upos is None else batch.module.with_tags(chunk.words, upos[chunk.rows])
+            chunk.words
+            if upos is None
+            else batch.module.with_tags(chunk.words, on_device(upos[chunk.rows]))
         )
         yield chunk, batch.module.scorer(words, chunk.layout)
 
@@ -79,7 +81,8 @@ def score_arcs(
 @torch.inference_mode()
 def boundary_probabilities(batch: Encoded, rows: Indices) -> NDArray[np.float32]:
     """[words]: that a sentence starts at each of these rows, after the row before it."""
-    return score_boundaries(batch, np.roll(rows, 1), rows).softmax(dim=1)[:, 1].cpu().numpy()
+    before = rows[np.arange(-1, len(rows) - 1)]
+    return score_boundaries(batch, before, rows).softmax(dim=1).numpy(force=True)[:, 1]
 
 
 @torch.inference_mode()
@@ -88,7 +91,7 @@ def parse(
 ) -> Parse:
     sentences = [request.rows for request in requests]
     chunks = [
-        (chunk.rows.cpu().numpy(), *_parse_chunk(chunk, scores, requests, labels, decoding))
+        (chunk.rows, *_parse_chunk(chunk, scores, requests, labels, decoding))
         for chunk, scores in score_arcs(batch, sentences, decoding)
     ]
     rows, *columns = map(np.concatenate, zip(*chunks, strict=True))
@@ -107,7 +110,9 @@ def _parse_chunk(
     """The fields of a Parse. Only sentences that need the decoder get a forest."""
     if not decoding.crf:
         scores.heads = scores.heads.log_softmax(dim=1)
-    of_heads, heads = (own.cpu().numpy() for own in scores.heads.max(dim=1))
+    by_head = scores.heads.numpy(force=True)
+    heads = by_head.argmax(axis=1)
+    of_heads = by_head[np.arange(len(heads)), heads]
     greedy = heads.tolist() if decoding.may_be_greedy and not labels.is_marked else None
     spans = {
         index: span
@@ -274,13 +279,7 @@ def _forests(
 
 def _label_probabilities(scores: ArcScores, heads: Indices) -> NDArray[np.float64]:
     """[words, label]. Label 0 is the root's, and only the root's."""
-    chosen = on_device(heads)[:, None]
-    logits = scores.label(chosen).squeeze(1)
-    is_root_label = torch.arange(logits.shape[1], device=logits.device) == 0
-    return (
-        logits.masked_fill(is_root_label != (chosen == 0), -torch.inf)
-        .softmax(dim=1)
-        .cpu()
-        .double()
-        .numpy()
-    )
+    logits = scores.label(on_device(heads[:, None])).numpy(force=True)[:, 0].astype(np.float64)
+    logits[heads == 0, 1:] = logits[heads != 0, 0] = -np.inf
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)

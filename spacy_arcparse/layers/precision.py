@@ -7,12 +7,11 @@ import torch
 from thinc.api import get_torch_default_device
 
 
-def autocast(enabled: bool) -> AbstractContextManager:
+def autocast() -> AbstractContextManager:
     """Matrix products in bfloat16, where the device is faster for it. It needs no loss scaling."""
     device = get_torch_default_device()
-    if enabled and not _has_bfloat16(device):
+    if not (enabled := _has_bfloat16(device)):
         warnings.warn("This device has no bfloat16, so training stays in float32.", stacklevel=1)
-        enabled = False
     return torch.autocast(device.type, torch.bfloat16, enabled)
 
 

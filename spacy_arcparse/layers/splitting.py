@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, compress, groupby
 from math import prod
 from operator import mul
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,6 +17,7 @@ from ..eud.repair import repair_tree
 from ..eud.split import split_graph
 from ..eud.tree import BASIC, TREES, Arc, Slot, Split, Tree
 from ..nn.losses import UNKNOWN, cross_entropy
+from ..nn.tree_index import TreeIndex
 from ..nn.tree_labeller import Nodes, TreeLabeller
 from .head import Chunk, Encoded
 from .tags import GoldGraph, Predicted, TagSet, best_with_probability
@@ -32,14 +33,6 @@ _OVERRULING_RATIO = 4.0
 
 # A predicted edge: its tree, its word among the chunk's, its head in the sentence, and how likely.
 _Found = tuple[int, int, int, float]
-
-
-class _Edges(NamedTuple):
-    """Edges of all four trees, in the order of the trees."""
-
-    trees: Tensor
-    words: Tensor  # among the chunk's words
-    heads: Tensor  # positions in the sentence
 
 
 class FullSplit:
@@ -146,33 +139,29 @@ class FullSplit:
     def _edge_loss(
         self, module: TreeLabeller, nodes: Nodes, slots: list[tuple[int, int, Slot]]
     ) -> Tensor:
-        edges = _Edges(
-            *on_device([(index, word, slot.head) for index, word, slot in slots]).unbind(1)
-        )
-        vectors = module.embed_edges(nodes, edges.words, edges.heads)
-        further = edges.trees != BASIC
+        trees, words, heads = np.array([(tree, word, slot.head) for tree, word, slot in slots]).T
+        vectors = module.embed_edges(nodes, words, heads)
+        further = trees != BASIC
         loss = cross_entropy(
-            module.score_heads(nodes, edges.words[further], edges.trees[further]),
-            edges.heads[further],
+            module.score_heads(nodes, words[further], trees[further]), on_device(heads[further])
         )
+        by_tree = vectors.split(np.bincount(trees, minlength=len(TREES)).tolist())
         for index, relations in enumerate(self.relations):
             targets = relations.encode(slot.template for tree, _, slot in slots if tree == index)
-            loss = loss + cross_entropy(
-                module.relations[index](vectors[edges.trees == index]), targets
-            )
-        markers = on_device([slot.markers for _, _, slot in slots]) - 1  # no marker is UNKNOWN
-        marked = (markers != UNKNOWN).any(dim=1)
+            loss = loss + cross_entropy(module.relations[index](by_tree[index]), targets)
+        markers = np.array([slot.markers for _, _, slot in slots]) - 1  # no marker is UNKNOWN
+        marked = np.flatnonzero((markers != UNKNOWN).any(axis=1))
         logits = module.score_markers(
-            nodes, edges.words[marked], edges.heads[marked], vectors[marked]
+            nodes, words[marked], heads[marked], vectors[on_device(marked)]
         )
-        return loss + cross_entropy(logits.flatten(0, 1), markers[marked].flatten())
+        return loss + cross_entropy(logits.flatten(0, 1), on_device(markers[marked].ravel()))
 
     def _read(
         self, module: TreeLabeller, projected: Tensor, trees: list[Tree], chunk: Chunk
     ) -> Nodes:
-        heads = on_device([head for tree in trees for head in tree.heads])
-        deprels = self.deprels.encode(chain.from_iterable(tree.deprels for tree in trees))
-        return module.read_tree(projected, heads, deprels, chunk.layout)
+        heads = np.array([head for tree in trees for head in tree.heads])
+        deprels = self.deprels.indices(chain.from_iterable(tree.deprels for tree in trees))
+        return module.read_tree(projected, TreeIndex(heads, deprels, chunk.layout))
 
     def _predict_chunk(
         self, module: TreeLabeller, chunk: Chunk, trees: list[Tree]
@@ -187,7 +176,7 @@ class FullSplit:
                 pairs = zip(own.tree.cases, cases[span], strict=True)
                 own.tree.cases = [given or case for given, case in pairs]
         nodes = self._read(module, projected, [own.tree for own in predicted], chunk)
-        heads = nodes.heads.tolist()
+        heads = chain.from_iterable(own.tree.heads for own in predicted)
         edges = [(BASIC, word, head, 1.0) for word, head in enumerate(heads)]
         slots, confidences = self._label(
             module, nodes, edges + self._further_edges(module, nodes, chunk)
@@ -241,11 +230,9 @@ class FullSplit:
             likelihoods += likely[words].tolist()
         if not found:
             return []
-        trees, dependents, partners_ = on_device(found).unbind(1)
+        trees, dependents, partners_ = np.array(found).T
         by_head = module.score_heads(nodes, dependents, trees).softmax(dim=1).cpu().numpy()
-        by_head[np.arange(by_head.shape[1]) == partners_.cpu().numpy()[:, None]] *= (
-            _OVERRULING_RATIO
-        )
+        by_head[np.arange(by_head.shape[1]) == partners_[:, None]] *= _OVERRULING_RATIO
         sureness = (by_head.max(axis=1) / by_head.sum(axis=1) * likelihoods).tolist()
         edges = zip(found, by_head.argmax(axis=1).tolist(), sureness, strict=True)
         return [(*own[:2], head, sure) for own, head, sure in edges if sure >= _LEAST_PROBABILITY]
@@ -255,10 +242,10 @@ class FullSplit:
     ) -> tuple[dict[tuple[int, int], Slot], list[float]]:
         """By tree and word, the slots that are no plain basic edge. Then each edge's confidence."""
         trees, words, heads, likelihoods = zip(*edges, strict=True)
-        ends = on_device((words, heads))
+        ends = np.array((words, heads))
         vectors = module.embed_edges(nodes, *ends)
         templates, confidences = [], []
-        by_tree = vectors.split([trees.count(index) for index in range(len(TREES))])
+        by_tree = vectors.split_with_sizes([trees.count(index) for index in range(len(TREES))])
         for tags, scorer, own in zip(self.relations, module.relations, by_tree, strict=True):
             if len(own):
                 chosen, probabilities = tags.decode(scorer(own))
@@ -268,8 +255,8 @@ class FullSplit:
         changed = [edge for edge, own in enumerate(templates) if own != RELATION or trees[edge]]
         markers = {}
         if marked := [edge for edge in changed if any(pointers_used(templates[edge]))]:
-            rows = on_device(marked)
-            logits = module.score_markers(nodes, *ends[:, rows], vectors[rows])
+            own = vectors.index_select(0, on_device(marked))
+            logits = module.score_markers(nodes, ends[0, marked], ends[1, marked], own)
             for edge, pointed, sure in zip(marked, *best_with_probability(logits), strict=True):
                 markers[edge] = pointed[0] + 1, pointed[1] + 1
                 confidences[edge] *= prod(compress(sure, pointers_used(templates[edge])))

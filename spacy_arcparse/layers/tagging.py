@@ -7,7 +7,6 @@ from torch import Tensor
 
 from ..nn.layout import MASKED
 from .head import Encoded
-from .windowed import on_device
 from .words import Indices
 
 # [tags or words, column]: the keys of UPOS, XPOS and the features, or 0 for an unknown one.
@@ -16,14 +15,14 @@ Columns = NDArray[np.uint64]
 
 def tag_loss(batch: Encoded, rows: Indices, gold: Columns, tags: Columns) -> Tensor:
     """Minus the log probability of the tags that agree with the gold columns."""
-    logits = batch.module(batch.vectors.index_select(0, on_device(rows)))
+    logits = batch.module(batch.select(rows))
     return (logits.logsumexp(dim=1) - _narrow(logits, gold, tags).logsumexp(dim=1)).sum()
 
 
 @torch.inference_mode()
 def best_tags(batch: Encoded, rows: Indices, given: Columns, tags: Columns) -> Indices:
     """[words], into `tags`."""
-    logits = batch.module(batch.vectors.index_select(0, on_device(rows)))
+    logits = batch.module(batch.select(rows))
     if given.any():
         logits = _narrow(logits, given, tags)
     return logits.cpu().numpy().argmax(axis=1)

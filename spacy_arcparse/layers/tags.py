@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
+import numpy as np
 from torch import Tensor
 
 from ..eud.case_labels import RELATION
@@ -43,8 +44,11 @@ class TagSet:
     def __len__(self) -> int:
         return len(self.tags)
 
+    def indices(self, tags: Iterable[str]) -> Indices:
+        return np.fromiter(map(self.ids.get, tags, repeat(UNKNOWN)), np.int64)
+
     def encode(self, tags: Iterable[str]) -> Tensor:
-        return on_device(list(map(self.ids.get, tags, repeat(UNKNOWN))))
+        return on_device(self.indices(tags))
 
     def decode(self, logits: Tensor) -> tuple[list[str], list[float]]:
         """[items, tags] -> the best tag of each item, and its probability."""
@@ -53,5 +57,5 @@ class TagSet:
 
 
 def best_with_probability(logits: Tensor) -> tuple[list[Any], list[Any]]:
-    probabilities, best = logits.softmax(dim=-1).max(dim=-1)
-    return best.tolist(), probabilities.tolist()
+    probabilities = logits.softmax(dim=-1).numpy(force=True)
+    return probabilities.argmax(axis=-1).tolist(), probabilities.max(axis=-1).tolist()

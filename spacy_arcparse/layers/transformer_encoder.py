@@ -94,10 +94,9 @@ def _prepare(
             owners += [owner for _, owner in window]
             lengths.append(len(window))
         windows = Layout(lengths, transformer.device)
-        padded = windows.pad(on_device(ids)).masked_fill(~windows.mask, tokenizer.pad_token_id or 0)
-        output = transformer(
-            input_ids=padded, attention_mask=windows.mask, output_hidden_states=True
-        )
+        mask = windows.tensor(windows.mask)
+        padded = windows.pad(on_device(ids)).masked_fill(~mask, tokenizer.pad_token_id or 0)
+        output = transformer(input_ids=padded, attention_mask=mask, output_hidden_states=True)
         states = windows.unpad(torch.stack(output.hidden_states[-mean_of_layers:]).mean(dim=0))
         sums = states.new_zeros(len(chosen) + 1, states.shape[1]).index_add(
             0, on_device(owners), states

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -9,7 +10,7 @@ import numpy as np
 import torch
 from spacy.attrs import ORTH
 from spacy.tokens import Doc
-from thinc.api import Model, get_torch_default_device, torch2xp, xp2torch
+from thinc.api import Model, get_current_ops, get_torch_default_device, torch2xp, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor
 
@@ -44,7 +45,9 @@ def clip(form: str) -> str:
 
 
 def on_device(values: object) -> Tensor:
-    return torch.from_numpy(np.asarray(values, np.int64)).to(get_torch_default_device())
+    tensor = torch.from_numpy(np.ascontiguousarray(values, np.int64))
+    is_on_cpu = get_current_ops().device_type == "cpu"  # far quicker to ask than the device
+    return tensor if is_on_cpu else tensor.to(get_torch_default_device())
 
 
 def is_windowed(model: Model) -> bool:
@@ -72,7 +75,7 @@ def encode_docs(
     vectors = torch.zeros(sum(lengths), model.get_dim("nO"), device=get_torch_default_device())
     if len(vectors) and len((words := read_words(docs)).rows):
         is_mixed = is_train and model.attrs.get("mixed_precision", False)
-        with torch.set_grad_enabled(is_train), autocast(is_mixed):
+        with torch.set_grad_enabled(is_train), autocast() if is_mixed else nullcontext():
             _fill(vectors, words, prepare(model, docs, words, is_train))
 
     def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
@@ -105,11 +108,9 @@ def _fill(vectors: Tensor, words: Words, reader: Reader) -> None:
         chosen = [windows[index] for index in batch]
         sizes = [window.end - window.start for window in chosen]
         read = np.concatenate([np.arange(window.start, window.end) for window in chosen])
-        bounds = np.repeat(
-            [(window.kept.start, window.kept.stop) for window in chosen], sizes, axis=0
-        )
-        wanted = np.flatnonzero((bounds[:, 0] <= read) & (read < bounds[:, 1]))
         encoded = reader.encode(read, sizes).float()
-        vectors.index_copy_(
-            0, on_device(words.rows[read[wanted]]), encoded.index_select(0, on_device(wanted))
-        )
+        if sum(len(window.kept) for window in chosen) < len(read):
+            bounds = np.repeat([(own.kept.start, own.kept.stop) for own in chosen], sizes, axis=0)
+            wanted = np.flatnonzero((bounds[:, 0] <= read) & (read < bounds[:, 1]))
+            read, encoded = read[wanted], encoded.index_select(0, on_device(wanted))
+        vectors.index_copy_(0, on_device(words.rows[read]), encoded)

@@ -12,10 +12,10 @@ from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..nn.blocks import UPOS_IDS
+from ..nn.layout import Indices as Indices
 
 # The Token extension that holds [form, length of the token's text] where the two differ.
 FORM_STORE = "arcparse_form"
-Indices = NDArray[np.int64]
 _PLAIN_TYPOGRAPHY = str.maketrans("‘’ʼ“”„\u2010\u2011", "'''\"\"\"--")
 
 

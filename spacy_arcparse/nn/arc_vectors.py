@@ -1,5 +1,6 @@
 """The arc-vector scorer: one vector per arc, a filter, refinement, and two scorers."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -62,16 +63,19 @@ class ArcVectorScorer(nn.Module):
 
         buckets = _buckets(layout)  # [words, head]
 
-        def build(heads: Tensor, rows: Tensor | slice = slice(None)) -> Tensor:
+        def build(heads: Tensor, rows: Tensor | None = None) -> Tensor:
             """heads [words, choices] -> the arc vectors of these rows: [rows, choices, r]."""
             above = layout.select_heads(nodes, heads, rows)
-            vectors = self.biaffine.contract(above, modifiers[rows])
+            vectors = self.biaffine.contract(above, modifiers if rows is None else modifiers[rows])
             if self.distances is None:
                 return vectors
-            return vectors + nn.functional.embedding(buckets.gather(1, heads)[rows], self.distances)
+            own = buckets.gather(1, heads)
+            return vectors + nn.functional.embedding(
+                own if rows is None else own[rows], self.distances
+            )
 
-        legal = layout.legal_heads()
-        filter_scores = self._filter(nodes, modifiers, buckets, layout).masked_fill(~legal, MASKED)
+        illegal = layout.tensor(layout.illegal_heads())
+        filter_scores = self._filter(nodes, modifiers, buckets, layout).masked_fill(illegal, MASKED)
         noisy = filter_scores
         if self.training and self.gumbel_noise:
             noisy = noisy - torch.empty_like(noisy).exponential_().clamp(min=1e-20).log()
@@ -82,7 +86,7 @@ class ArcVectorScorer(nn.Module):
             expected = self._expected_vector(noisy.softmax(dim=1), nodes, modifiers, layout)
             refined = refined + (expected - expected.detach())
         for layer in self.refinement:
-            refined = layer(refined, legal.gather(1, kept), layout)
+            refined = layer(refined, layout)
 
         kept_scores = self.arc_scorer(refined).squeeze(-1)  # [words, k]
         if self.score_all:
@@ -94,13 +98,13 @@ class ArcVectorScorer(nn.Module):
         def label(heads: Tensor) -> Tensor:
             match = heads[:, :, None] == kept[:, None, :]  # [words, choices, k]
             vectors = match.to(refined.dtype) @ refined  # [words, choices, r]
-            unkept = ~match.any(dim=2, keepdim=True)
-            rows = unkept.flatten(1).any(dim=1).nonzero().flatten()
-            if len(rows):
+            if int(match.sum()) < heads.numel():
+                unkept = ~match.any(dim=2, keepdim=True)
+                rows = unkept.flatten(1).any(dim=1).nonzero().flatten()
                 vectors = vectors.index_add(0, rows, build(heads, rows) * unkept[rows])
             return self.label_scorer(vectors)
 
-        return ArcScores(scores.masked_fill(~legal, MASKED), label, filter=filter_scores)
+        return ArcScores(scores.masked_fill(illegal, MASKED), label, filter=filter_scores)
 
     def _filter(self, nodes: Tensor, modifiers: Tensor, buckets: Tensor, layout: Layout) -> Tensor:
         """[words, head]: the filter applied to every arc vector, without building any."""
@@ -126,6 +130,7 @@ class ArcVectorScorer(nn.Module):
 
 def _buckets(layout: Layout) -> Tensor:
     """[words, head]: how far each head lies from its word. The root has its own bucket."""
-    positions = torch.arange(layout.longest, device=layout.position.device)
-    by_position = distance_bucket(positions - positions[:, None])
-    return nn.functional.pad(by_position, (1, 0), value=DISTANCE_BUCKETS)[layout.position]
+    nodes = np.arange(1 + layout.longest)
+    by_position = distance_bucket(nodes - nodes[1:, None])
+    by_position[:, 0] = DISTANCE_BUCKETS
+    return layout.tensor(by_position[layout.position])

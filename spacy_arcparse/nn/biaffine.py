@@ -78,7 +78,7 @@ class BiaffineScorer(nn.Module):
         scores = layout.unpad(layout.pad(modifiers.squeeze(2)) @ nodes.transpose(1, 2))
         label_nodes, label_modifiers = self.labels(words, layout)
         return ArcScores(
-            scores.masked_fill(~layout.legal_heads(), MASKED),
+            scores.masked_fill(layout.tensor(layout.illegal_heads()), MASKED),
             lambda heads: layout.select_heads(label_nodes, heads) @ label_modifiers,
             siblings=None if self.siblings is None else self.siblings(words, layout),
         )

@@ -1,5 +1,6 @@
 """Small layers that several networks use."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -8,11 +9,14 @@ from .layout import Layout
 UPOS_IDS = 21  # 0 is an unknown tag
 
 
+class _Dropout(nn.Dropout):
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(input) if self.training else input  # a call into torch is dear
+
+
 def projection(n_in: int, n_out: int, dropout: float) -> nn.Sequential:
     """[..., n_in] -> [..., n_out]."""
-    return nn.Sequential(
-        nn.Linear(n_in, n_out), nn.LeakyReLU(0.1, inplace=True), nn.Dropout(dropout)
-    )
+    return nn.Sequential(nn.Linear(n_in, n_out), nn.LeakyReLU(0.1, inplace=True), _Dropout(dropout))
 
 
 def classifier(n_in: int, n_hidden: int, n_out: int, dropout: float) -> nn.Sequential:
@@ -43,10 +47,9 @@ class BiLSTM(nn.Module):
 
     def forward(self, padded: Tensor, layout: Layout) -> Tensor:
         """[batch, step, n_in] -> [batch, step, n_out]."""
-        steps = torch.arange(layout.longest, device=padded.device)
-        mirrored = torch.where(layout.mask, layout.sizes[:, None] - 1 - steps, steps)
-        firsts = torch.arange(len(padded), device=padded.device)[:, None] * layout.longest
-        order = (firsts + mirrored).flatten()
+        steps = np.arange(layout.longest)
+        mirrored = np.where(layout.mask, layout.sizes[:, None] - 1 - steps, steps)
+        order = layout.tensor((np.arange(len(padded))[:, None] * layout.longest + mirrored).ravel())
 
         def mirror(states: Tensor) -> Tensor:
             return states.flatten(0, 1).index_select(0, order).unflatten(0, layout.mask.shape)

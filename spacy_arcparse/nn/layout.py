@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
+Indices = NDArray[np.int64]
 # Finite, so that a masked row gives no NaN, and far below any real score.
 MASKED = -1e9
 DISTANCE_BUCKETS = 31
@@ -15,26 +17,33 @@ _FARTHEST = 128  # the last bucket starts before this
 
 
 class Layout:
-    """Sentences laid end to end. Layers work on the flat words and pad only to compare them."""
+    """Sentences laid end to end. Layers work on the flat words and pad only to compare them.
+
+    Its indices follow from the lengths alone, so they are made on the host, where that is quickest.
+    """
 
     def __init__(self, lengths: Sequence[int], device: torch.device | None = None) -> None:
-        self.lengths = list(lengths)
+        self.lengths, self.device = list(lengths), device
         self.longest = max(self.lengths)
-        sizes = np.array(self.lengths)
-        mask = np.arange(self.longest) < sizes[:, None]
+        self.sizes = np.array(self.lengths)  # [batch]
+        self.mask = np.arange(self.longest) < self.sizes[:, None]  # [batch, word]
+        self.sentence, self.position = self.mask.nonzero()  # [words] each, from 0
         self._is_full = min(self.lengths) == self.longest
-        # [batch], [batch, word], and [words] each: the sentence, the position from 0, the slot.
-        self.sizes, self.mask, self.sentence, self.position, self._slots = (
-            torch.from_numpy(np.ascontiguousarray(array)).to(device)
-            for array in (sizes, mask, *mask.nonzero(), np.flatnonzero(mask))
-        )
+
+    def tensor(self, array: NDArray) -> Tensor:
+        tensor = torch.from_numpy(np.ascontiguousarray(array))
+        return tensor if tensor.device == self.device else tensor.to(self.device)
+
+    @cached_property
+    def _slots(self) -> Tensor:
+        return self.tensor(np.flatnonzero(self.mask))
 
     def pad(self, flat: Tensor) -> Tensor:
         """[words, ...] -> [batch, longest, ...], filled with zeros."""
-        if self._is_full:
-            return flat.reshape(*self.mask.shape, *flat.shape[1:])
-        padded = flat.new_zeros(self.mask.numel(), *flat.shape[1:])
-        return padded.index_copy_(0, self._slots, flat).unflatten(0, self.mask.shape)
+        if not self._is_full:
+            padded = flat.new_zeros(self.mask.size, *flat.shape[1:])
+            flat = padded.index_copy_(0, self._slots, flat)
+        return flat.reshape(*self.mask.shape, *flat.shape[1:])
 
     def unpad(self, padded: Tensor) -> Tensor:
         """[batch, longest, ...] -> [words, ...]."""
@@ -45,22 +54,24 @@ class Layout:
         """[words, width] and [width] -> [batch, 1 + longest, width]."""
         return torch.cat([root.expand(len(self.lengths), 1, -1), self.pad(flat)], dim=1)
 
-    def select_heads(
-        self, nodes: Tensor, heads: Tensor, words: Tensor | slice = slice(None)
-    ) -> Tensor:
-        """nodes [batch, 1 + longest, width], heads [words, choices] -> [words, choices, width]."""
-        rows = (self.sentence[:, None] * nodes.shape[1] + heads)[words]
+    def select_heads(self, nodes: Tensor, heads: Tensor, words: Tensor | None = None) -> Tensor:
+        """nodes [batch, 1 + longest, width], heads [words, choices] -> [words, choices, width].
+
+        With `words`, for those alone.
+        """
+        rows = self.tensor(self.sentence[:, None] * nodes.shape[1]) + heads
+        rows = rows if words is None else rows[words]
         return nodes.flatten(0, 1).index_select(0, rows.flatten()).view(*rows.shape, -1)
 
     def all_heads(self) -> Tensor:
         """[words, 1 + longest]: every head position, for each word."""
-        nodes = torch.arange(1 + self.longest, device=self.sizes.device)
-        return nodes.expand(len(self.position), -1)
+        return torch.arange(1 + self.longest, device=self.device).expand(len(self.position), -1)
 
-    def legal_heads(self) -> Tensor:
-        """[words, 1 + longest]: false for padding and for the word itself."""
-        heads = self.all_heads()
-        return (heads <= self.sizes[self.sentence, None]) & (heads != self.position[:, None] + 1)
+    def illegal_heads(self) -> NDArray[np.bool_]:
+        """[words, 1 + longest]: true for padding and for the word itself."""
+        illegal = np.arange(1 + self.longest) > self.sizes[self.sentence, None]
+        illegal[np.arange(len(illegal)), self.position + 1] = True
+        return illegal
 
 
 def like_lengths(
@@ -77,15 +88,15 @@ def like_lengths(
     yield run
 
 
-def distance_bucket(offsets: Tensor) -> Tensor:
+def distance_bucket(offsets: Indices) -> Indices:
     """Signed offsets -> buckets below DISTANCE_BUCKETS: exact up to 7, then ever coarser."""
-    return _bucket_table(offsets.device).take(offsets.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
+    return _BUCKETS.take(offsets + _FARTHEST, mode="clip")
 
 
-@cache
-def _bucket_table(device: torch.device) -> Tensor:
-    offsets = torch.arange(-_FARTHEST, _FARTHEST + 1, device=device)
-    size = offsets.abs()
-    coarse = (2 * torch.log2(size.clamp(min=8).float())).long() + 2
-    half = DISTANCE_BUCKETS // 2
-    return half + offsets.sign() * torch.where(size < 8, size, coarse.clamp(max=half))
+def _bucket(offset: int) -> int:
+    half, size = DISTANCE_BUCKETS // 2, abs(offset)
+    steps = size if size < 8 else min(int(2 * math.log2(size)) + 2, half)
+    return half + (steps if offset > 0 else -steps)
+
+
+_BUCKETS = np.array([_bucket(offset) for offset in range(-_FARTHEST, _FARTHEST + 1)])

@@ -25,10 +25,10 @@ class ParserNetwork(nn.Module):
 
     def score_boundaries(self, vectors: Tensor, before: Tensor, after: Tensor) -> Tensor:
         """vectors [tokens, n_in], neighbours [pairs] each -> logits [pairs, 2]: none, boundary."""
-        first, *rest = self.boundaries
+        first, activation, _, last = self.boundaries
         # Each side is projected before the rows are gathered, which spares large copies.
-        left, right = (vectors @ half.T for half in first.weight.chunk(2, dim=1))
-        hidden = left.index_select(0, before) + right.index_select(0, after) + first.bias
-        for layer in rest:
-            hidden = layer(hidden)
-        return hidden
+        sides = nn.functional.linear(vectors, first.weight.view(-1, vectors.shape[1]))
+        left, right = sides.view(len(vectors), -1, 2).unbind(2)
+        return last(
+            activation(left.index_select(0, before) + right.index_select(0, after) + first.bias)
+        )

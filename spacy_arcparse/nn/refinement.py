@@ -27,25 +27,24 @@ class RefinementLayer(nn.Module):
             nn.Linear(3 * width, width),
         )
 
-    def forward(self, arcs: Tensor, real: Tensor, layout: Layout) -> Tensor:
-        """arcs [words, k, width], real [words, k] -> [words, k, width].
-
-        `real` is false for the fillers of a word that has fewer than k possible heads.
-        """
-        # Neighbouring sentences of one length need no padding, and mostly no mask.
+    def forward(self, arcs: Tensor, layout: Layout) -> Tensor:
+        """arcs [words, k, width], each word's best first -> [words, k, width]."""
+        # Neighbouring sentences of one length need no padding.
         groups = [(length, length * len(list(same))) for length, same in groupby(layout.lengths)]
         lengths, sizes = zip(*groups, strict=True)
-        mixed = map(self._attend, self.attention_in(arcs).split(sizes), real.split(sizes), lengths)
+        mixed = map(self._attend, self.attention_in(arcs).split_with_sizes(sizes), lengths)
         arcs = arcs + self.attention_out(torch.cat(list(mixed)))
         return arcs + self.feed_forward(arcs)
 
-    def _attend(self, packed: Tensor, real: Tensor, length: int) -> Tensor:
+    def _attend(self, packed: Tensor, length: int) -> Tensor:
         """Queries, keys and values [words, k, 3 * width] -> [words, k, width]."""
-        n_words, k = real.shape
+        n_words, k, _ = packed.shape
         parts = packed.view(n_words // length, length * k, 3, self.attention_heads, -1)
         query, key, value = parts.permute(
             2, 0, 3, 1, 4
         ).unbind()  # [batch, attention head, arc, part]
-        visible = real.view(-1, 1, 1, length * k) if length < k else None
+        visible = None
+        if length < k:  # a word has as many possible heads as its sentence has words
+            visible = torch.arange(length * k, device=packed.device)[None] % k < length
         mixed = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=visible)
         return mixed.transpose(1, 2).reshape(n_words, k, -1)

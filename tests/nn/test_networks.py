@@ -71,7 +71,7 @@ def test_the_filter_is_linear_in_arc_vectors_that_it_never_builds(diagonal):
     torch.testing.assert_close(
         scorer.biaffine.contract(heads.expand(4, -1, -1), modifiers), vectors
     )
-    legal = Layout([4]).legal_heads()
+    legal = ~Layout([4]).illegal_heads()
     torch.testing.assert_close(
         scorer(words, Layout([4])).filter[legal], (vectors @ scorer.filter)[legal]
     )
