@@ -50,9 +50,9 @@ def to_slot(arc: Arc, tree: Tree, lexicon: Lexicon, *, basic: bool) -> Slot:
 
 def to_label(slot: Slot, dependent: int, tree: Tree, lexicon: Lexicon) -> str:
     """Fill the template. A marker or case that no legal label could hold is left out."""
-    word = tree[dependent]
     if slot.template == RELATION:
-        return word.deprel
+        return tree.deprels[dependent - 1]
+    word = tree[dependent]
     steps = slot.template.split(">")
     for index, pointer in _pointers(len(steps)).items():
         parts = []
@@ -140,7 +140,7 @@ def _marker_words(spelling: str, word: int, tree: Tree) -> list[int]:
 
 
 def _forms(words: list[int], tree: Tree) -> str:
-    return "_".join(tree[word].form for word in words).lower()
+    return "_".join(tree.forms[word - 1] for word in words).lower()
 
 
 def _spell(words: list[int], tree: Tree, lexicon: Lexicon) -> str:

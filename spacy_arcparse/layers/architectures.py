@@ -23,6 +23,7 @@ def build_arc_vectors(
     arc_width: int = 64,
     diagonal: bool = True,
     kept_heads: int = 4,
+    kept_in_prediction: int | None = None,
     layers: int = 1,
     attention_heads: int = 2,
     dropout: float = 0.1,
@@ -33,11 +34,13 @@ def build_arc_vectors(
     straight_through: bool = False,
     upos_width: int = 0,
 ) -> Head:
+    kept_in_prediction = kept_heads if kept_in_prediction is None else kept_in_prediction
     _require_at_least(
         1,
         projection_width=projection_width,
         arc_width=arc_width,
         kept_heads=kept_heads,
+        kept_in_prediction=kept_in_prediction,
         attention_heads=attention_heads,
     )
     _require_at_least(0, layers=layers)
@@ -47,6 +50,7 @@ def build_arc_vectors(
         arc_width=arc_width,
         diagonal=diagonal,
         kept_heads=kept_heads,
+        kept_in_prediction=kept_in_prediction,
         layers=layers,
         attention_heads=attention_heads,
         dropout=dropout,

@@ -111,17 +111,21 @@ def _prepare(
     embedded = embed(words.forms)
 
     def encode_in_int8(chosen: Indices, lengths: list[int]) -> Tensor:
-        vectors = torch.from_numpy(embedded[words.types[chosen]])
-        return stack(module.add_tags(vectors, on_device(upos[chosen])), lengths)
+        vectors = embedded[words.types[chosen]]
+        if module.upos:
+            vectors = module.add_tags(torch.from_numpy(vectors), on_device(upos[chosen])).numpy()
+        return stack(vectors, lengths)
 
     return Reader(encode_in_int8, costs, _WINDOW, _MARGIN, _INT8_BATCH_COST)
 
 
 def _compile(tokenizer: str, module: FastEncoder) -> tuple[RowMemo, Callable[..., Tensor]]:
-    from ..nn.int8_lstm import Int8Stack  # every spaCy program loads this module
+    from ..nn.int8_lstm import Int8Stack, RowwiseLinear  # every spaCy program loads this module
+
+    mix = RowwiseLinear(module.mix)
 
     def embed(forms: list[str]) -> NDArray[np.float32]:
-        return module.embed_exactly(on_device(_features(tokenizer, forms))).numpy()
+        return mix(module.views(on_device(_features(tokenizer, forms))))
 
     return RowMemo(embed, np.float32), Int8Stack(list(module.norms), list(module.lstms))
 

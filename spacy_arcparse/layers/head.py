@@ -34,8 +34,8 @@ class Encoded:
 
     def select(self, rows: Indices) -> Tensor:
         """[rows, width]."""
-        if len(rows) == self.vectors.shape[0] and (rows[1:] > rows[:-1]).all():
-            return self.vectors
+        if len(rows) and (rows[1:] - rows[:-1] == 1).all():
+            return self.vectors[rows[0] : rows[-1] + 1]
         return self.vectors.index_select(0, on_device(rows))
 
     def chunks(self, sentences: Sequence[Indices], power: int = 2) -> Iterator["Chunk"]:
@@ -87,24 +87,16 @@ def initialize_head(model: Head, docs: list[Doc], **sizes: Any) -> None:
     shim_of(model).build(n_in=width, **sizes)
 
 
-def read_vectors(
-    model: Head, docs: list[Doc], by_doc: list[Floats2d], is_train: bool = False
-) -> Encoded:
-    flat = model.ops.xp.concatenate([model.ops.asarray(own) for own in by_doc if len(own)])
-    vectors = torch.from_numpy(flat) if isinstance(flat, np.ndarray) else xp2torch(flat)
-    return Encoded(docs, shim_of(model).module(is_train), vectors.requires_grad_(is_train))
-
-
 def _forward(
     model: Head, docs: list[Doc], is_train: bool
 ) -> tuple[Encoded, Callable[[Tensor], Any]]:
     shim = shim_of(model)
-    shim.module(is_train)  # an untrained pipe says so before its encoder fails
+    module = shim.module(is_train)
     by_doc, backprop_encoder = model.layers[0](docs, is_train)
     for doc, own in zip(docs, by_doc, strict=True):
         _check_vectors(doc, own, shim.cfg["sizes"]["n_in"])
-    batch = read_vectors(model, docs, by_doc, is_train)
-    vectors = batch.vectors
+    flat = model.ops.xp.concatenate([model.ops.asarray(own) for own in by_doc if len(own)])
+    vectors = xp2torch(flat, requires_grad=is_train)
 
     def backprop(loss: Tensor) -> Any:
         if loss.requires_grad:
@@ -115,7 +107,7 @@ def _forward(
             model.ops.xp.split(gradient, np.cumsum([len(doc) for doc in docs])[:-1].tolist())
         )
 
-    return batch, backprop
+    return Encoded(docs, module, vectors), backprop
 
 
 def _check_vectors(doc: Doc, vectors: Floats2d, width: int) -> None:

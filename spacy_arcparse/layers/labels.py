@@ -21,6 +21,7 @@ class LabelSet:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = list(names)
+        self.by_id = np.array(names, object)
         self.ids = {name: index for index, name in enumerate(names)}
         self.plain = list(dict.fromkeys(map(plain_label, names)))
         self.plain_ids = {name: index for index, name in enumerate(self.plain)}

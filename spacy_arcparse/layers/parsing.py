@@ -82,7 +82,8 @@ def score_arcs(
 def boundary_probabilities(batch: Encoded, rows: Indices) -> NDArray[np.float32]:
     """[words]: that a sentence starts at each of these rows, after the row before it."""
     before = rows[np.arange(-1, len(rows) - 1)]
-    return score_boundaries(batch, before, rows).softmax(dim=1).numpy(force=True)[:, 1]
+    logits = score_boundaries(batch, before, rows).numpy(force=True)
+    return 0.5 + 0.5 * np.tanh((logits[:, 1] - logits[:, 0]) / 2)
 
 
 @torch.inference_mode()
@@ -128,9 +129,9 @@ def _parse_chunk(
     best = probabilities.argmax(axis=1)
     columns = (
         heads,
-        np.array(labels.names, object)[best],
-        np.exp(of_heads.clip(max=0), dtype=np.float64).clip(0, _UNFIXED),
-        probabilities[np.arange(len(best)), best].clip(0, _UNFIXED),
+        labels.by_id[best],
+        np.minimum(np.exp(of_heads, dtype=np.float64), _UNFIXED),
+        np.minimum(probabilities.max(axis=1), _UNFIXED),
     )
     for span, forest in zip(spans.values(), forests, strict=True):
         labelled = forest.label(heads[span].tolist(), probabilities[span])

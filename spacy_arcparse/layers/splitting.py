@@ -1,7 +1,7 @@
 """Training and running the labeller of the `full` split."""
 
 from collections.abc import Sequence
-from itertools import chain, compress, groupby
+from itertools import accumulate, chain, compress, groupby, pairwise
 from math import prod
 from operator import mul
 from typing import Any
@@ -43,7 +43,9 @@ class FullSplit:
         self.brackets = [TagSet(tags) for tags in stored["brackets"]]
         self.relations = [TagSet(tags) for tags in stored["relations"]]
         self.deprels, self.cases = TagSet(stored["deprels"]), TagSet(stored["cases"])
-        self._has_head = [[brackets.has_head(tag) for tag in own] for own in stored["brackets"]]
+        further = stored["brackets"][1:]
+        self._has_head = np.array([brackets.has_head(tag) for own in further for tag in own])
+        self._bounds = [0, *accumulate(map(len, further))]
 
     @staticmethod
     def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:
@@ -124,7 +126,8 @@ class FullSplit:
         )
 
         nodes = self._read(module, projected, [graph.shown for graph in gold], chunk)
-        for logits, targets in zip(module.score_brackets(nodes), tags[1:], strict=True):
+        by_tree = module.score_brackets(nodes).tensor_split(self._bounds[1:-1], dim=1)
+        for logits, targets in zip(by_tree, tags[1:], strict=True):
             loss = loss + cross_entropy(logits, targets)
         slots = [
             (index, span.start + word - 1, slot)
@@ -213,23 +216,27 @@ class FullSplit:
 
     def _further_edges(self, module: TreeLabeller, nodes: Nodes, chunk: Chunk) -> list[_Found]:
         """Brackets say which words have an edge, and with which head. Edge scores mend pairs."""
-        found, likelihoods = [], []
-        spans = [span for _, span in chunk.spans()]
-        sentence_of = chunk.layout.sentence.tolist()
-        for index, logits in zip(_FURTHER, module.score_brackets(nodes), strict=True):
-            probabilities = logits.softmax(dim=1).cpu().numpy()
-            likely = probabilities[:, self._has_head[index]].sum(axis=1)
-            words = (likely >= _LEAST_PROBABILITY).nonzero()[0].tolist()
-            for sentence, own in groupby(words, sentence_of.__getitem__):
+        logits, starts = module.score_brackets(nodes).numpy(force=True), self._bounds[:-1]
+        peaks = np.maximum.reduceat(logits, starts, axis=1)  # [words, further tree]
+        weights = np.exp(logits - peaks.repeat([len(own) for own in self.brackets[1:]], axis=1))
+        headed, total = (
+            np.add.reduceat(own, starts, axis=1) for own in (weights * self._has_head, weights)
+        )
+        likely = (headed / total).T
+        if not (is_likely := likely >= _LEAST_PROBABILITY).any():
+            return []
+        found, likelihoods = [], likely[is_likely]
+        spans, sentence_of = [span for _, span in chunk.spans()], chunk.layout.sentence.tolist()
+        for index, own, (start, end) in zip(
+            _FURTHER, is_likely, pairwise(self._bounds), strict=True
+        ):
+            for sentence, words in groupby(own.nonzero()[0].tolist(), sentence_of.__getitem__):
                 span, tags = spans[sentence], self.brackets[index].tags
-                best = probabilities[span].argmax(axis=1).tolist()
+                best = logits[span, start:end].argmax(axis=1).tolist()
                 partners = brackets.decode([tags[tag] for tag in best])
                 found += [
-                    (index, word, partners.get(word - span.start + 1, UNKNOWN)) for word in own
+                    (index, word, partners.get(word - span.start + 1, UNKNOWN)) for word in words
                 ]
-            likelihoods += likely[words].tolist()
-        if not found:
-            return []
         trees, dependents, partners_ = np.array(found).T
         by_head = module.score_heads(nodes, dependents, trees).softmax(dim=1).cpu().numpy()
         by_head[np.arange(by_head.shape[1]) == partners_[:, None]] *= _OVERRULING_RATIO

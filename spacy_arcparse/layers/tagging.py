@@ -9,6 +9,7 @@ from ..nn.layout import MASKED
 from .head import Encoded
 from .words import Indices
 
+_BLOCK_WORDS = 256  # their logits stay in the processor's cache
 # [tags or words, column]: the keys of UPOS, XPOS and the features, or 0 for an unknown one.
 Columns = NDArray[np.uint64]
 
@@ -22,10 +23,14 @@ def tag_loss(batch: Encoded, rows: Indices, gold: Columns, tags: Columns) -> Ten
 @torch.inference_mode()
 def best_tags(batch: Encoded, rows: Indices, given: Columns, tags: Columns) -> Indices:
     """[words], into `tags`."""
-    logits = batch.module(batch.select(rows))
-    if given.any():
-        logits = _narrow(logits, given, tags)
-    return logits.cpu().numpy().argmax(axis=1)
+    chosen = np.empty_like(rows)
+    for start in range(0, len(rows), _BLOCK_WORDS):
+        block = slice(start, start + _BLOCK_WORDS)
+        logits = batch.module(batch.select(rows[block]))
+        if given[block].any():
+            logits = _narrow(logits, given[block], tags)
+        chosen[block] = logits.numpy(force=True).argmax(axis=1)
+    return chosen
 
 
 def _narrow(logits: Tensor, known: Columns, tags: Columns) -> Tensor:

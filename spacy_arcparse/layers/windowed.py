@@ -3,12 +3,11 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
-from spacy.attrs import ORTH
 from spacy.tokens import Doc
 from thinc.api import Model, get_current_ops, get_torch_default_device, torch2xp, xp2torch
 from thinc.types import Floats2d
@@ -16,14 +15,13 @@ from torch import Tensor
 
 from .batching import Window, batches_by_cost, cut_windows
 from .precision import autocast
+from .readings import remember
 from .words import Indices, Words, plain_typography, read_words
 
 Encoder: TypeAlias = Model[list[Doc], list[Floats2d]]
 # A word is known by its first and last characters, so that a huge token costs no more than others.
 MAX_WORD_CHARACTERS = 64
-# For each Doc, the encoder that read it last, its tokens then, and their vectors. `Doc.tensor`
-# cannot serve: it does not say whose it is.
-_LATEST: WeakKeyDictionary[Doc, tuple[Encoder, bytes, Floats2d]] = WeakKeyDictionary()
+_CPU = torch.device("cpu")
 
 
 class Reader(NamedTuple):
@@ -46,22 +44,16 @@ def clip(form: str) -> str:
 
 def on_device(values: object) -> Tensor:
     tensor = torch.from_numpy(np.ascontiguousarray(values, np.int64))
-    is_on_cpu = get_current_ops().device_type == "cpu"  # far quicker to ask than the device
-    return tensor if is_on_cpu else tensor.to(get_torch_default_device())
+    return tensor if (device := _device()) is _CPU else tensor.to(device)
+
+
+def _device() -> torch.device:
+    # Thinc takes longer to name the device than a small layer takes to run.
+    return _CPU if get_current_ops().device_type == "cpu" else get_torch_default_device()
 
 
 def is_windowed(model: Model) -> bool:
     return model.name.startswith("arcparse_")
-
-
-def recall_or_encode(model: Encoder, docs: Sequence[Doc]) -> list[Floats2d]:
-    """The Docs' vectors, so that the encoder runs once however many pipes ask."""
-    unread = [
-        doc for doc in docs if _LATEST.get(doc, ())[:2] != (model, doc.to_array(ORTH).tobytes())
-    ]
-    if unread:
-        model.predict(unread)
-    return [_LATEST[doc][2] for doc in docs]
 
 
 def encode_docs(
@@ -72,8 +64,10 @@ def encode_docs(
 ) -> tuple[list[Floats2d], Callable[[list[Floats2d]], list[Doc]]]:
     """The forward pass of an encoder. Whitespace tokens are passed over and get zeros."""
     lengths = [len(doc) for doc in docs]
-    vectors = torch.zeros(sum(lengths), model.get_dim("nO"), device=get_torch_default_device())
-    if len(vectors) and len((words := read_words(docs)).rows):
+    vectors = torch.zeros(sum(lengths), model.get_dim("nO"), device=_device())
+    if not docs:
+        return [], lambda _: []
+    if len((words := read_words(docs)).rows):
         is_mixed = is_train and model.attrs.get("mixed_precision", False)
         with torch.set_grad_enabled(is_train), autocast() if is_mixed else nullcontext():
             _fill(vectors, words, prepare(model, docs, words, is_train))
@@ -83,17 +77,15 @@ def encode_docs(
             vectors.backward(xp2torch(model.ops.xp.concatenate(d_vectors)))
         return []
 
-    flat = torch2xp(vectors.detach())
-    ends = np.cumsum(lengths).tolist()
-    by_doc = [flat[end - length : end] for end, length in zip(ends, lengths, strict=True)]
+    flat = vectors.numpy(force=True) if vectors.is_cpu else torch2xp(vectors.detach())
+    by_doc = [flat[start:end] for start, end in pairwise([0, *accumulate(lengths)])]
     if not is_train:
-        for doc, own in zip(docs, by_doc, strict=True):
-            _LATEST[doc] = model, doc.to_array(ORTH).tobytes(), own
+        remember(model, docs, vectors, words)
     return by_doc, backprop
 
 
 def _fill(vectors: Tensor, words: Words, reader: Reader) -> None:
-    before = np.concatenate([[0], np.cumsum(reader.costs)]).tolist()
+    before = [0, *reader.costs.cumsum().tolist()]
     windows = []
     for start, end in words.paragraphs:
         if before[end] - before[start] <= reader.limit:

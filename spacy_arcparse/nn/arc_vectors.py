@@ -27,6 +27,7 @@ class ArcVectorScorer(nn.Module):
         arc_width: int,
         diagonal: bool,
         kept_heads: int,
+        kept_in_prediction: int,
         layers: int,
         attention_heads: int,
         dropout: float,
@@ -37,7 +38,7 @@ class ArcVectorScorer(nn.Module):
         straight_through: bool,
     ) -> None:
         super().__init__()
-        self.kept_heads = kept_heads
+        self.kept_heads, self.kept_in_prediction = kept_heads, kept_in_prediction
         self.score_all = score_all
         self.gumbel_noise = gumbel_noise
         self.straight_through = straight_through
@@ -79,7 +80,8 @@ class ArcVectorScorer(nn.Module):
         noisy = filter_scores
         if self.training and self.gumbel_noise:
             noisy = noisy - torch.empty_like(noisy).exponential_().clamp(min=1e-20).log()
-        kept = noisy.topk(min(self.kept_heads, layout.longest), dim=1).indices  # [words, k]
+        count = self.kept_heads if self.training else self.kept_in_prediction
+        kept = noisy.topk(min(count, layout.longest), dim=1).indices  # [words, k]
 
         refined = build(kept)  # [words, k, r]
         if self.training and self.straight_through:

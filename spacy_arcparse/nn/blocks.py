@@ -1,5 +1,7 @@
 """Small layers that several networks use."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -7,21 +9,32 @@ from torch import Tensor, nn
 from .layout import Layout
 
 UPOS_IDS = 21  # 0 is an unknown tag
+_LEAK = 0.1
 
 
-class _Dropout(nn.Dropout):
+class _Perceptron(nn.Sequential):
+    """A linear layer, leaky ReLU, dropout, and perhaps a last linear layer.
+
+    It spares calls of submodules, which for a short sentence take longer than the arithmetic.
+    """
+
     def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input) if self.training else input  # a call into torch is dear
+        first: Any
+        first, _, dropout, *last = self
+        values = nn.functional.linear(input, first.weight, first.bias)
+        values = nn.functional.leaky_relu_(values, _LEAK)
+        values = dropout(values) if self.training else values
+        return last[0].forward(values) if last else values
 
 
 def projection(n_in: int, n_out: int, dropout: float) -> nn.Sequential:
     """[..., n_in] -> [..., n_out]."""
-    return nn.Sequential(nn.Linear(n_in, n_out), nn.LeakyReLU(0.1, inplace=True), _Dropout(dropout))
+    return _Perceptron(nn.Linear(n_in, n_out), nn.LeakyReLU(_LEAK), nn.Dropout(dropout))
 
 
 def classifier(n_in: int, n_hidden: int, n_out: int, dropout: float) -> nn.Sequential:
     """[..., n_in] -> logits [..., n_out], through one hidden layer."""
-    return nn.Sequential(*projection(n_in, n_hidden, dropout), nn.Linear(n_hidden, n_out))
+    return projection(n_in, n_hidden, dropout).append(nn.Linear(n_hidden, n_out))
 
 
 def sequence_dropout(padded: Tensor, rate: float, training: bool) -> Tensor:

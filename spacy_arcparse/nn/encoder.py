@@ -43,24 +43,20 @@ class FastEncoder(nn.Module):
     def forward(self, features: Tensor, types: Tensor, upos: Tensor, layout: Layout) -> Tensor:
         """features [word types, columns], types into them and upos [words] -> [words, width]."""
         if self.training:
-            vectors = self.mix(self._views(features[types]))
+            vectors = self.mix(self.views(features[types]))
         else:
-            vectors = self.mix(self._views(features)).index_select(0, types)
+            vectors = self.mix(self.views(features)).index_select(0, types)
         states = layout.pad(self.add_tags(vectors, upos).float())  # [batch, step, width]
         for norm, lstm in zip(self.norms, self.lstms, strict=False):
             states = states + lstm(self._drop(norm(states)), layout)
         return layout.unpad(self._drop(self.norms[-1](states)))
 
-    def embed_exactly(self, features: Tensor) -> Tensor:
-        """[word types, width], to the same bits in any batch: int8 would magnify a difference."""
-        operands = (self._views(features), self.mix.weight, self.mix.bias)
-        return nn.functional.linear(*(own.double() for own in operands)).float()
-
     def add_tags(self, vectors: Tensor, upos: Tensor) -> Tensor:
         # The factor gives them about the scale of the other features.
         return vectors if self.upos is None else vectors + 0.3 * self.upos(upos)
 
-    def _views(self, features: Tensor) -> Tensor:
+    def views(self, features: Tensor) -> Tensor:
+        """[words, columns] -> [words, the input of `mix`]."""
         pieces_start = WORD_HASHES + PART_HASHES
         views = [
             self.words(features[:, :WORD_HASHES] % self.words.num_embeddings),
@@ -68,8 +64,9 @@ class FastEncoder(nn.Module):
         ]
         if len(self.table):
             views.append(self.table[features[:, pieces_start:]].flatten(1).float())
-        # Dropping a whole view teaches the others to stand in for it on unseen words.
-        views = [nn.functional.dropout1d(view, self.dropout, self.training) for view in views]
+        if self.training:
+            # Dropping a whole view teaches the others to stand in for it on unseen words.
+            views = [nn.functional.dropout1d(view, self.dropout) for view in views]
         return torch.cat(views, dim=-1)
 
     def _drop(self, states: Tensor) -> Tensor:

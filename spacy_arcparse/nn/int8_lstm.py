@@ -6,17 +6,17 @@ that range, both in a layer's input and in its hidden state, so that neighbours 
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-import onnxruntime
 import torch
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from .blocks import BiLSTM
 from .layout import like_lengths
+from .onnx_graph import OnnxGraph
 
 _Floats = NDArray[np.float32]
 # In standard deviations of a normalized word vector.
@@ -28,21 +28,37 @@ _GATE_ORDER = [0, 3, 1, 2]  # input, output, forget, cell, from torch's input, f
 _MAX_RUN_WORDS = 512  # a run stays in the processor's cache
 
 
+class RowwiseLinear:
+    """A layer that gives a row the same bits in any batch: int8 would magnify a difference.
+
+    ONNX Runtime packs constant weights, and then sums in one order however many rows come.
+    """
+
+    def __init__(self, layer: nn.Linear) -> None:
+        graph = OnnxGraph()
+        graph.add("Add", graph.add("MatMul", "rows", layer.weight.T), layer.bias)
+        self._session = graph.session(rows=torch.float32)
+
+    def __call__(self, rows: Tensor) -> _Floats:
+        return self._session.run(None, {"rows": rows.numpy()})[0]
+
+
 class Int8Stack:
     def __init__(self, norms: Sequence[Any], lstms: Sequence[Any]) -> None:
         """Residual BiLSTMs, each after a layer norm, and one more norm at the end."""
-        options = onnxruntime.SessionOptions()
-        # Threads of its own would not survive a fork. Ours take whole runs instead.
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it keeps a plan for each shape that it has seen
-        self._session = onnxruntime.InferenceSession(
-            _Graph().build(norms, lstms), options, providers=["CPUExecutionProvider"]
-        )
+        graph = OnnxGraph()
+        states = "states"  # [step, batch, width]
+        for norm, lstm in zip(norms, lstms, strict=False):
+            states = graph.add("Add", states, _add_bilstm(graph, states, norm, lstm))
+        last = norms[-1]
+        graph.add("LayerNormalization", states, last.weight, last.bias, epsilon=last.eps)
+        self._session = graph.session(states=torch.float32, pins=torch.float32, lengths=torch.int32)
 
-    def __call__(self, vectors: Tensor, lengths: list[int]) -> Tensor:
+    def __call__(self, vectors: _Floats, lengths: list[int]) -> Tensor:
         """[words, width] -> [words, width], for sequences laid end to end, longest first."""
         runs = list(like_lengths(lengths, ratio=1.1, slack=1, max_words=_MAX_RUN_WORDS))
-        inputs = np.split(vectors.numpy(), np.cumsum([sum(run) for run in runs[:-1]], dtype=int))
+        bounds = pairwise([0, *accumulate(map(sum, runs))])
+        inputs = [vectors[start:end] for start, end in bounds]
         if (threads := min(torch.get_num_threads(), len(runs))) == 1:
             return torch.from_numpy(np.concatenate(list(map(self._run, inputs, runs))))
         with ThreadPoolExecutor(threads) as pool:
@@ -58,62 +74,28 @@ class Int8Stack:
         return states[step, sequence]
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    @torch.no_grad()
-    def build(self, norms: Sequence[nn.LayerNorm], lstms: Sequence[BiLSTM]) -> bytes:
-        states = "states"  # [step, batch, width]
-        for norm, lstm in zip(norms, lstms, strict=False):
-            states = self._add("Add", states, self._layer(states, norm, lstm))
-        last = norms[-1]
-        states = self._add("LayerNormalization", states, last.weight, last.bias, epsilon=last.eps)
-        describe = helper.make_tensor_value_info
-        inputs = [describe(name, TensorProto.FLOAT, [None] * 3) for name in ("states", "pins")]
-        inputs.append(describe("lengths", TensorProto.INT32, [None]))
-        outputs = [describe(states, TensorProto.FLOAT, None)]
-        graph = helper.make_graph(self.nodes, "encoder", inputs, outputs, self.constants)
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, ir_version=8, opset_imports=opsets).SerializeToString()
-
-    def _layer(self, states: str, norm: nn.LayerNorm, lstm: BiLSTM) -> str:
-        hidden = lstm.onward.hidden_size
-        directions = (_pinned_weights(norm, own) for own in (lstm.onward, lstm.backward))
-        of_input, of_hidden, bias = map(torch.stack, zip(*directions, strict=True))
-        (of_input, *input_scaling), (of_hidden, *hidden_scaling) = map(
-            _quantize, (of_input, of_hidden)
-        )
-        limit = torch.tensor(_INPUT_LIMIT)
-        ones = torch.ones_like(norm.weight)
-        normal = self._add("LayerNormalization", states, ones, epsilon=norm.eps)
-        pinned = self._add("Concat", self._add("Clip", normal, -limit, limit), "pins", axis=2)
-        arguments = (pinned, of_input, of_hidden, bias, "lengths", "", "", "")
-        output = self._add(  # [step, direction, batch, hidden + 2]
-            "DynamicQuantizeLSTM",
-            *arguments,
-            *input_scaling,
-            *hidden_scaling,
-            domain="com.microsoft",
-            direction="bidirectional",
-            hidden_size=hidden + 2,
-        )
-        output = self._add("Slice", output, *torch.tensor([[0], [hidden], [3]]))
-        output = self._add("Transpose", output, perm=[0, 2, 1, 3])
-        return self._add("Reshape", output, torch.tensor([0, 0, -1]))
-
-    def _add(self, operator: str, *inputs: str | Tensor, **attributes: Any) -> str:
-        """The name of the new node's output."""
-        output = f"node{len(self.nodes)}"
-        names = [own if isinstance(own, str) else self._constant(own) for own in inputs]
-        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def _constant(self, tensor: Tensor) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(tensor.detach().numpy(), name))
-        return name
+def _add_bilstm(graph: OnnxGraph, states: str, norm: nn.LayerNorm, lstm: BiLSTM) -> str:
+    hidden = lstm.onward.hidden_size
+    directions = (_pinned_weights(norm, own) for own in (lstm.onward, lstm.backward))
+    of_input, of_hidden, bias = map(torch.stack, zip(*directions, strict=True))
+    (of_input, *input_scaling), (of_hidden, *hidden_scaling) = map(_quantize, (of_input, of_hidden))
+    limit = torch.tensor(_INPUT_LIMIT)
+    ones = torch.ones_like(norm.weight)
+    normal = graph.add("LayerNormalization", states, ones, epsilon=norm.eps)
+    pinned = graph.add("Concat", graph.add("Clip", normal, -limit, limit), "pins", axis=2)
+    arguments = (pinned, of_input, of_hidden, bias, "lengths", "", "", "")
+    output = graph.add(  # [step, direction, batch, hidden + 2]
+        "DynamicQuantizeLSTM",
+        *arguments,
+        *input_scaling,
+        *hidden_scaling,
+        domain="com.microsoft",
+        direction="bidirectional",
+        hidden_size=hidden + 2,
+    )
+    output = graph.add("Slice", output, *torch.tensor([[0], [hidden], [3]]))
+    output = graph.add("Transpose", output, perm=[0, 2, 1, 3])
+    return graph.add("Reshape", output, torch.tensor([0, 0, -1]))
 
 
 def _pinned_weights(norm: nn.LayerNorm, lstm: Any) -> Iterator[Tensor]:

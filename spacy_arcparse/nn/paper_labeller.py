@@ -65,7 +65,9 @@ class CharWordEncoder(nn.Module):
     def _spell(self, characters: Tensor, spellings: Layout) -> Tensor:
         """[characters, char width] -> [word types, char width]: each direction's last state."""
         onward, backward = self.speller(spellings.pad(characters), spellings).chunk(2, dim=2)
-        last = onward[torch.arange(len(onward), device=onward.device), spellings.tensor(spellings.sizes - 1)]
+        last = onward[
+            torch.arange(len(onward), device=onward.device), spellings.tensor(spellings.sizes - 1)
+        ]
         return torch.cat([last, backward[:, 0]], dim=1)
 
 

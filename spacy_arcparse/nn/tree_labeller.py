@@ -1,6 +1,5 @@
 """The four-head labeller of the `full` split, which reads the basic tree."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +46,6 @@ class TreeLabeller(nn.Module):
         self.rounds = nn.ModuleList(nn.Linear(width, 3 * width) for _ in range(rounds))
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(rounds))
         self.further_brackets = classifier(width, width, sum(n_brackets[1:]), dropout)
-        self.n_brackets = n_brackets
 
         self.as_dependent = nn.Linear(width, width)
         self.as_head = nn.Linear(width, width, bias=False)
@@ -71,7 +69,9 @@ class TreeLabeller(nn.Module):
         n_words, tensor = len(projected), tree.layout.tensor
         parents, word_parents = tensor(tree.parents), tensor(tree.parents[:n_words])
         tops = self.root.expand(len(parents) - n_words, -1)
-        states = torch.cat([projected, tops]) + self.links(tensor(tree.links))
+        states = torch.cat([projected, tops]) + self.links.weight.index_select(
+            0, tensor(tree.links)
+        )
         for mix, norm in zip(self.rounds, self.norms, strict=True):
             own, downwards, upwards = mix(states).chunk(3, dim=1)
             heard = own + downwards.index_select(0, parents)
@@ -79,10 +79,9 @@ class TreeLabeller(nn.Module):
             states = norm(states + heard.relu())
         return Nodes(tree, states)
 
-    def score_brackets(self, nodes: Nodes) -> Sequence[Tensor]:
-        """Logits [words, brackets] for each tree after the basic one."""
-        logits = self.further_brackets(nodes.states[: len(nodes.tree.layout.position)])
-        return logits.split_with_sizes(self.n_brackets[1:], dim=1)
+    def score_brackets(self, nodes: Nodes) -> Tensor:
+        """Logits [words, brackets], of each tree after the basic one in turn."""
+        return self.further_brackets(nodes.states[: len(nodes.tree.layout.position)])
 
     def embed_edges(self, nodes: Nodes, words: Indices, heads: Indices) -> Tensor:
         """words [edges], heads [edges] -> [edges, width], from both ends and the path between."""
@@ -90,13 +89,13 @@ class TreeLabeller(nn.Module):
         above = tree.node(words, heads)
         shapes, links = tree.paths(words, above, self.n_links)
         places = np.arange(2 * PATH_STEPS) * (self.n_links + 1)
-        return (
-            _apply_to_rows(self.as_dependent, nodes.states, layout.tensor(words))
-            + _apply_to_rows(self.as_head, nodes.states, layout.tensor(above))
-            + self.path_links(layout.tensor(links + places))
-            + self.path_shapes(layout.tensor(shapes))
-            + self.distances(layout.tensor(distance_bucket(heads - 1 - layout.position[words])))
-        ).relu()
+        distances = distance_bucket(heads - 1 - layout.position[words])
+        hidden = self.path_links(layout.tensor(links + places))
+        for layer, rows in ((self.as_dependent, words), (self.as_head, above)):
+            hidden = hidden + _apply_to_rows(layer, nodes.states, layout.tensor(rows))
+        for table, rows in ((self.path_shapes, shapes), (self.distances, distances)):
+            hidden += table.weight.index_select(0, layout.tensor(rows))
+        return hidden.relu_()
 
     def score_heads(self, nodes: Nodes, words: Indices, trees: Indices) -> Tensor:
         """words [edges], each in one of the further `trees` [edges] -> logits [edges, head]."""
@@ -113,7 +112,7 @@ class TreeLabeller(nn.Module):
         """words, heads [edges], edges [edges, width] -> logits [edges, pointer, word]."""
         layout = nodes.tree.layout
         others, kinship, distances = nodes.tree.candidates(words, heads)
-        keys = nn.functional.embedding(layout.tensor(others), self.pointer_keys(nodes.states))
+        keys = torch.embedding(self.pointer_keys(nodes.states), layout.tensor(others))
         # For each pointer: a query, then a bias for each kinship and for each distance.
         weights = self.pointer_queries(edges).view(len(words), _POINTERS, sum(_POINTER_PARTS))
         columns = np.hstack([kinship, distances + KINSHIPS]) + _POINTER_WIDTH

@@ -24,7 +24,15 @@ from ..treebank.sentence import BLANK, MAX_SENTENCE_WORDS
 from ..trees.properties import is_tree
 from ..trees.pseudo_projective import lift, plain_label
 from . import storage
-from .base import GUESSED_TREES, HeadPipe, Scorer, check_choice, check_max_length, first_rows
+from .base import (
+    GUESSED_TREES,
+    HeadPipe,
+    Scorer,
+    check_choice,
+    check_max_length,
+    collector_paused,
+    first_rows,
+)
 from .confidence import calibrated
 from .constraints import Constraints
 from .examples import UNSURE_BOUNDARIES, AlignedExample, align
@@ -140,12 +148,16 @@ class ArcParser(HeadPipe):
             n_labels=len(known),
         )
 
+    @collector_paused()
     def predict(self, docs: Iterable[Doc]) -> _Parsed | None:
         """The batch's sentences with their parses, or None if it has no words."""
         docs = list(docs)
-        if not any(docs) or not len((tokens := Tokens(docs)).words.rows):
+        if not any(docs):
             return None
-        batch, rows = self._encode(docs), tokens.words.rows
+        batch, all_words = self._encode(docs)
+        if not len(rows := all_words.rows):
+            return None
+        tokens = Tokens(docs, all_words)
         flags = binding_flags(tokens)
         if flags.all():
             probabilities: Probabilities = np.zeros(len(rows))
@@ -172,6 +184,7 @@ class ArcParser(HeadPipe):
             raise _refusal(docs[number], words, error.request) from None
         return _Parsed(tokens, sentences, parse)
 
+    @collector_paused()
     def set_annotations(self, docs: Iterable[Doc], scores: _Parsed | None) -> None:
         docs = list(docs)
         for doc in docs if self._noun_chunks else ():
@@ -219,7 +232,7 @@ class ArcParser(HeadPipe):
         request = Constraints(doc).request(words, 0)
         try:
             parses = parsing.best_parses(
-                self._encode([doc]), request, self._label_set, self._decoding, k
+                self._encode([doc])[0], request, self._label_set, self._decoding, k
             )
         except UnsatisfiableError:
             raise _refusal(doc, words, request) from None

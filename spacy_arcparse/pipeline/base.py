@@ -1,9 +1,11 @@
 """What our pipes share."""
 
-from collections.abc import Callable, Iterable, Sequence
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any, TypeVar
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.pipeline.tok2vec import Tok2Vec, Tok2VecListener
@@ -13,9 +15,11 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 from torch import Tensor
 
-from ..layers.head import Encoded, Head, read_vectors
-from ..layers.shim import MODEL_FORMAT
-from ..layers.windowed import Encoder, is_windowed, recall_or_encode
+from ..layers.head import Encoded, Head
+from ..layers.readings import recall_or_encode
+from ..layers.shim import MODEL_FORMAT, shim_of
+from ..layers.windowed import Encoder, is_windowed
+from ..layers.words import Words, read_words
 from ..treebank.sentence import MAX_SENTENCE_WORDS
 
 Scorer = Callable[..., dict[str, Any]]
@@ -45,10 +49,12 @@ class HeadPipe(TrainablePipe):
                 if is_upstream and is_windowed(pipe.model):
                     self._encoder = pipe.model
 
-    def _encode(self, docs: list[Doc]) -> Encoded:
+    def _encode(self, docs: list[Doc]) -> tuple[Encoded, Words]:
         if self._encoder is None or not isinstance(self.model.layers[0], Tok2VecListener):
-            return self.model.predict(docs)
-        return read_vectors(self.model, docs, recall_or_encode(self._encoder, docs))
+            return self.model.predict(docs), read_words(docs)
+        module = shim_of(self.model).module(is_train=False)
+        vectors, words = recall_or_encode(self._encoder, docs)
+        return Encoded(docs, module, vectors), words
 
     def _derived(self, key: str, derive: Callable[[Any], _Derived]) -> _Derived:
         """`derive(self.cfg[key])`, kept until that entry is replaced."""
@@ -85,9 +91,22 @@ class HeadPipe(TrainablePipe):
         raise NotImplementedError
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that makes many short-lived objects. Those that live through two collections count
+    towards a full one, which walks all of torch and spaCy."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def first_rows(docs: Sequence[Doc]) -> list[int]:
     """Where each Doc's tokens start among those of the batch."""
-    return np.cumsum([0, *map(len, docs)])[:-1].tolist()
+    return [0, *accumulate(map(len, docs))][:-1]
 
 
 def check_max_length(max_length: int) -> int:

@@ -32,7 +32,7 @@ def fit_calibration(right: ArrayLike, *probabilities: ArrayLike) -> list[float]:
 def _features(probabilities: Sequence[ArrayLike]) -> NDArray[np.float64]:
     """[items, 1 + inputs]: the logit of each input, then a constant."""
     clipped = np.asarray(probabilities, np.float64).clip(_EPSILON, 1 - _EPSILON)
-    return np.vstack([np.log(clipped / (1 - clipped)), np.ones(clipped.shape[1])]).T
+    return np.concatenate([np.log(clipped / (1 - clipped)), np.ones((1, clipped.shape[1]))]).T
 
 
 def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -25,7 +25,15 @@ from ..treebank.metrics import Counts
 from ..treebank.sentence import BLANK, MAX_SENTENCE_WORDS
 from ..trees.properties import is_tree
 from . import storage
-from .base import GUESSED_TREES, HeadPipe, Scorer, check_choice, check_max_length, first_rows
+from .base import (
+    GUESSED_TREES,
+    HeadPipe,
+    Scorer,
+    check_choice,
+    check_max_length,
+    collector_paused,
+    first_rows,
+)
 from .examples import UNALIGNED, align
 from .predicted_graphs import Placed, write_predictions
 from .segmentation import binding_flags, by_punctuation, segment
@@ -93,17 +101,22 @@ class EudTreeSplitter(HeadPipe):
         docs = [example.predicted for example in islice(get_examples(), 10)]
         initialize_head(self.model, docs, split=self.cfg["split"], **self._split.sizes)
 
+    @collector_paused()
     def predict(self, docs: Iterable[Doc]) -> _Labelled | None:
         """The batch's sentences with their four trees, or None if it has no words."""
         docs = list(docs)
-        if not any(docs) or not len((tokens := Tokens(docs)).words.rows):
+        if not any(docs):
             return None
-        batch, flags = self._encode(docs), binding_flags(tokens)
+        batch, words = self._encode(docs)
+        if not len(words.rows):
+            return None
+        flags = binding_flags(tokens := Tokens(docs, words))
         probabilities = np.zeros(len(flags)) if flags.all() else by_punctuation(tokens)
         sentences = segment(tokens, flags, probabilities, self.max_length)
         trees = [_complete_or_blank(tree) for tree in read_trees(tokens, sentences)]
         return _Labelled(tokens, sentences, self._split.predict(batch, sentences, trees))
 
+    @collector_paused()
     def set_annotations(self, docs: Iterable[Doc], scores: _Labelled | None) -> None:
         if scores is None:
             return

@@ -19,8 +19,10 @@ NO_HEAD = -1
 class Tokens:
     """A row is a token's place in the batch. Heads and flags are as they were at its making."""
 
-    def __init__(self, docs: Sequence[Doc]) -> None:
+    def __init__(self, docs: Sequence[Doc], words: Words | None = None) -> None:
         self.docs = docs
+        if words is not None:
+            self.words = words
         self.bounds = [0, *accumulate(map(len, docs))]
         columns = self.read([IDX, LENGTH, SENT_START, HEAD, DEP]).view(np.int64).T
         self.offsets, self.lengths, self._given_flags, self._head_offsets, self._deps = columns
@@ -40,7 +42,7 @@ class Tokens:
 
     def by_doc(self, rows: Indices) -> Iterator[tuple[Doc, int, slice]]:
         """Each Doc with its first row, and its part of these ascending rows."""
-        parts = (slice(*pair) for pair in pairwise(np.searchsorted(rows, self.bounds).tolist()))
+        parts = (slice(*pair) for pair in pairwise(rows.searchsorted(self.bounds).tolist()))
         return zip(self.docs, self.bounds, parts, strict=False)
 
     @cached_property

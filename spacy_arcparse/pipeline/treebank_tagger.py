@@ -17,7 +17,7 @@ from torch import Tensor
 from ..errors import InputError
 from ..layers.head import Encoded, Head, initialize_head
 from ..layers.tagging import Columns, best_tags, tag_loss
-from ..layers.words import Indices, Words, plain_typography, read_words
+from ..layers.words import Indices, Words, plain_typography
 from ..treebank.sentence import BLANK
 from .base import HeadPipe, Scorer, first_rows
 from .examples import UNALIGNED, align
@@ -65,7 +65,7 @@ class TreebankTagger(HeadPipe):
         docs = list(docs)
         if not any(docs):
             return None
-        batch, words = self._encode(docs), read_words(docs)
+        batch, words = self._encode(docs)
         given = np.concatenate([doc.to_array(_COLUMNS) for doc in docs])[words.rows]
         return words, best_tags(batch, words.rows, given, self._derived("tags", _keys))
 

@@ -43,7 +43,9 @@ def write_trees(
     lengths = np.array([len(words) for words in sentences])
     firsts = lengths.cumsum() - lengths
     heads, flags = np.arange(len(tokens)), np.full(len(tokens), -1)
-    heads[rows] = np.where(numbers > 0, rows[firsts.repeat(lengths) + numbers.clip(1) - 1], rows)
+    heads[rows] = np.where(
+        numbers > 0, rows[firsts.repeat(lengths) + np.maximum(numbers, 1) - 1], rows
+    )
     flags[rows[firsts]] = 1
     add = tokens.docs[0].vocab.strings.add
     columns = np.full((len(tokens), 2), add(UNSPECIFIED), np.uint64)
@@ -91,7 +93,7 @@ def read_trees(tokens: Tokens, sentences: Sequence[Indices]) -> list[Tree]:
         return []
     strings, words, rows = tokens.docs[0].vocab.strings, tokens.words, np.concatenate(sentences)
     lemmas, morphs, deps = tokens.read([LEMMA, MORPH, DEP])[rows].T.tolist()
-    forms = [words.forms[form] for form in words.types[np.searchsorted(words.rows, rows)].tolist()]
+    forms = [words.forms[form] for form in words.types[words.rows.searchsorted(rows)].tolist()]
     lemmas = _mapped(strings.__getitem__, lemmas)
     cases = _mapped(lambda morph: case_of(strings[morph]), morphs)
     deprels = _mapped(lambda dep: to_file_label(strings[dep]), deps)

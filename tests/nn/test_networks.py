@@ -32,7 +32,8 @@ def arc_vectors(**changes):
         "gumbel_noise": False,
         "straight_through": False,
     }
-    return ArcVectorScorer(**settings | changes)
+    settings |= changes
+    return ArcVectorScorer(**{"kept_in_prediction": settings["kept_heads"]} | settings)
 
 
 def crf2o():
@@ -88,6 +89,13 @@ def test_unkept_arcs_skip_refinement(score_all):
     after = scorer(words, layout)
     assert torch.equal(before.heads != after.heads, kept)
     assert torch.equal((labels != after.label(layout.all_heads())).any(dim=2), kept)
+
+
+def test_fewer_arcs_may_be_kept_in_prediction():
+    scorer = arc_vectors(kept_heads=4, kept_in_prediction=2)
+    for is_training, kept in ((True, 4), (False, 2)):
+        scores = scorer.train(is_training)(torch.randn(6, 8), Layout([6]))
+        assert (scores.heads != scores.filter).sum(dim=1).tolist() == [kept] * 6
 
 
 def test_gumbel_noise_acts_in_training_only():
