@@ -21,11 +21,18 @@ vars:
   # For `compare`: names under configs/, and seeds, with commas between them.
   systems: comparison/loc,comparison/crf2o,comparison/arcs-0,comparison/arcs-1,comparison/arcs-2
   seeds: "0,1,2"
+  # For `distill`: a pipeline, a folder of plain text, and the folder or file of its parses.
+  teacher: training/${vars.treebank}-${vars.release}/transformer/model-best
+  text: assets/text
+  parses: assets/parses-${vars.lang}
+  student: ${vars.treebank}-${vars.release}/student
+  student_epochs: 13
 
 directories: [assets, metrics, packages, training]
 
 workflows:
   all: [assets, train, calibrate, evaluate, package]
+  distill: [teach, student, ship-student]
 
 # No command lists outputs: spaCy would then skip it even after the code has changed.
 commands:
@@ -68,3 +75,29 @@ commands:
         python benchmarks/compare.py ${vars.data} training/${vars.treebank}-${vars.release}
         --systems ${vars.systems} --seeds ${vars.seeds}
         --nlp.lang ${vars.lang} --gpu-id ${vars.gpu} ${vars.overrides}
+
+  - name: teach
+    help: Let the teacher parse the text; a rerun skips the files that are done
+    script:
+      - >-
+        python -m spacy_arcparse parse-corpus ${vars.text} ${vars.parses} --model ${vars.teacher}
+        --input-format text
+
+  - name: student
+    help: Train the fast pipeline on the treebank and the teacher's parses; a rerun resumes
+    script:
+      - *fetch
+      - >-
+        python -m spacy_arcparse train configs/fast.cfg --output training/${vars.student}
+        --parses ${vars.parses} --held-out ${vars.data}/test.conllu --gpu-id ${vars.gpu}
+        --paths.train ${vars.data}/train.conllu --paths.dev ${vars.data}/dev.conllu
+        --nlp.lang ${vars.lang} --training.max_epochs ${vars.student_epochs}
+        --training.batcher.words 900 --training.eval_frequency 1000
+        --components.tok2vec.model.dropout 0.1 ${vars.overrides}
+
+  - name: ship-student
+    help: Compress, calibrate and score the student
+    script:
+      - python -m spacy_arcparse compress --force training/${vars.student}/model-best training/${vars.student}/model-small
+      - python -m spacy_arcparse calibrate training/${vars.student}/model-small ${vars.data}/dev.conllu
+      - python benchmarks/accuracy.py training/${vars.student}/model-small ${vars.data}/test.conllu --output metrics/${vars.student}

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Generator, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 
 from ..errors import InputError, PipelineError
 from ..treebank.files import source_name
@@ -20,7 +21,7 @@ def run_in_processes(
     settings: Settings, jobs: Iterable[Job], count: int
 ) -> Generator[Result, None, None]:
     context = multiprocessing.get_context("spawn")
-    processes = []
+    processes: list[BaseProcess] = []
     busy: deque[tuple[Connection, Job]] = deque()
     try:
         for job in jobs:

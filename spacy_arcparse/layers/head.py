@@ -19,6 +19,11 @@ from .shim import SizedShim, shim_of
 from .windowed import Encoder, on_device
 from .words import Indices
 
+MISSING_ENCODER = (
+    "This pipe got no word vectors from the encoder that it was trained with. Keep that component "
+    "(tok2vec or transformer) in the pipeline and run it first. To save a sourced pipe, source the "
+    "encoder too, or give the pipe a copy with replace_listeners."
+)
 _MAX_PADDED_WORDS = 1536
 # Of length² and of length³: arc vectors take n²·r memory, and sibling scores n³.
 _MAX_COST = {2: 400_000, 3: 8_000_000}
@@ -114,11 +119,7 @@ def _check_vectors(doc: Doc, vectors: Floats2d, width: int) -> None:
     """A listener without its encoder gives zeros, or another encoder's vectors, and no error."""
     if not len(doc) or (vectors.shape == (len(doc), width) and (vectors.any() or _is_blank(doc))):
         return
-    raise PipelineError(
-        "This pipe got no word vectors from the encoder that it was trained with. Keep that "
-        "component (tok2vec or transformer) enabled and run it first; when sourcing this pipe, "
-        "source the encoder too."
-    )
+    raise PipelineError(MISSING_ENCODER)
 
 
 def _is_blank(doc: Doc) -> bool:

@@ -1,6 +1,7 @@
 """Mixed precision for training."""
 
 import warnings
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 
 import torch
@@ -18,5 +19,6 @@ def autocast() -> AbstractContextManager:
 def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older versions cannot tell
+    # Older versions of torch cannot tell.
+    capabilities: Mapping[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
     return device.type == "cpu" and any(map(capabilities.get, ("avx512_bf16", "amx_bf16", "bf16")))

@@ -80,7 +80,7 @@ def encode_docs(
     flat = vectors.numpy(force=True) if vectors.is_cpu else torch2xp(vectors.detach())
     by_doc = [flat[start:end] for start, end in pairwise([0, *accumulate(lengths)])]
     if not is_train:
-        remember(model, docs, vectors, words)
+        remember(model, docs, flat, words)
     return by_doc, backprop
 
 

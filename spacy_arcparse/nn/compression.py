@@ -8,7 +8,7 @@ _LEAST_TABLE_ROWS = 8192  # more than any layer has outputs
 
 
 def compress(weights: dict[str, Tensor]) -> dict[str, Tensor]:
-    stored = {}
+    stored: dict[str, Tensor] = {}
     for name, tensor in weights.items():
         if tensor.ndim == 2 and len(tensor) >= _LEAST_TABLE_ROWS:
             scales = tensor.float().abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / 127

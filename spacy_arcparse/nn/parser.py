@@ -1,6 +1,7 @@
 """All that the parser learns: an arc scorer, sentence boundaries, and optionally tag embeddings."""
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -25,6 +26,7 @@ class ParserNetwork(nn.Module):
 
     def score_boundaries(self, vectors: Tensor, before: Tensor, after: Tensor) -> Tensor:
         """vectors [tokens, n_in], neighbours [pairs] each -> logits [pairs, 2]: none, boundary."""
+        first: Any
         first, activation, _, last = self.boundaries
         # Each side is projected before the rows are gathered, which spares large copies.
         sides = nn.functional.linear(vectors, first.weight.view(-1, vectors.shape[1]))

@@ -15,7 +15,8 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 from torch import Tensor
 
-from ..layers.head import Encoded, Head
+from ..errors import PipelineError
+from ..layers.head import MISSING_ENCODER, Encoded, Head
 from ..layers.readings import recall_or_encode
 from ..layers.shim import MODEL_FORMAT, shim_of
 from ..layers.windowed import Encoder, is_windowed
@@ -43,15 +44,25 @@ class HeadPipe(TrainablePipe):
     def _remember_encoder(self, nlp: Language) -> None:
         """So that the pipe still has its encoder after it is sourced into another pipeline."""
         listener = self.model.layers[0]
-        if isinstance(listener, Tok2VecListener):
-            for name, pipe in nlp.components:
-                is_upstream = isinstance(pipe, Tok2Vec) and listener.upstream_name in (name, "*")
-                if is_upstream and is_windowed(pipe.model):
-                    self._encoder = pipe.model
+        if not isinstance(listener, Tok2VecListener):
+            return
+        ours = {
+            name: pipe.model
+            for name, pipe in nlp.components
+            if isinstance(pipe, Tok2Vec) and is_windowed(pipe.model)
+        }
+        # A sourced encoder may have been given another name.
+        self._encoder = ours.get(listener.upstream_name, next(reversed(ours.values()), None))
+        if ours and listener.upstream_name in (*ours, "*"):
+            self.cfg["has_our_encoder"] = True
 
     def _encode(self, docs: list[Doc]) -> tuple[Encoded, Words]:
-        if self._encoder is None or not isinstance(self.model.layers[0], Tok2VecListener):
+        if not (
+            isinstance(self.model.layers[0], Tok2VecListener) and "has_our_encoder" in self.cfg
+        ):
             return self.model.predict(docs), read_words(docs)
+        if self._encoder is None:  # the pipe was saved or loaded without it
+            raise PipelineError(MISSING_ENCODER)
         module = shim_of(self.model).module(is_train=False)
         vectors, words = recall_or_encode(self._encoder, docs)
         return Encoded(docs, module, vectors), words
@@ -77,7 +88,8 @@ class HeadPipe(TrainablePipe):
         validate_examples(examples, f"{type(self).__name__}.update")
         if not any(len(example.predicted) for example in examples):
             return losses
-        self._encoder = None  # the pipeline may be training another one
+        # From here on, its encoder is whichever one this pipeline trains.
+        self.cfg.pop("has_our_encoder", None)
         set_dropout_rate(self.model, drop)
         batch, backprop = self.model.begin_update([example.predicted for example in examples])
         loss = self._loss(batch, examples)

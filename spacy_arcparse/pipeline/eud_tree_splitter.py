@@ -81,7 +81,8 @@ class EudTreeSplitter(HeadPipe):
 
     @property
     def _split(self) -> FullSplit | PaperSplit:
-        return self._derived("tags", _SPLITS[self.cfg["split"]])
+        split: Callable[[Any], FullSplit | PaperSplit] = _SPLITS[self.cfg["split"]]
+        return self._derived("tags", split)
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None

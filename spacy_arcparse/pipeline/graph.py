@@ -100,7 +100,10 @@ def read_graph(doc: Doc) -> EnhancedGraph:
     node = cache(partial(_node, doc))
     return EnhancedGraph(
         map(node, sorted(places)),
-        (Edge(node(head) if head else None, node(own), *rest) for own, head, *rest in edges),
+        (
+            Edge(node(head) if head else None, node(own), label, confidence)
+            for own, head, label, confidence in edges
+        ),
     )
 
 

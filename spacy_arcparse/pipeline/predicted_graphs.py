@@ -34,7 +34,8 @@ def write_predictions(
     calibration: Mapping[str, list[float]],
 ) -> None:
     graphs = [tuple(zip(*collate(sentence.predicted), strict=True)) for sentence in sentences]
-    own, basic, is_basic = [], [], []  # for each edge of the batch
+    own: list[float] = []  # for each edge of the batch, as the next two
+    basic, is_basic = [], []
     for (doc, _, _, offsets, predicted), (heads, words, _, sure) in zip(
         sentences, graphs, strict=True
     ):

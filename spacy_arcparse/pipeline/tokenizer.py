@@ -54,6 +54,8 @@ def create_treebank_tokenizer() -> Callable[[Language], "TreebankTokenizer"]:
 class TreebankTokenizer:
     """Until it is initialized with examples, it cuts as the language's tokenizer, `base`, does."""
 
+    _cache: dict[str, _Cut]
+
     def __init__(self, nlp: Language) -> None:
         self.vocab = nlp.vocab
         settings = {"tokenizer": type(nlp).default_config["nlp"]["tokenizer"]}
@@ -182,7 +184,7 @@ class TreebankTokenizer:
         return tuple(tuple(piece.replace(stand_in, word) for piece in own) for own in tokens)
 
     def _reset(self) -> None:
-        self._cache: dict[str, _Cut] = {}
+        self._cache = {}
         texts = [*self._junctions.weights, *getattr(self.base, "rules", ())]
         self._known_words = set(re.findall("[a-z]+", " ".join(texts).lower()))
 

@@ -16,7 +16,7 @@ from spacy.util import fix_random_seed, registry, resolve_dot_names
 from ..errors import InputError
 from .checkpoint import Checkpoint
 from .optimizer import AdamW
-from .planning import set_steps
+from .planning import plan_steps, set_steps
 from .teacher import TeacherRun
 
 _Item = TypeVar("_Item")
@@ -39,24 +39,28 @@ class Teacher(NamedTuple):
 def train(nlp: Language, output: Path, teacher: Teacher | None = None) -> None:
     """Train an initialized pipeline. Its config's steps count the treebank's batches alone."""
     teacher = teacher or Teacher([], 0)
+    config = nlp.config.interpolate()
+    names = [config["training"][key] for key in ("train_corpus", "dev_corpus")]
+    if config["training"]["max_epochs"] < 0:
+        raise InputError("a streamed corpus cannot resume; use `spacy train` for max_epochs = -1")
+    corpus, dev = resolve_dot_names(config, names)
+    examples = list(corpus(nlp))
+    if config["training"]["max_epochs"]:  # the config has no callback that plans
+        plan_steps(nlp, (range(len(example)) for example in examples))
     set_steps(nlp, nlp.config.interpolate()["training"]["max_steps"] * (1 + teacher.share))
     config = nlp.config.interpolate()
     training = registry.resolve(config["training"], schema=ConfigSchemaTraining)
     optimizer, frequency = training["optimizer"], training["eval_frequency"]
     if not isinstance(optimizer, AdamW):
         raise InputError("only spacy_arcparse.AdamW.v1 can resume; use `spacy train` for others")
-    corpus, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
-    examples = list(corpus(nlp))
     sizes = [sum(map(len, examples)), sum(map(len, teacher.runs)), teacher.share]
 
     output.mkdir(parents=True, exist_ok=True)
     checkpoint = Checkpoint(output / "checkpoint", nlp, optimizer, f"{config.to_str()}{sizes}")
     evaluations = checkpoint.restore()
     last_done = (len(evaluations) - 1) * frequency if evaluations else -1
-    replayed, evaluate = (
-        iter(list(evaluations)),
-        create_evaluation_callback(nlp, dev, training["score_weights"]),
-    )
+    replayed = iter(list(evaluations))
+    evaluate = create_evaluation_callback(nlp, dev, training["score_weights"])
     progress = train_while_improving(
         nlp,
         optimizer,
@@ -68,15 +72,16 @@ def train(nlp: Language, output: Path, teacher: Teacher | None = None) -> None:
     with nlp.select_pipes(disable=training["frozen_components"]):
         log_step, close_log = training["logger"](nlp, sys.stdout, sys.stderr)
     for _, info, is_best in progress:
-        if is_best is not None and info["step"] > last_done:
+        if info["step"] <= last_done:
+            continue
+        if is_best is not None:
             update_meta(training, nlp, info)
             saved = training["before_to_disk"](nlp) if training["before_to_disk"] else nlp
             for name in ("model-last", "model-best")[: 1 + is_best]:
                 saved.to_disk(output / name)
             evaluations.append((info["score"], info["other_scores"]))
             checkpoint.save(evaluations)
-        if info["step"] > last_done:
-            log_step(None if is_best is None else info)
+        log_step(None if is_best is None else info)
     close_log()
 
 

@@ -51,7 +51,7 @@ def _fit(nlp: Language, config: Config) -> None:
     training = config["training"]
     train, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
     if not isinstance(train, ConlluCorpus):
-        _plan_steps(nlp, (range(len(example)) for example in train(nlp)))
+        plan_steps(nlp, (range(len(example)) for example in train(nlp)))
         return
     try:
         sentences = _read(train, nlp)
@@ -64,7 +64,7 @@ def _fit(nlp: Language, config: Config) -> None:
     except InputError as error:
         sys.exit(str(error))  # `spacy train` would show a traceback
     _leave_out_pipes(nlp, sentences)
-    _plan_steps(
+    plan_steps(
         nlp, [range(sum(len(sentence.words) for sentence in run)) for run in train.runs(sentences)]
     )
 
@@ -90,7 +90,7 @@ def _leave_out_pipes(nlp: Language, sentences: list[Sentence]) -> None:
             nlp.remove_pipe(name)
 
 
-def _plan_steps(nlp: Language, docs: Iterable[range]) -> None:
+def plan_steps(nlp: Language, docs: Iterable[range]) -> None:
     """The optimizer's schedule needs the number of steps, and the last one must be evaluated."""
     training = nlp.config.interpolate()["training"]
     batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]

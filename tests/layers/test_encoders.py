@@ -1,4 +1,5 @@
 import pickle
+import weakref
 from importlib.metadata import distribution
 
 import numpy as np
@@ -20,6 +21,7 @@ from spacy.cli.train import train as spacy_train
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from spacy_arcparse.layers import windowed
 from spacy_arcparse.layers.batching import batches_by_cost, cut_windows
 
 
@@ -217,3 +219,24 @@ def test_batches_are_bounded_by_cost():
         [2, 3],
         [4, 0],
     ]
+
+
+def test_the_encoder_runs_once_and_its_vectors_go_with_the_tensor(model_dir, monkeypatch):
+    nlp, runs = spacy.load(model_dir), []
+    fill = windowed._fill
+    monkeypatch.setattr(windowed, "_fill", lambda *arguments: runs.append(fill(*arguments)))
+    docs = list(nlp.pipe(["The dog eats soup.", "", "She sings."]))
+    expected = tree_of(docs[2])
+    assert tree_of(nlp.get_pipe("arc_parser")(docs[2])) == expected
+    assert len(runs) == 1
+    assert tree_of(nlp("She sings.", disable=["tok2vec"])) == expected
+    assert len(runs) == 2
+
+    vectors = weakref.ref(docs[0].tensor.base)
+    for doc in docs:
+        doc.tensor = None
+    assert vectors() is None
+    with docs[0].retokenize() as retokenizer:
+        docs[0].tensor = np.zeros((0,), "f")
+        retokenizer.merge(docs[0][:2])
+    assert nlp.get_pipe("arc_parser")(docs[0]).has_annotation("DEP", require_complete=True)

@@ -83,3 +83,5 @@ def test_a_compressed_pipeline_is_smaller_and_parses_alike(arcparse, nlp, model_
     doc, expected = spacy.load(tmp_path / "small")(TEXTS[0]), nlp(TEXTS[0])
     assert (tree_of(doc), doc.to_json()) == (tree_of(expected), expected.to_json())
     assert "exists already" in arcparse("compress", model_dir, tmp_path / "small").err
+    assert "exists already" in arcparse("compress", model_dir, tmp_path, "--force").err
+    assert arcparse("compress", model_dir, tmp_path / "small", "--force").code == 0

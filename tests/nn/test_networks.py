@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from helpers import all_trees
@@ -5,8 +6,11 @@ from helpers import all_trees
 from spacy_arcparse.nn.arc_vectors import ArcVectorScorer
 from spacy_arcparse.nn.biaffine import BiaffineScorer
 from spacy_arcparse.nn.blocks import BiLSTM
+from spacy_arcparse.nn.encoder import FastEncoder
 from spacy_arcparse.nn.layout import Layout
 from spacy_arcparse.nn.losses import UNKNOWN, cross_entropy, tree_crf_loss
+from spacy_arcparse.nn.tree_index import TreeIndex
+from spacy_arcparse.nn.tree_labeller import TreeLabeller
 from spacy_arcparse.trees.search import sibling_triples
 
 
@@ -162,3 +166,23 @@ def test_the_crf_loss_and_its_gradient_equal_enumeration(make, projective, gold)
     torch.testing.assert_close(
         *(torch.autograd.grad(own, words, retain_graph=True) for own in (loss, expected))
     )
+
+
+def test_the_networks_stay_on_their_device():
+    """The meta device has no data, so a copy to the host fails, as does a stray host tensor."""
+    layout = Layout([5, 2], torch.device("meta"))
+    sizes = {"embed_width": 4, "word_rows": 9, "part_rows": 9, "dropout": 0.1}
+    encoder = FastEncoder(width=8, depth=1, **sizes).to("meta")
+    indices = torch.zeros(7, 9, dtype=torch.long, device="meta")
+    words = encoder(indices, indices[:, 0], indices[:, 0], layout)
+    scorers = (arc_vectors(kept_heads=4, gumbel_noise=True, straight_through=True), crf2o())
+    outputs = [scorer.to("meta")(words, layout).heads for scorer in scorers]
+
+    sizes = {"n_brackets": [3] * 4, "n_relations": [3] * 4, "n_deprels": 3, "n_cases": 1}
+    labeller = TreeLabeller(n_in=8, width=8, rounds=1, dropout=0.1, **sizes).to("meta")
+    heads, ends = np.array([0, 1, 1, 1, 1, 2, 0]), np.array([1, 5])
+    nodes = labeller.read_tree(words, TreeIndex(heads, heads, layout))
+    edges = labeller.embed_edges(nodes, ends, heads[ends])
+    outputs.append(labeller.score_markers(nodes, ends, heads[ends], edges))
+    outputs.append(labeller.score_heads(nodes, ends, np.array([1, 2])))
+    assert all(output.is_meta for output in outputs)

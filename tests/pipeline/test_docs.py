@@ -168,3 +168,16 @@ def test_a_huge_token_spoils_nothing_around_it(nlp):
     doc = nlp("The baker kneads the dough. " + "(?" * 100_000 + "\n\nClose the window!")
     assert [token.dep_ for token in doc[:5]] == ["det", "nsubj", "ROOT", "det", "obj"]
     assert (len(doc[6]), doc[-4].dep_) == (200_000, "ROOT")
+
+
+def test_a_cut_by_analogy_is_the_cut_by_junctions(nlp):
+    chunks = [
+        opening + word + closing
+        for opening in ("", "(", '"')
+        for word in ("dough", "Mr", "Zebras", "NASA", "etc", "iPod", "cannot", "qq")
+        for closing in (".", ",", "?!", '."', ").", "...")
+    ]
+    cuts = {chunk: nlp.tokenizer._by_analogy(chunk) for chunk in chunks}
+    cuts = {chunk: own for chunk, own in cuts.items() if own}
+    assert len(cuts) > 50
+    assert cuts == {chunk: nlp.tokenizer._by_junctions(chunk) for chunk in cuts}
