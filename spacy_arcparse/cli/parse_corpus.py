@@ -53,10 +53,9 @@ def _targets(folder: Path, output: Path) -> dict[Path, Path]:
     ]
     names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
     claims = Counter(stem for name in names for stem in {name.with_suffix(""), name})
+    stems = [name if claims[name.with_suffix("")] > 1 else name.with_suffix("") for name in names]
     return {
-        folder / name: output
-        / f"{name if claims[name.with_suffix('')] > 1 else name.with_suffix('')}.conllu"
-        for name in names
+        folder / name: output / f"{stem}.conllu" for name, stem in zip(names, stems, strict=True)
     }
 
 
@@ -104,27 +103,25 @@ class FileParser:
 
     def __call__(self, row: dict[str, str]) -> dict[str, Any]:
         source, target = (os.fsdecode(bytes.fromhex(row[key])) for key in ("source", "target"))
-        fault, is_fatal = "", False
+        draft, fault, is_fatal = Path(row["draft"]), "", False
         with redirect_stderr(StringIO()) as notes:
             try:
                 # Ray runs a task again when its worker dies, for ever if the file is the cause.
-                with open(row["draft"], "xb") as draft:
-                    is_fatal = True
+                if draft.exists():
+                    raise InputError(f"{source}: the worker that was parsing it died")
+                with draft.open("wb") as file:
+                    is_fatal = True  # a model that does not load fails every file
                     self._worker.nlp  # noqa: B018
                     is_fatal = False
-                    draft.writelines(self._parse(source))
+                    file.writelines(self._parse(source))
                 Path(target).parent.mkdir(parents=True, exist_ok=True)
-                os.replace(row["draft"], target)
-            except FileExistsError:
-                fault = f"{source}: the worker that was parsing it died"
+                draft.replace(target)
             except (InputError, PipelineError) as error:
                 fault = str(error)
             except Exception as error:  # whatever it is, the other files go on
                 fault = f"{source}: {getattr(error, 'strerror', None) or repr(error)}"
-        texts = {"fault": fault, "notes": notes.getvalue()}
-        return {key: text.encode(errors="replace").decode() for key, text in texts.items()} | {
-            "is_fatal": is_fatal
-        }
+        fault, told = (text.encode(errors="replace").decode() for text in (fault, notes.getvalue()))
+        return {"fault": fault, "notes": told, "is_fatal": is_fatal}
 
     def _parse(self, source: str) -> Iterator[bytes]:
         if Path(source).exists() and not Path(source).is_file():

@@ -57,10 +57,9 @@ def build_fast_encoder(
     )
     return Model(
         "arcparse_fast_encoder",
-        partial(encode_docs, partial(_prepare, int8)),
+        partial(encode_docs, partial(_prepare, int8), mixed_precision=mixed_precision),
         init=partial(_initialize, wordpieces, wordpiece_width),
         dims={"nO": width},
-        attrs={"mixed_precision": mixed_precision},
         shims=[SizedShim(make_module)],
     )
 
@@ -83,9 +82,8 @@ def _fetch_table(name: str, width: int) -> tuple[Tensor, str]:
     table = AutoModel.from_pretrained(name).get_input_embeddings().weight.detach().float()
     table = table - table.mean(dim=0)
     table = table @ torch.linalg.eigh(table.T @ table).eigenvectors[:, -width:]
-    return table * (0.5 / table.std()), AutoTokenizer.from_pretrained(
-        name
-    ).backend_tokenizer.to_str()
+    tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
+    return table * (0.5 / table.std()), tokenizer.to_str()
 
 
 def _prepare(

@@ -40,10 +40,13 @@ def build_transformer_encoder(
 
     return Model(
         "arcparse_transformer_encoder",
-        partial(encode_docs, partial(_prepare, mean_of_layers, frozen_layers)),
+        partial(
+            encode_docs,
+            partial(_prepare, mean_of_layers, frozen_layers),
+            mixed_precision=mixed_precision,
+        ),
         init=partial(_initialize, name),
         dims={"nO": width},
-        attrs={"mixed_precision": mixed_precision},
         shims=[TransformerShim.empty()],
     )
 

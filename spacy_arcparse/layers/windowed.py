@@ -61,6 +61,8 @@ def encode_docs(
     model: Encoder,
     docs: list[Doc],
     is_train: bool,
+    *,
+    mixed_precision: bool = False,
 ) -> tuple[list[Floats2d], Callable[[list[Floats2d]], list[Doc]]]:
     """The forward pass of an encoder. Whitespace tokens are passed over and get zeros."""
     lengths = [len(doc) for doc in docs]
@@ -68,7 +70,7 @@ def encode_docs(
     if not docs:
         return [], lambda _: []
     if len((words := read_words(docs)).rows):
-        is_mixed = is_train and model.attrs.get("mixed_precision", False)
+        is_mixed = is_train and mixed_precision
         with torch.set_grad_enabled(is_train), autocast() if is_mixed else nullcontext():
             _fill(vectors, words, prepare(model, docs, words, is_train))
 

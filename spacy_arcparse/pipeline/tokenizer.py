@@ -71,20 +71,12 @@ class TreebankTokenizer:
         cuts = [self._cache.get(chunk) or self._cut(chunk) for chunk in rest[::2]]
         words, spaces = ([leading], [False]) if leading else ([], [])
         multiwords = []
-        for place, ((tokens, plain), gap) in enumerate(zip(cuts, rest[1::2], strict=True)):
+        for place, ((_, plain), gap) in enumerate(zip(cuts, rest[1::2], strict=True)):
             words += plain
-            if not plain:
-                before = [token for own, _ in cuts[max(place - 2, 0) : place] for token in own]
-                context = [
-                    *before,
-                    *tokens,
-                    *(token for own, _ in cuts[place + 1 : place + 3] for token in own),
-                ]
-                for index, pieces in enumerate(tokens, len(before)):
-                    surface, forms = "".join(pieces), self._expand(context, index)
-                    if len(forms) > 1:
-                        multiwords.append((len(words), forms, Row("", surface)))
-                    words += slice_token(surface, forms) if len(forms) > 1 else [surface]
+            for surface, forms in () if plain else self._expand_chunk(cuts, place):
+                if len(forms) > 1:
+                    multiwords.append((len(words), forms, Row("", surface)))
+                words += slice_token(surface, forms) if len(forms) > 1 else [surface]
             spaces += [False] * (len(words) - len(spaces) - 1)
             spaces.append(is_space := gap[:1] == " ")
             if len(gap) > is_space:
@@ -181,12 +173,21 @@ class TreebankTokenizer:
             return ()
         example = opening + stand_in + closing
         tokens, _ = self._cache.get(example) or self._cut(example)
+        if not any(stand_in in piece for own in tokens for piece in own):
+            return ()  # a rule cuts inside the word
         return tuple(tuple(piece.replace(stand_in, word) for piece in own) for own in tokens)
 
     def _reset(self) -> None:
         self._cache = {}
         texts = [*self._junctions.weights, *getattr(self.base, "rules", ())]
         self._known_words = set(re.findall("[a-z]+", " ".join(texts).lower()))
+
+    def _expand_chunk(self, cuts: list[_Cut], place: int) -> Iterator[tuple[str, _Token]]:
+        """Each token of one chunk with its words, which may depend on two tokens to each side."""
+        before = [token for own, _ in cuts[max(place - 2, 0) : place] for token in own]
+        context = before + [token for own, _ in cuts[place : place + 3] for token in own]
+        for index, pieces in enumerate(cuts[place][0], len(before)):
+            yield "".join(pieces), self._expand(context, index)
 
     def _expand(self, tokens: list[_Token], index: int) -> _Token:
         """The words of a token."""
