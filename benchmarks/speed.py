@@ -41,14 +41,17 @@ def peak_megabytes() -> float:
 
 
 def throughput(nlp: Any, sample: Sample) -> Figures:
-    speed = sample["words"] / seconds(partial(nlp.pipe, sample["paragraphs"]))
+    first, second = (
+        sample["words"] / seconds(partial(nlp.pipe, sample["paragraphs"])) for _ in range(2)
+    )
     times = []
     for sentence in sample["short"]:
         start = time.perf_counter()
         nlp(sentence)
         times.append(time.perf_counter() - start)
     return {
-        "Words a second": speed,
+        "Words a second": first,
+        "Words a second, known words": second,
         "One short sentence, ms": 1000 * statistics.median(times),
         "Peak memory, MB": peak_megabytes(),
     }

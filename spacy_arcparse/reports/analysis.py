@@ -40,7 +40,9 @@ def analyze(gold: Analysis, comparisons: Mapping[str, Comparison]) -> dict[str, 
         "confusion": {name: _confusion(comparison) for name, comparison in comparisons.items()},
         "differing_words": _differing_words(gold, errors),
         "enhancements": {
-            name: scores_by_kind(comparison) for name, comparison in comparisons.items()
+            name: scores_by_kind(comparison)
+            for name, comparison in comparisons.items()
+            if any(sentence.has_graph for sentence in comparison.system.sentences)
         },
         "worst_sentences": {name: _worst_sentences(gold, own) for name, own in errors.items()},
     }

@@ -26,6 +26,7 @@ def render(docs: "Doc | Span | Iterable[Doc | Span]", *, format: str = "html") -
 
     from ..pipeline.sentences import given_sentences
     from ..pipeline.to_treebank import doc_to_sentences
+    from ..pipeline.tokens import Tokens
 
     if format not in ("html", "svg"):
         raise ValueError(f"Unknown format {format!r}. Use one of: html, svg.")
@@ -34,7 +35,7 @@ def render(docs: "Doc | Span | Iterable[Doc | Span]", *, format: str = "html") -
         sentence
         for span in spans
         for words, sentence in zip(
-            given_sentences(span.doc), doc_to_sentences(span.doc), strict=True
+            given_sentences(Tokens([span.doc])), doc_to_sentences(span.doc), strict=True
         )
         if words[0] < span.end and span.start <= words[-1]
     )

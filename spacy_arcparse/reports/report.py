@@ -11,7 +11,8 @@ from .svg import draw_sentence, escape
 
 _STYLE = (
     "body{font-family:sans-serif;color:#222;max-width:75em;margin:2em auto;padding:0 1em}"
-    "table{border-collapse:collapse;margin:.7em 0;font-size:.9em}img{max-width:100%}"
+    "table{border-collapse:collapse;margin:.7em 0;font-size:.9em;display:block;overflow-x:auto}"
+    "img{max-width:100%}th{white-space:nowrap}"
     "td,th{padding:.25em .7em;text-align:right;border-bottom:1px solid #ddd}"
     "td:first-child,th:first-child{text-align:left}summary{cursor:pointer}"
 )
@@ -59,19 +60,21 @@ def _overview(numbers: dict[str, Any]) -> Iterator[str]:
 
 def _errors(numbers: dict[str, Any]) -> Iterator[str]:
     systems = list(numbers["scores"])
-    pairs = [f"Mann-Whitney p: {' / '.join(test['systems'])}" for test in numbers["bootstrap"]]
+    pairs = [" / ".join(test["systems"]) for test in numbers["bootstrap"]]
     for title, groups in numbers["errors_by"].items():
         yield f"<h2>Errors by {title}</h2>{error_bars(title, groups, systems)}"
         rows = (
             [name, group["words"], *group["error_rate"].values()]
-            + ([_p(group["kruskal_wallis"]), *map(_p, group["mann_whitney"])] if pairs else [])
+            + ([_p(group["kruskal_wallis"])] if pairs else [])
             for name, group in groups.items()
         )
-        table = _table(
-            [title, "words", *systems, *(["Kruskal-Wallis p", *pairs] if pairs else [])], rows
-        )
+        table = _table([title, "words", *systems, *(["Kruskal-Wallis p"] if pairs else [])], rows)
         state = " open" if len(groups) < 10 else ""
         yield f"<details{state}><summary>Error rates in percent</summary>{table}</details>"
+        if pairs:
+            rows = ([name, *map(_p, group["mann_whitney"])] for name, group in groups.items())
+            table = _table([title, *pairs], rows)
+            yield f"<details><summary>Mann-Whitney p for each pair</summary>{table}</details>"
 
 
 def _details(numbers: dict[str, Any]) -> Iterator[str]:

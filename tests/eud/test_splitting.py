@@ -64,7 +64,9 @@ def test_markers_are_pointers(index, template):
 
 
 def test_morphological_case_comes_from_the_features():
-    tree = Tree([Word("под", "под", "", 2, "case"), Word("крыльцом", "крыльцо", "ins", 0, "obl")])
+    tree = Tree.of(
+        [Word("под", "под", "", 2, "case"), Word("крыльцом", "крыльцо", "ins", 0, "obl")]
+    )
     assert (
         to_slot(Arc(0, 2, "obl:под:ins"), tree, {}, basic=True).template == "{rel}:{marker}:{case}"
     )
@@ -76,7 +78,7 @@ def test_morphological_case_comes_from_the_features():
 )
 def test_markers_are_spelled_without_lemmas(form, lemma, marker):
     def sentence(lemma):
-        return Tree(
+        return Tree.of(
             [
                 Word("x", "", "", 0, "root"),
                 Word(form, lemma, "", 3, "case"),
@@ -143,7 +145,7 @@ def test_random_tags_give_a_valid_graph(split, tmp_path):
             for _ in range(4)
         ]
         heads = repair_tree(brackets.decode(tags[0]), len(ids))
-        words = Tree(Word(form, "", rng.choice(["", "gen", "acc,nom"]), 0, "") for form in forms)
+        words = Tree.of(Word(form, "", rng.choice(["", "gen", "acc,nom"]), 0, "") for form in forms)
         tree = words.with_legal_syntax(
             heads, rng.choices(["acl", "fixed", "conj", "root"], k=len(ids))
         )

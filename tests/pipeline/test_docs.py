@@ -1,5 +1,7 @@
 """Docs from and to CoNLL-U, and the tokenizer."""
 
+import re
+
 import conllu
 import pytest
 import spacy
