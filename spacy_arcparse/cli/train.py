@@ -30,6 +30,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="treebanks whose sentences are dropped from the parses, as the dev split's are",
     )
+    parser.add_argument(
+        "--processes",
+        type=inputs.positive,
+        default=1,
+        metavar="N",
+        help="take N steps at a time, one on each core; such a run cannot be repeated to the bit",
+    )
     inputs.add_gpu_option(parser)
     parser.set_defaults(overrides=[])
 
@@ -65,4 +72,4 @@ def run(arguments: argparse.Namespace) -> None:
         words = sum(map(len, runs))
         print(f"{words:,} words from the teacher; {dropped:,} held-out sentences dropped")
         teacher = Teacher(runs, arguments.share)
-    train(nlp, arguments.output, teacher)
+    train(nlp, arguments.output, teacher, arguments.processes)

@@ -8,11 +8,11 @@ from typing import Any
 import safetensors.torch
 import torch
 from spacy.language import Language
-from thinc.api import Model
 
 from ..errors import InputError
 from ..treebank.files import open_output
 from .optimizer import AdamW, Key
+from .parallel import layers_of
 
 # The score and all the scores of each evaluation so far.
 Evaluations = list[tuple[float, dict[str, Any]]]
@@ -60,6 +60,4 @@ class Checkpoint:
 
     def _layer_ids(self) -> list[int]:
         """The optimizer knows layers by IDs that differ from one process to the next."""
-        models = (getattr(pipe, "model", None) for _, pipe in self.nlp.pipeline)
-        layers = (layer for model in models if isinstance(model, Model) for layer in model.walk())
-        return [own.id for layer in layers for own in (layer, *layer.shims)]
+        return [own.id for layer in layers_of(self.nlp) for own in (layer, *layer.shims)]

@@ -1,21 +1,28 @@
-"""spaCy's training loop, able to resume and to learn from a teacher's parses."""
+"""spaCy's training loop, able to resume, to learn from a teacher, and to use several processes."""
 
 import itertools
 import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
 from spacy.training import Example
-from spacy.training.loop import create_evaluation_callback, train_while_improving, update_meta
+from spacy.training.loop import (
+    create_evaluation_callback,
+    subdivide_batch,
+    train_while_improving,
+    update_meta,
+)
 from spacy.util import fix_random_seed, registry, resolve_dot_names
 
 from ..errors import InputError
 from .checkpoint import Checkpoint
 from .optimizer import AdamW
+from .parallel import check_shareable, share_steps
 from .planning import plan_steps, set_steps
 from .teacher import TeacherRun
 
@@ -36,9 +43,17 @@ class Teacher(NamedTuple):
     share: int  # its batches for each batch of the treebank
 
 
-def train(nlp: Language, output: Path, teacher: Teacher | None = None) -> None:
+class _Step(NamedTuple):
+    number: int
+    epoch: int
+    batch: Sequence[Example | TeacherRun]
+
+
+def train(nlp: Language, output: Path, teacher: Teacher | None = None, processes: int = 1) -> None:
     """Train an initialized pipeline. Its config's steps count the treebank's batches alone."""
     teacher = teacher or Teacher([], 0)
+    if processes > 1:
+        check_shareable(nlp)
     config = nlp.config.interpolate()
     names = [config["training"][key] for key in ("train_corpus", "dev_corpus")]
     if config["training"]["max_epochs"] < 0:
@@ -64,7 +79,7 @@ def train(nlp: Language, output: Path, teacher: Teacher | None = None) -> None:
     progress = train_while_improving(
         nlp,
         optimizer,
-        _batches(nlp, examples, teacher, training, last_done),
+        _batches(nlp, _steps(examples, teacher, training), training, last_done, processes),
         lambda: next(replayed, None) or evaluate(),
         exclude=training["frozen_components"],
         **{name: training[name] for name in _LOOP_SETTINGS},
@@ -85,27 +100,52 @@ def train(nlp: Language, output: Path, teacher: Teacher | None = None) -> None:
     close_log()
 
 
-def _batches(
-    nlp: Language,
-    examples: list[Example],
-    teacher: Teacher,
-    training: dict[str, Any],
-    last_done: int,
-) -> Iterator[tuple[int, list[Example]]]:
-    """Each step's epoch and batch. A step that is done gets an empty one, which changes nothing."""
+def _steps(examples: list[Example], teacher: Teacher, training: dict[str, Any]) -> Iterator[_Step]:
     seed = training["seed"] or 0
     gold, parsed = (_endless(own, training["batcher"], seed) for own in (examples, teacher.runs))
-    for step in itertools.count():
-        is_gold = step % (1 + teacher.share) == 0
-        if is_gold:
-            epoch, batch = next(gold)
-        else:
-            batch = next(parsed)[1]
-        if step <= last_done:
-            yield epoch, []
-            continue
-        fix_random_seed((seed << 24 ^ step) % 2**32)  # a resumed run equals an unbroken one
-        yield epoch, batch if is_gold else [run.example(nlp.vocab) for run in batch]
+    numbers = itertools.count()
+    for epoch, batch in gold:
+        yield _Step(next(numbers), epoch, batch)
+        for _, batch in itertools.islice(parsed, teacher.share):
+            yield _Step(next(numbers), epoch, batch)
+
+
+def _batches(
+    nlp: Language, steps: Iterator[_Step], training: dict[str, Any], last_done: int, processes: int
+) -> Iterator[tuple[int, list[Example]]]:
+    """Each step's epoch and batch. One that is done, or a helper's, has an empty batch."""
+    for step in steps:
+        yield step.epoch, _examples(nlp, step, training) if step.number > last_done else []
+        if processes > 1 and step.number >= last_done:
+            count, learn = training["eval_frequency"] - 1, partial(_learn, nlp, training)
+            for own, is_own in share_steps(
+                nlp, training["optimizer"], steps, count, processes - 1, learn
+            ):
+                yield own.epoch, _examples(nlp, own, training) if is_own else []
+
+
+def _examples(nlp: Language, step: _Step, training: dict[str, Any]) -> list[Example]:
+    # With a seed for each step, a resumed run equals an unbroken one.
+    fix_random_seed(((training["seed"] or 0) << 24 ^ step.number) % 2**32)
+    return [own.example(nlp.vocab) if isinstance(own, TeacherRun) else own for own in step.batch]
+
+
+def _learn(nlp: Language, training: dict[str, Any], step: _Step, is_own: bool) -> None:
+    """A helper's step, as spaCy's loop would take it."""
+    if training["before_update"]:
+        training["before_update"](nlp, {"step": step.number, "epoch": step.epoch})
+    if is_own:
+        frozen, annotating = training["frozen_components"], training["annotating_components"]
+        for part in subdivide_batch(
+            _examples(nlp, step, training), training["accumulate_gradient"]
+        ):
+            nlp.update(
+                part, drop=training["dropout"], sgd=False, exclude=frozen, annotates=annotating
+            )
+        for name, pipe in nlp.pipeline:
+            if name not in frozen and getattr(pipe, "is_trainable", False):
+                pipe.finish_update(training["optimizer"])
+    training["optimizer"].step_schedules()
 
 
 def _endless(items: Sequence[_Item], batcher: Callable, seed: int) -> Iterator[tuple[int, Any]]:

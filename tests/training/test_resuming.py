@@ -1,3 +1,5 @@
+import os
+import time
 from dataclasses import replace
 
 import pytest
@@ -6,6 +8,7 @@ from helpers import REPOSITORY, SAMPLE, case, tree_of
 from spacy.tokens import Doc
 
 from spacy_arcparse import read_conllu
+from spacy_arcparse.training import loop
 from spacy_arcparse.training.checkpoint import Checkpoint
 from spacy_arcparse.training.teacher import read_teacher_runs
 from spacy_arcparse.treebank.reader import read_sentences, write_sentences
@@ -100,3 +103,29 @@ def test_bad_input_is_told(train, tmp_path):
     assert "no_such" in train(tmp_path, 1, "--components.arc_parser.no_such=1").err
     (tmp_path / "checkpoint").write_bytes(b"rubbish")
     assert "checkpoint is damaged" in train(tmp_path, 1).err
+
+
+def test_the_steps_of_helpers_reach_the_weights(train, tmp_path, monkeypatch):
+    examples, parent = loop._examples, os.getpid()
+
+    def idle_in_the_parent(nlp, step, training):
+        if os.getpid() == parent and step.number % 30:
+            time.sleep(0.5)  # so that the helper takes the others
+            return []
+        return examples(nlp, step, training)
+
+    monkeypatch.setattr(loop, "_examples", idle_in_the_parent)
+    result = train(tmp_path, 60, "--processes", 2, "--training.eval_frequency=30")
+    assert result.code == 0
+    meta = spacy.load(tmp_path / "model-last").meta
+    assert meta["performance"]["dep_las"] > 0.5
+
+
+def test_a_dead_helper_stops_the_run_and_a_rerun_finishes_it(train, tmp_path, monkeypatch):
+    options = ["--processes", 2, "--training.eval_frequency=3"]
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "_learn", lambda *_: os._exit(1))
+        result = train(tmp_path, 6, *options)
+    assert (result.code, "a training process died" in result.err) == (1, True)
+    resumed = train(tmp_path, 6, *options)
+    assert [line.split()[1] for line in resumed.out.splitlines()[-3:]] == ["------", "3", "6"]
