@@ -52,7 +52,7 @@ def main() -> None:
                 ["git", "clone", *options, "--", arguments.source, folder]
             ).returncode:
                 sys.exit(
-                    f"{arguments.source}: cannot clone {arguments.release}(a folder works too)"
+                    f"{arguments.source}: cannot clone {arguments.release} (a folder works too)"
                 )
         for split in SPLITS:
             shutil.copyfile(

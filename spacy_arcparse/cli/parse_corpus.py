@@ -84,7 +84,7 @@ def _parse_files(pending: list[tuple[Path, Path]], arguments: argparse.Namespace
             for number, (source, target) in enumerate(pending)
         ]
         results = map_on_cluster(
-            FileParser, (settings, arguments.input_format), rows, arguments.address
+            _FileParser, (settings, arguments.input_format), rows, arguments.address
         )
         for result in tqdm(results, total=len(rows), unit=" files", disable=None, leave=False):
             if result["is_fatal"]:
@@ -94,7 +94,7 @@ def _parse_files(pending: list[tuple[Path, Path]], arguments: argparse.Namespace
             yield result["fault"]
 
 
-class FileParser:
+class _FileParser:
     """What each worker runs. It loads the model once."""
 
     def __init__(self, settings: jobs.Settings, input_format: str | None) -> None:

@@ -50,7 +50,7 @@ def is_legal(head: int, dependent: int, label: str) -> bool:
     return (first == "root") == (head == 0) and "root" not in rest
 
 
-def basic_arc(word: int, tree: Tree, confidence: float) -> Arc:
+def _basic_arc(word: int, tree: Tree, confidence: float) -> Arc:
     head, label = tree[word].head, tree[word].deprel
     if not is_legal(head, word, label):
         label = "dep" if head else "root"
@@ -67,5 +67,5 @@ def _reconnect(arcs: list[Arc], detached: dict[int, float], tree: Tree) -> list[
         if not lost:
             break
         word = min((word for word in lost if tree[word].head not in lost), key=detached.__getitem__)
-        arcs.append(basic_arc(word, tree, 1 - detached.pop(word)))
+        arcs.append(_basic_arc(word, tree, 1 - detached.pop(word)))
     return arcs

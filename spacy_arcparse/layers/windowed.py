@@ -20,7 +20,7 @@ from .words import Indices, Words, plain_typography, read_words
 
 Encoder: TypeAlias = Model[list[Doc], list[Floats2d]]
 # A word is known by its first and last characters, so that a huge token costs no more than others.
-MAX_WORD_CHARACTERS = 64
+_MAX_WORD_CHARACTERS = 64
 _CPU = torch.device("cpu")
 
 
@@ -37,9 +37,9 @@ class Reader(NamedTuple):
 
 def clip(form: str) -> str:
     """The form as networks read it: of bounded length, with plain quotes and composed accents."""
-    half = MAX_WORD_CHARACTERS // 2
+    half = _MAX_WORD_CHARACTERS // 2
     form = plain_typography(unicodedata.normalize("NFC", form))
-    return form if len(form) <= MAX_WORD_CHARACTERS else form[:half] + form[-half:]
+    return form if len(form) <= _MAX_WORD_CHARACTERS else form[:half] + form[-half:]
 
 
 def on_device(values: object) -> Tensor:

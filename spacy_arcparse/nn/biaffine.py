@@ -8,7 +8,7 @@ from .layout import MASKED, Layout
 from .scores import ArcScores
 
 
-class Biaffine(nn.Module):
+class _Biaffine(nn.Module):
     """Head and modifier projections of their own, and `n_out` biaffine forms between them."""
 
     def __init__(self, *, n_in: int, width: int, n_out: int, dropout: float) -> None:
@@ -30,10 +30,10 @@ class Biaffine(nn.Module):
         ).transpose(1, 2)
 
 
-class SiblingScorer(nn.Module):
+class _SiblingScorer(nn.Module):
     def __init__(self, *, n_in: int, width: int, dropout: float) -> None:
         super().__init__()
-        self.pairs = Biaffine(n_in=n_in, width=width, n_out=width, dropout=dropout)
+        self.pairs = _Biaffine(n_in=n_in, width=width, n_out=width, dropout=dropout)
         self.as_sibling = projection(n_in, width, dropout)
 
     def forward(self, words: Tensor, layout: Layout) -> list[Tensor]:
@@ -64,10 +64,10 @@ class BiaffineScorer(nn.Module):
         sibling_width: int = 0,
     ) -> None:
         super().__init__()
-        self.arcs = Biaffine(n_in=n_in, width=arc_width, n_out=1, dropout=dropout)
-        self.labels = Biaffine(n_in=n_in, width=label_width, n_out=n_labels, dropout=dropout)
+        self.arcs = _Biaffine(n_in=n_in, width=arc_width, n_out=1, dropout=dropout)
+        self.labels = _Biaffine(n_in=n_in, width=label_width, n_out=n_labels, dropout=dropout)
         self.siblings = (
-            SiblingScorer(n_in=n_in, width=sibling_width, dropout=dropout)
+            _SiblingScorer(n_in=n_in, width=sibling_width, dropout=dropout)
             if sibling_width
             else None
         )

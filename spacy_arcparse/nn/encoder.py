@@ -7,8 +7,8 @@ from .blocks import UPOS_IDS, BiLSTM, sequence_dropout
 from .layout import Layout
 
 # The columns of a word's features: hashes of the word, hashes of its parts, then two wordpieces.
-WORD_HASHES = 2
-PART_HASHES = 7
+_WORD_HASHES = 2
+_PART_HASHES = 7
 
 
 class FastEncoder(nn.Module):
@@ -57,10 +57,10 @@ class FastEncoder(nn.Module):
 
     def views(self, features: Tensor) -> Tensor:
         """[words, columns] -> [words, the input of `mix`]."""
-        pieces_start = WORD_HASHES + PART_HASHES
+        pieces_start = _WORD_HASHES + _PART_HASHES
         views = [
-            self.words(features[:, :WORD_HASHES] % self.words.num_embeddings),
-            self.parts(features[:, WORD_HASHES:pieces_start] % self.parts.num_embeddings),
+            self.words(features[:, :_WORD_HASHES] % self.words.num_embeddings),
+            self.parts(features[:, _WORD_HASHES:pieces_start] % self.parts.num_embeddings),
         ]
         if len(self.table):
             views.append(self.table[features[:, pieces_start:]].flatten(1).float())

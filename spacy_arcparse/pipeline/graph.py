@@ -82,14 +82,14 @@ class EnhancedGraph(Graph[Node]):
         return graph
 
 
-class StoredGraph(NamedTuple):
+class _StoredGraph(NamedTuple):
     """A graph without any Token, which is quicker to read."""
 
     empty: dict[Place, Row]
     edges: list[tuple[Place, Place, str, float | None]]  # dependent, head, label, confidence
 
 
-def read_stored_graph(stored: storage.Stored) -> StoredGraph:
+def read_stored_graph(stored: storage.Stored) -> _StoredGraph:
     entries = (sorted(stored[name].items()) for name in (EDGES, EMPTY_NODES))
     return _read(stored.doc, next(entries), next(entries), stored.index_at)
 
@@ -187,7 +187,7 @@ def _read(
     word_entries: Iterable[tuple[int, Any]],
     empty_entries: Iterable[tuple[int, Any]],
     index_at: Callable[[int], int | None],
-) -> StoredGraph:
+) -> _StoredGraph:
     """Edges in the order of CoNLL-U, less those that leave the Doc and a merge's loops."""
 
     def place_of(offset: int, number: int) -> Place | None:
@@ -214,7 +214,7 @@ def _read(
             head = () if head_offset is None else place_of(offset + head_offset, head_number)
             if head is not None and head != dependent:
                 edges.setdefault((dependent, head, label), confidence)
-    return StoredGraph(empty, [(*key, edges[key]) for key in sorted(edges)])
+    return _StoredGraph(empty, [(*key, edges[key]) for key in sorted(edges)])
 
 
 def _node(doc: Doc, place: Place) -> Node:

@@ -17,7 +17,7 @@ from spacy.tokens import Doc, Token
 from ..errors import InputError
 from ..layers.words import FORM_STORE, stored_entries
 
-DOC_FORMAT = 1
+_DOC_FORMAT = 1
 
 FORMAT = "arcparse_format"  # on the first token
 COMMENTS = "arcparse_comments"  # on the first word of each sentence that came from a file
@@ -43,14 +43,14 @@ def key(name: str, offset: int) -> tuple[str, str, int, None]:
 
 
 def stamp(doc: Doc) -> None:
-    doc.user_data[key(FORMAT, 0)] = DOC_FORMAT
+    doc.user_data[key(FORMAT, 0)] = _DOC_FORMAT
 
 
 def check_format(doc: Doc) -> None:
-    if (stored := doc.user_data.get(key(FORMAT, 0), DOC_FORMAT)) > DOC_FORMAT:
+    if (stored := doc.user_data.get(key(FORMAT, 0), _DOC_FORMAT)) > _DOC_FORMAT:
         raise InputError(
             f"the Doc has format {stored}, and this spacy_arcparse reads formats up to "
-            f"{DOC_FORMAT}; upgrade spacy_arcparse"
+            f"{_DOC_FORMAT}; upgrade spacy_arcparse"
         )
 
 

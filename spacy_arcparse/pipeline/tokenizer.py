@@ -29,7 +29,7 @@ from .token_classifiers import (
 )
 
 # A longer run without whitespace is one word: spaCy's rules take quadratic time on it.
-MAX_CHUNK_CHARACTERS = 1000
+_MAX_CHUNK_CHARACTERS = 1000
 _CACHED_CHUNKS = 100_000
 _CHUNKS = re.compile(r"(\S+)")
 _PUNCTUATED_WORD = re.compile(r'([("“]*)([A-Za-z]{2,})([,.;:!?)"”]+)')
@@ -133,7 +133,7 @@ class TreebankTokenizer:
 
     def _is_huge(self, chunk: str) -> bool:
         # Languages that write no spaces have tokenizers of another kind.
-        return len(chunk) > MAX_CHUNK_CHARACTERS and isinstance(self.base, Tokenizer)
+        return len(chunk) > _MAX_CHUNK_CHARACTERS and isinstance(self.base, Tokenizer)
 
     def _junctions_of(self, chunk: str) -> Iterator[tuple[int, list[str], str]]:
         chunk = plain_typography(chunk)

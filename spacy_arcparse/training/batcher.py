@@ -8,7 +8,7 @@ from typing import TypeVar
 from spacy import registry
 from spacy.util import minibatch
 
-Item = TypeVar("Item", bound=Sized)
+_Item = TypeVar("_Item", bound=Sized)
 _SORTED_TOGETHER = 4096
 
 
@@ -19,10 +19,10 @@ def create_length_batcher(words: int = 450) -> Callable:
     return partial(batch_by_length, words=words)
 
 
-def batch_by_length(items: Iterable[Item], words: int) -> Iterator[list[Item]]:
+def batch_by_length(items: Iterable[_Item], words: int) -> Iterator[list[_Item]]:
     """Little is padded, and unlike with spaCy's sorting batcher, lengths do not rise in waves."""
     for buffer in minibatch(items, _SORTED_TOGETHER):
-        batches: list[list[Item]] = []
+        batches: list[list[_Item]] = []
         filled = words
         for item in sorted(buffer, key=len, reverse=True):
             if filled >= words:

@@ -23,7 +23,7 @@ from ..treebank.sentence import BLANK, Sentence
 
 
 @dataclass
-class Outcomes:
+class _Outcomes:
     """Whether each prediction was right, and the probabilities that it came with."""
 
     right: list[bool] = field(default_factory=list)
@@ -51,15 +51,15 @@ def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list
     return pipes
 
 
-def outcomes(nlp: Language, sentences: Sequence[Sentence], source: str) -> dict[str, Outcomes]:
+def outcomes(nlp: Language, sentences: Sequence[Sentence], source: str) -> dict[str, _Outcomes]:
     """Parse the words alone, and judge heads, labels, and edges within and beyond the tree."""
     keep = ("upos",) if reads_gold_upos(nlp) else ()
     parsed = Annotator(nlp).docs((sentence.only(*keep) for sentence in sentences), source)
     has_graphs = any(isinstance(pipe, EudTreeSplitter) for _, pipe in nlp.pipeline)
-    found: dict[str, Outcomes] = {}
+    found: dict[str, _Outcomes] = {}
     for gold, (_, doc) in zip(sentences, parsed, strict=True):
         for name, right, probabilities in _judge(doc, gold, has_graphs):
-            found.setdefault(name, Outcomes()).right.append(right)
+            found.setdefault(name, _Outcomes()).right.append(right)
             found[name].probabilities.append(probabilities)
     return found
 

@@ -15,7 +15,7 @@ from .optimizer import AdamW, Key
 from .parallel import layers_of
 
 # The score and all the scores of each evaluation so far.
-Evaluations = list[tuple[float, dict[str, Any]]]
+_Evaluations = list[tuple[float, dict[str, Any]]]
 
 
 class Checkpoint:
@@ -23,7 +23,7 @@ class Checkpoint:
         """A run resumes only from a checkpoint with the same `settings`."""
         self.path, self.nlp, self.optimizer, self.settings = path, nlp, optimizer, settings
 
-    def save(self, evaluations: Evaluations) -> None:
+    def save(self, evaluations: _Evaluations) -> None:
         places = {own: place for place, own in enumerate(self._layer_ids())}
         tensors = {
             f"{places[layer]} {parameter} {name}": tensor
@@ -35,7 +35,7 @@ class Checkpoint:
         with open_output(self.path) as file:
             file.write(safetensors.torch.save(tensors, metadata))
 
-    def restore(self) -> Evaluations:
+    def restore(self) -> _Evaluations:
         if not self.path.exists():
             return []
         try:

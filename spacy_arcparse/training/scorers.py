@@ -40,10 +40,10 @@ def create_graph_scorer() -> Callable:
 
 @registry.scorers("spacy_arcparse.tag_scorer.v1")
 def create_tag_scorer() -> Callable:
-    return score_tags
+    return _score_tags
 
 
-def score_tags(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+def _score_tags(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
     """Accuracy on the aligned words that have the column in the reference."""
     columns = {"pos_acc": POS, "tag_acc": TAG, "morph_acc": MORPH, "lemma_acc": LEMMA}
     right, given = np.zeros((2, len(columns)))

@@ -12,7 +12,7 @@ from .sentence import Row, Sentence
 Span = tuple[int, int]
 
 
-class PlacedWord(NamedTuple):
+class _PlacedWord(NamedTuple):
     span: Span  # of its token, in the text without spaces
     in_multiword: bool
     form: str  # in lower case
@@ -28,7 +28,7 @@ class Analysis:
         self.sentences = list(sentences)
         self.sentence_spans: list[Span] = []
         self.token_spans: list[Span] = []
-        self.words: list[PlacedWord] = []
+        self.words: list[_PlacedWord] = []
         self.first_words: list[int] = []  # of each sentence, as an index into `words`
         self._tokens: list[tuple[Sentence, Row]] = []
         pieces = []
@@ -43,7 +43,7 @@ class Analysis:
                 self._tokens.append((sentence, token))
                 for word in words:
                     form = word.form if token.is_range else pieces[-1]
-                    self.words.append(PlacedWord(span, token.is_range, form.lower(), index, word))
+                    self.words.append(_PlacedWord(span, token.is_range, form.lower(), index, word))
             self.sentence_spans.append((sentence_start, end))
         self.text = "".join(pieces)
 
@@ -66,7 +66,7 @@ def align_words(gold: Analysis, system: Analysis) -> dict[int, int]:
     return {theirs: ours for ours, theirs in _pairs(gold.words, system.words)}
 
 
-def _pairs(gold: list[PlacedWord], system: list[PlacedWord]) -> Iterator[tuple[int, int]]:
+def _pairs(gold: list[_PlacedWord], system: list[_PlacedWord]) -> Iterator[tuple[int, int]]:
     ours = theirs = 0
     while ours < len(gold) and theirs < len(system):
         if gold[ours].in_multiword or system[theirs].in_multiword:
@@ -85,7 +85,7 @@ def _pairs(gold: list[PlacedWord], system: list[PlacedWord]) -> Iterator[tuple[i
 
 
 def _multiword_region(
-    gold: list[PlacedWord], system: list[PlacedWord], ours: int, theirs: int
+    gold: list[_PlacedWord], system: list[_PlacedWord], ours: int, theirs: int
 ) -> tuple[range, range]:
     """The words of both sides under a chain of overlapping multiword tokens."""
     sides, at = (gold, system), [ours, theirs]
@@ -96,10 +96,10 @@ def _multiword_region(
         at[1 - leading] += 1
     first = tuple(at)
 
-    def upcoming() -> list[tuple[int, PlacedWord]]:
+    def upcoming() -> list[tuple[int, _PlacedWord]]:
         return [(side, sides[side][at[side]]) for side in (0, 1) if at[side] < len(sides[side])]
 
-    def is_inside(word: PlacedWord) -> bool:
+    def is_inside(word: _PlacedWord) -> bool:
         return word.span[0] < end if word.in_multiword else word.span[1] <= end
 
     while any(is_inside(word) for _, word in upcoming()):

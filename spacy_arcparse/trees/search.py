@@ -55,7 +55,7 @@ def sibling_triples(heads: Sequence[int]) -> list[tuple[int, int, int]]:
     return triples
 
 
-def tree_score(heads: Sequence[int], scores: Scores, siblings: Scores | None = None) -> float:
+def _tree_score(heads: Sequence[int], scores: Scores, siblings: Scores | None = None) -> float:
     total = float(scores[np.arange(1, len(scores)), heads].sum())
     if siblings is not None:
         total += float(sum(siblings[triple] for triple in sibling_triples(heads)))
@@ -88,7 +88,7 @@ def ranked_trees(
         for arc in forbidden:
             narrowed[arc] = -np.inf
         if heads := best_tree(narrowed, projective, siblings):
-            cost = -tree_score(heads, scores, siblings)
+            cost = -_tree_score(heads, scores, siblings)
             heapq.heappush(queue, (cost, next(arrival), heads, forced, forbidden))
 
     add_best([], [])
