@@ -1,7 +1,7 @@
 VENV ?= .venv
 PYTHON ?= python3
 BIN := $(VENV)/bin
-SAMPLE := assets/sample.conllu
+DEMO := build/demo
 
 .PHONY: install demo test lint
 
@@ -15,11 +15,11 @@ $(VENV)/.installed: pyproject.toml
 	touch $@
 
 demo: install
-	$(BIN)/python -m spacy train configs/fast.cfg --output training/demo \
-		--paths.train $(SAMPLE) --paths.dev $(SAMPLE) --training.max_steps 200 \
-		--training.batcher.words 100 --corpora.train.min_words 2000
-	echo "The baker wanted to sing and dance. A dog sleeps in the barn." \
-		| $(BIN)/arcparse parse --model training/demo/model-best
+	mkdir -p $(DEMO)
+	$(BIN)/arcparse parse assets/demo.txt --output $(DEMO)/parse.conllu
+	cat $(DEMO)/parse.conllu
+	$(BIN)/arcparse render $(DEMO)/parse.conllu --output $(DEMO)/parse.html
+	@echo "The trees and graphs are drawn in $(DEMO)/parse.html"
 
 test: install
 	$(BIN)/python -m pytest
