@@ -34,6 +34,8 @@ _CACHED_CHUNKS = 100_000
 _CHUNKS = re.compile(r"(\S+)")
 _PUNCTUATED_WORD = re.compile(r'([("“]*)([A-Za-z]{2,})([,.;:!?)"”]+)')
 _AS_IT_IS = ""
+# A rarer misspelling teaches no expansion: one "bakers" for "baker's" would cut the plural.
+_LEAST_TYPOS = 6
 
 _Token = tuple[str, ...]  # a surface token, in one piece for each of its words
 # A chunk's tokens, and their texts unless one of them may stand for several words.
@@ -44,6 +46,7 @@ class _GoldToken(NamedTuple):
     pieces: _Token
     forms: _Token
     ends_chunk: bool
+    is_typo: bool
 
 
 @registry.tokenizers("spacy_arcparse.TreebankTokenizer.v1")
@@ -230,9 +233,14 @@ class TreebankTokenizer:
         def reading(token: _GoldToken) -> str:
             return _key("\t".join(token.forms)) if len(token.forms) > 1 else _AS_IT_IS
 
+        seen = Counter(
+            (_key("".join(token.pieces)), reading(token), token.is_typo)
+            for text in texts
+            for token in text
+        )
         counts: dict[str, Counter[str]] = defaultdict(Counter)
-        for token in (token for text in texts for token in text):
-            counts[_key("".join(token.pieces))][reading(token)] += 1
+        for (surface, option, is_typo), count in seen.items():
+            counts[surface][_AS_IT_IS if is_typo and count < _LEAST_TYPOS else option] += count
         self._expansions = {
             surface: [option for option, _ in own.most_common()]
             for surface, own in counts.items()
@@ -242,7 +250,8 @@ class TreebankTokenizer:
         for text in texts:
             tokens = [token.pieces for token in text]
             for index, token in enumerate(text):
-                if len(options := self._expansions.get(_key("".join(token.pieces)), [])) > 1:
+                options = self._expansions.get(_key("".join(token.pieces)), [])
+                if len(options) > 1 and reading(token) in options:
                     samples.append(
                         (context_features(tokens, index), options, options[0], reading(token))
                     )
@@ -263,9 +272,7 @@ def _gold_tokens(doc: Doc) -> list[_GoldToken]:
             ends_chunk = (
                 bool(words[-1].whitespace_) or index == len(doc) or doc[index].text.isspace()
             )
-            tokens.append(
-                _GoldToken(
-                    tuple(word.text for word in words), tuple(map(form_of, words)), ends_chunk
-                )
-            )
+            pieces, forms = tuple(word.text for word in words), tuple(map(form_of, words))
+            is_typo = any("Typo=Yes" in word.morph for word in words)
+            tokens.append(_GoldToken(pieces, forms, ends_chunk, is_typo))
     return tokens

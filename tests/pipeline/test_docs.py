@@ -15,6 +15,8 @@ from spacy_arcparse.pipeline import storage
 
 CLEAN = case("00").read_text()
 
+OUR_TOKENIZER = {"nlp": {"tokenizer": {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v1"}}}
+
 
 def written(docs, tmp_path):
     write_conllu(docs, tmp_path / "out.conllu")
@@ -138,9 +140,7 @@ def test_any_text_is_kept_and_written_as_valid_conllu(nlp, tmp_path):
 
 
 def test_the_tokenizer_learns_multiword_tokens(tmp_path):
-    nlp = spacy.blank(
-        "es", config={"nlp": {"tokenizer": {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v1"}}}
-    )
+    nlp = spacy.blank("es", config=OUR_TOKENIZER)
     assert [token.text for token in nlp("¿Vas  al río?")] == ["¿", "Vas", " ", "al", "río", "?"]
     nlp.initialize(lambda: examples_of(nlp, case("01")))
     nlp.to_disk(tmp_path / "model")
@@ -159,11 +159,19 @@ def test_the_tokenizer_uses_context_where_a_token_has_two_readings(tmp_path):
     )
     plain = row("1", "mange") + row("2", "des") + row("3", "pommes")
     (tmp_path / "in.conllu").write_text(f"{contracted}\n{plain}\n" * 5)
-    nlp = spacy.blank(
-        "xx", config={"nlp": {"tokenizer": {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v1"}}}
-    )
+    nlp = spacy.blank("xx", config=OUR_TOKENIZER)
     nlp.initialize(lambda: examples_of(nlp, tmp_path / "in.conllu"))
     assert [len(nlp(text)) for text in ("prix des noix", "mange des noix")] == [4, 3]
+
+
+@pytest.mark.parametrize(("times", "words"), [(1, ["bakers"]), (20, ["baker", "s"])])
+def test_the_tokenizer_learns_only_common_misspellings(tmp_path, times, words):
+    rows = ["1-2 bakers _ _ _ _", "1 baker _ _ _ _", "2 s _ _ _ Typo=Yes"]
+    sentence = "".join(row.replace(" ", "\t") + "\t_" * 4 + "\n" for row in rows)
+    (tmp_path / "in.conllu").write_text(f"{sentence}\n" * times)
+    nlp = spacy.blank("en", config=OUR_TOKENIZER)
+    nlp.initialize(lambda: examples_of(nlp, tmp_path / "in.conllu"))
+    assert [token.text for token in nlp("bakers")] == words
 
 
 def test_a_huge_token_spoils_nothing_around_it(nlp):
