@@ -27,12 +27,17 @@ vars:
   parses: assets/parses-${vars.lang}
   student: ${vars.treebank}-${vars.release}/student
   student_epochs: 13
+  # For `adapt`: your CoNLL-U, and more arguments for `arcparse adapt`, such as " --model DIR".
+  own_train: assets/own/train.conllu
+  own_test: assets/own/test.conllu
+  adapt_options: ""
 
 directories: [assets, metrics, packages, training]
 
 workflows:
   all: [assets, train, calibrate, evaluate, package]
   distill: [teach, student, ship-student]
+  adapt: [train-further, ship-adapted]
 
 # No command lists outputs: spaCy would then skip it even after the code has changed.
 commands:
@@ -101,3 +106,18 @@ commands:
       - python -m spacy_arcparse compress --force training/${vars.student}/model-best training/${vars.student}/model-small
       - python -m spacy_arcparse calibrate training/${vars.student}/model-small ${vars.data}/dev.conllu
       - python benchmarks/accuracy.py training/${vars.student}/model-small ${vars.data}/test.conllu --output metrics/${vars.student}
+
+  - name: train-further
+    help: Train the bundled pipeline further on your own sentences
+    script:
+      - >-
+        python -m spacy_arcparse adapt "${vars.own_train}" training/adapted --force
+        --gpu-id ${vars.gpu} ${vars.adapt_options}
+
+  - name: ship-adapted
+    help: Score the adapted pipeline on your test sentences, and build its wheel
+    script:
+      - python benchmarks/accuracy.py training/adapted "${vars.own_test}" --output metrics/adapted
+      - >-
+        python -m spacy package training/adapted packages --force --build wheel
+        --name ${vars.package_name}_adapted --version ${vars.package_version}

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from ..errors import InputError, PipelineError
 from . import (
+    adapt,
     analyze,
     calibrate,
     compress,
@@ -29,6 +30,7 @@ _COMMANDS = (
     analyze,
     render,
     train,
+    adapt,
     calibrate,
     compress,
 )

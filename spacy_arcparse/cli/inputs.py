@@ -31,6 +31,10 @@ def add_skip_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_model_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="NAME_OR_DIR", help="default: the English pipeline")
+
+
 def add_gpu_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--gpu-id", type=int, default=-1, metavar="N", help="default: the CPU")
 
@@ -95,7 +99,9 @@ def load_pipeline(name: str | None) -> "Language":
         return load() if name is None else spacy.load(name)
     except (OSError, ValueError, KeyError, RuntimeError) as error:
         cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"{name}: cannot load this pipeline: {cause}") from None
+        raise InputError(
+            f"{name or 'the bundled model'}: cannot load this pipeline: {cause}"
+        ) from None
 
 
 def positive(text: str) -> int:

@@ -83,7 +83,7 @@ class Worker:
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="NAME_OR_DIR", help="default: the English pipeline")
+    inputs.add_model_option(parser)
     inputs.add_format_option(parser, ("text", "lines", *inputs.TREEBANK_FORMATS))
     inputs.add_skip_option(parser)
     parser.add_argument(

@@ -1,7 +1,7 @@
 """A PyTorch module inside a Thinc model, built once its sizes are known."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -68,11 +68,18 @@ class SizedShim(InPlaceShim):
         self._model = self.make_module(**sizes).to(get_torch_default_device())
         return self._model
 
-    def grow(self, **sizes: Any) -> None:
-        """Build the module larger. What it has learned stays, and the new weights are zero."""
+    def grow(self, like: Sequence[int] = (), **sizes: Any) -> None:
+        """Build the module larger. What it has learned stays.
+
+        New classes start as copies of the old classes `like`, and other new weights at zero.
+        """
         learned = self._model.state_dict()
         for name, tensor in self.build(**self.cfg["sizes"] | sizes).state_dict().items():
-            tensor.zero_()[tuple(map(slice, learned[name].shape))] = learned[name]
+            own = learned[name]
+            for axis, size in enumerate(own.shape):
+                if like and tensor.shape[axis] == size + len(like):
+                    own = own.index_select(axis, torch.tensor([*range(size), *like]).to(own.device))
+            tensor.zero_()[tuple(map(slice, own.shape))] = own
         self.id = Shim(None).id  # an optimizer keeps tensors of the old shapes under the old one
 
     def module(self, is_train: bool) -> Any:

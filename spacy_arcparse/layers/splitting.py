@@ -1,6 +1,6 @@
 """Training and running the labeller of the `full` split."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, compress, groupby, pairwise
 from math import prod
 from operator import mul
@@ -15,7 +15,7 @@ from ..eud.case_labels import CASE, RELATION, learn_lexicon, pointers_used
 from ..eud.collate import collate
 from ..eud.repair import repair_tree
 from ..eud.split import split_graph
-from ..eud.tree import BASIC, TREES, Arc, Slot, Split, Tree
+from ..eud.tree import BASIC, TREES, Arc, Slot, Split, Tree, universal
 from ..nn.losses import UNKNOWN, cross_entropy
 from ..nn.tree_index import TreeIndex
 from ..nn.tree_labeller import Nodes, TreeLabeller
@@ -35,6 +35,12 @@ _OVERRULING_RATIO = 4.0
 _Found = tuple[int, int, int, float]
 
 
+class _Deprels(TagSet):
+    def indices(self, tags: Iterable[str]) -> Indices:
+        """A subtype that training has not shown is read as its main type."""
+        return super().indices([tag if tag in self.ids else universal(tag) for tag in tags])
+
+
 class FullSplit:
     """The tags of the `full` split, and what the network makes of them."""
 
@@ -42,7 +48,7 @@ class FullSplit:
         self.lexicon = stored["lexicon"]
         self.brackets = [TagSet(tags) for tags in stored["brackets"]]
         self.relations = [TagSet(tags) for tags in stored["relations"]]
-        self.deprels, self.cases = TagSet(stored["deprels"]), TagSet(stored["cases"])
+        self.deprels, self.cases = _Deprels(stored["deprels"]), TagSet(stored["cases"])
         further = stored["brackets"][1:]
         self._has_head = np.array([brackets.has_head(tag) for own in further for tag in own])
         self._bounds = [0, *accumulate(map(len, further))]

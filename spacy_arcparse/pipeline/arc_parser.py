@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ from .base import (
 from .confidence import calibrated
 from .constraints import Constraints
 from .examples import UNSURE_BOUNDARIES, AlignedExample, align
+from .new_labels import confusions, likest
 from .noun_chunks import ud_noun_chunks
 from .segmentation import Probabilities, binding_flags, by_punctuation, segment
 from .sentences import local_heads
@@ -111,11 +113,29 @@ class ArcParser(HeadPipe):
             raise ValueError(f"A label is a string that is not empty, not {label!r}.")
         if (label := to_spacy_label(label)) in self.cfg["labels"]:
             return 0
-        self.cfg["labels"] = [*self.cfg["labels"], label]
-        self.vocab.strings.add(label)
-        if shim_of(self.model).is_built:
-            shim_of(self.model).grow(n_labels=len(self.cfg["labels"]))
+        self._add_labels([label])
         return 1
+
+    def _extend_labels(self, examples: Sequence[Example]) -> None:
+        known = self.cfg["labels"]
+        new = sorted(self._labels_of(examples) - set(known))
+        self._add_labels(new, likest(new, known, confusions(examples, attrgetter("dep_"))))
+
+    def _add_labels(self, new: list[str], like: Sequence[int] = ()) -> None:
+        self.cfg["labels"] = self.cfg["labels"] + new
+        for label in self.labels:
+            self.vocab.strings.add(label)
+        if shim_of(self.model).is_built:
+            shim_of(self.model).grow(like, n_labels=len(self.cfg["labels"]))
+
+    def _labels_of(self, examples: Iterable[Example]) -> set[str]:
+        found: set[str] = set()
+        for example in examples:
+            # From the reference alone, so that no label is lost to a misalignment.
+            reference = Example(example.reference, example.reference)
+            for _, _, names in self._gold_trees(reference, align(reference)):
+                found.update(filter(None, names))
+        return found
 
     def initialize(
         self,
@@ -125,13 +145,9 @@ class ArcParser(HeadPipe):
         labels: list[str] | None = None,
     ) -> None:
         validate_get_examples(get_examples, "ArcParser.initialize")
-        found = {to_spacy_label(label) for label in labels or ()}
-        if labels is None:
-            for example in get_examples():
-                # From the reference alone, so that no label is lost to a misalignment.
-                reference = Example(example.reference, example.reference)
-                for _, _, names in self._gold_trees(reference, align(reference)):
-                    found.update(filter(None, names))
+        found = (
+            self._labels_of(get_examples()) if labels is None else {*map(to_spacy_label, labels)}
+        )
         known = self.cfg["labels"]
         if not found and known == [ROOT, UNSPECIFIED]:
             raise InputError(

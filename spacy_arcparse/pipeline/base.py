@@ -99,6 +99,10 @@ class HeadPipe(TrainablePipe):
         losses[self.name] += loss.item()
         return losses
 
+    def _extend_labels(self, examples: Sequence[Example]) -> None:
+        """Add the examples' new labels to a trained pipe. Their Docs hold its predictions."""
+        raise NotImplementedError
+
     def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
         raise NotImplementedError
 

@@ -1,7 +1,8 @@
 """The `eud_tree_splitter` pipe."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from ..eud.empty_nodes import collapse
 from ..eud.tree import TREES, Arc, Split, Tree
 from ..layers.head import Encoded, Head, initialize_head
 from ..layers.paper_splitting import PaperSplit
+from ..layers.shim import shim_of
 from ..layers.splitting import FullSplit
 from ..layers.tags import GoldGraph, Predicted
 from ..layers.words import Indices, stored_entries
@@ -35,6 +37,7 @@ from .base import (
     first_rows,
 )
 from .examples import UNALIGNED, align
+from .new_labels import likest
 from .predicted_graphs import Placed, write_predictions
 from .segmentation import binding_flags, by_punctuation, segment
 from .sentences import given_sentences
@@ -88,12 +91,7 @@ class EudTreeSplitter(HeadPipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         validate_get_examples(get_examples, "EudTreeSplitter.initialize")
-        graphs = [
-            (tree, arcs)
-            for example in get_examples()
-            for _, tree, arcs in gold_graphs(example.reference)
-        ]
-        if not graphs:
+        if not (graphs := _all_graphs(get_examples())):
             raise InputError(
                 "the training data has no enhanced graphs. Give eud_tree_splitter a treebank with "
                 "HEAD, DEPREL and DEPS, or remove it from the pipeline."
@@ -101,6 +99,15 @@ class EudTreeSplitter(HeadPipe):
         self.cfg |= {"tags": _SPLITS[self.cfg["split"]].learn(graphs), "calibration": {}}
         docs = [example.predicted for example in islice(get_examples(), 10)]
         initialize_head(self.model, docs, split=self.cfg["split"], **self._split.sizes)
+
+    def _extend_labels(self, examples: Sequence[Example]) -> None:
+        known, found = self.cfg["tags"], self._split.learn(_all_graphs(examples))
+        relations, lexicon = list(known["relations"]), found["lexicon"] | known["lexicon"]
+        for tree, own in enumerate(known["relations"]):
+            new = sorted(set(found["relations"][tree]) - set(own))
+            relations[tree] = own + new
+            self.cfg["tags"] = known | {"relations": list(relations), "lexicon": lexicon}
+            shim_of(self.model).grow(likest(new, own, Counter()), **self._split.sizes)
 
     @collector_paused()
     def predict(self, docs: Iterable[Doc]) -> _Labelled | None:
@@ -195,7 +202,7 @@ class EudTreeSplitter(HeadPipe):
         return self._split.loss(batch, gold)
 
 
-def gold_graphs(doc: Doc) -> Iterator[tuple[Indices, Tree, list[Arc]]]:
+def _gold_graphs(doc: Doc) -> Iterator[tuple[Indices, Tree, list[Arc]]]:
     """The sentences that have a whole tree and a graph. A graph must reach all its nodes."""
     sentences = given_sentences(tokens := Tokens([doc]))
     graphs = sentence_graphs(storage.Stored(doc), sentences)
@@ -211,13 +218,17 @@ def gold_graphs(doc: Doc) -> Iterator[tuple[Indices, Tree, list[Arc]]]:
             yield words, tree, collapse(graph)
 
 
+def _all_graphs(examples: Iterable[Example]) -> list[tuple[Tree, list[Arc]]]:
+    return [graph[1:] for example in examples for graph in _gold_graphs(example.reference)]
+
+
 def _aligned_graphs(example: Example) -> Iterator[tuple[Indices, Tree, list[Arc]]]:
     """The gold graphs whose words the predicted Doc has too, with the indices of those."""
     if not stored_entries(example.reference, storage.EDGES):
         return
     to_gold = align(example).to_gold.tolist()
     from_gold = {gold: index for index, gold in enumerate(to_gold)}
-    for words, tree, arcs in gold_graphs(example.reference):
+    for words, tree, arcs in _gold_graphs(example.reference):
         own = [from_gold.get(gold, UNALIGNED) for gold in words.tolist()]
         if UNALIGNED not in own:
             yield np.array(own), tree, arcs

@@ -53,6 +53,19 @@ def learn_rules(examples: Iterable[tuple[TaggedForm, str]]) -> dict[str, Rule]:
     return rules
 
 
+def amend_rules(
+    rules: Mapping[str, Rule], examples: Iterable[tuple[TaggedForm, str]]
+) -> dict[str, Rule]:
+    """With a rule for each of these words that would get another lemma than its commonest."""
+    amended = dict(rules)
+    for (word, lemma), _ in reversed(Counter(examples).most_common()):
+        if lemma_of(word, amended) != lemma:
+            # Whatever its finer tags, which the examples may lack.
+            own = (context for context in _contexts(word) if context.startswith("="))
+            amended |= dict.fromkeys(own, _rule(word.form, lemma))
+    return amended
+
+
 def _contexts(word: TaggedForm) -> list[str]:
     """From the narrowest to the widest."""
     form, upos, details = word

@@ -16,13 +16,15 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..layers.head import Encoded, Head, initialize_head
+from ..layers.shim import shim_of
 from ..layers.tagging import Columns, best_tags, tag_loss
 from ..layers.words import Indices, Words, plain_typography
 from ..treebank.sentence import BLANK
 from .base import HeadPipe, Scorer, first_rows
 from .examples import UNALIGNED, align
-from .lemmas import Rule, TaggedForm, learn_rules, lemma_of
+from .lemmas import Rule, TaggedForm, amend_rules, learn_rules, lemma_of
 from .multiword import form_of
+from .new_labels import confusions, likest
 
 _CACHED_LEMMAS = 50_000
 _COLUMNS = [POS, TAG, MORPH]
@@ -46,19 +48,21 @@ class TreebankTagger(HeadPipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         validate_get_examples(get_examples, "TreebankTagger.initialize")
-        words = [
-            (form_of(token), _tag_of(token), token.lemma_)
-            for example in get_examples()
-            for token in example.reference
-            if not token.text.isspace()
-        ]
-        tags = _fullest({tag for _, tag, _ in words})
-        rules = learn_rules((_tagged(form, tag), lemma) for form, tag, lemma in words if lemma)
+        found, lemmas = _annotations(get_examples())
+        tags, rules = _fullest(found), learn_rules(lemmas)
         if not rules and not any(map(any, tags)):
             raise InputError("the training data has no tags, features or lemmas for the tagger")
         self.cfg |= {"tags": tags, "lemma_rules": rules}
         docs = [example.predicted for example in islice(get_examples(), 10)]
         initialize_head(self.model, docs, n_tags=len(tags))
+
+    def _extend_labels(self, examples: Sequence[Example]) -> None:
+        known, (found, lemmas) = self.cfg["tags"], _annotations(examples)
+        new = [tag for tag in _fullest(found | set(map(tuple, known))) if tag not in known]
+        rules = amend_rules(self.cfg["lemma_rules"], lemmas)
+        self.cfg |= {"tags": known + new, "lemma_rules": rules}
+        like = likest([*map(tuple, new)], [*map(tuple, known)], confusions(examples, _tag_of))
+        shim_of(self.model).grow(like, n_tags=len(self.cfg["tags"]))
 
     def predict(self, docs: Iterable[Doc]) -> tuple[Words, Indices] | None:
         """The words of the batch, and the index of each one's tag."""
@@ -115,6 +119,20 @@ class _Lemmas(dict[tuple[str, int], str]):
         if len(self) >= _CACHED_LEMMAS:
             self.clear()
         return self.setdefault(key, lemma_of(_tagged(key[0], self.tags[key[1]]), self.rules))
+
+
+def _annotations(
+    examples: Iterable[Example],
+) -> tuple[set[tuple[str, str, str]], list[tuple[TaggedForm, str]]]:
+    """The gold tags, and the words that have a lemma with it."""
+    words = [
+        (form_of(token), _tag_of(token), token.lemma_)
+        for example in examples
+        for token in example.reference
+        if not token.text.isspace()
+    ]
+    lemmas = [(_tagged(form, tag), lemma) for form, tag, lemma in words if lemma]
+    return {tag for _, tag, _ in words}, lemmas
 
 
 def _tag_of(token: Token) -> tuple[str, str, str]:

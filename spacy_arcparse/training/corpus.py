@@ -79,6 +79,12 @@ class ConlluCorpus:
             raise InputError.at(str(path), 1, "there is no sentence to use")
         return sentences
 
+    @staticmethod
+    def check_heads(sentences: list[Sentence]) -> None:
+        if not any(head is not None for sentence in sentences for head in sentence.heads):
+            first = sentences[0]
+            raise first.error(first.rows[0], "no word has a HEAD, so there is nothing to learn")
+
     def runs(self, sentences: list[Sentence]) -> list[list[Sentence]]:
         """The sentences of each Doc."""
         rng = random.Random(0)

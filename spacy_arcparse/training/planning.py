@@ -57,10 +57,7 @@ def _fit(nlp: Language, config: Config) -> None:
         sentences = _read(train, nlp)
         if isinstance(dev, ConlluCorpus):
             _read(dev, nlp)
-        if not any(head is not None for sentence in sentences for head in sentence.heads):
-            raise sentences[0].error(
-                sentences[0].rows[0], "no word has a HEAD, so there is nothing to learn"
-            )
+        train.check_heads(sentences)
     except InputError as error:
         sys.exit(str(error))  # `spacy train` would show a traceback
     _leave_out_pipes(nlp, sentences)

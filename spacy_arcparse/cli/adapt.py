@@ -1,0 +1,39 @@
+"""Train a copy of a pipeline further, on a few hundred sentences that may have new labels."""
+
+import argparse
+import math
+from pathlib import Path
+
+from . import inputs, outputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("treebank", type=Path, metavar="TREEBANK", help="a CoNLL-U file or folder")
+    outputs.add_pipeline_output(parser)
+    inputs.add_model_option(parser)
+    parser.add_argument("--epochs", type=inputs.positive, default=8, metavar="N", help="default: 8")
+    parser.add_argument(
+        "--learn-rate",
+        type=_rate,
+        default=3e-4,
+        metavar="RATE",
+        help="a higher one learns and forgets more; default: 0.0003",
+    )
+    inputs.add_gpu_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    arguments.treebank.stat()  # a missing file is told before any slow work
+    with outputs.new_pipeline(arguments.output, arguments.force) as draft:
+        from ..training.adaptation import adapt
+
+        inputs.use_gpu(arguments.gpu_id)
+        nlp, run = inputs.load_pipeline(arguments.model), draft.with_name("run")
+        adapt(nlp, arguments.treebank, run, arguments.epochs, arguments.learn_rate)
+        (run / "model-last").rename(draft)
+
+
+def _rate(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError("must be above 0")
+    return float(text)

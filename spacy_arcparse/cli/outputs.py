@@ -1,0 +1,28 @@
+"""What the commands that write a pipeline share."""
+
+import argparse
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..errors import InputError
+
+
+def add_pipeline_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("output", type=Path, metavar="OUTPUT_DIR", help="a folder to be made")
+    parser.add_argument("--force", action="store_true", help="replace a pipeline that is there")
+
+
+@contextmanager
+def new_pipeline(output: Path, force: bool) -> Iterator[Path]:
+    """A path in a scratch folder. What is saved there takes the output's place once it is whole."""
+    is_replaced = force and (output / "config.cfg").is_file()
+    if output.exists() and not is_replaced:
+        raise InputError(f"{output}: this exists already; --force replaces a pipeline")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".arcparse-") as folder:
+        yield (draft := Path(folder, "model"))
+        if is_replaced:
+            output.rename(Path(folder, "old"))
+        draft.rename(output)
