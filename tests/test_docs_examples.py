@@ -4,10 +4,11 @@ import pytest
 from helpers import REPOSITORY
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_examples_run(page, model_dir, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/other-pipelines.md"])
+def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = (REPOSITORY / page).read_text().replace('"training/demo/model-best"', "MODEL")
-    blocks = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), {"MODEL": model_dir})
+    code = "\n".join(re.findall(r"```python\n(.*?)```", (REPOSITORY / page).read_text(), re.DOTALL))
+    assert code
+    if "en_core_web_sm" in code:
+        pytest.importorskip("en_core_web_sm")
+    exec(code, {})
