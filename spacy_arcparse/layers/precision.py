@@ -9,7 +9,7 @@ from thinc.api import get_torch_default_device
 
 
 def autocast() -> AbstractContextManager:
-    """Matrix products in bfloat16, where the device is faster for it. It needs no loss scaling."""
+    """Matrix products in bfloat16, where the device has it. It needs no loss scaling."""
     device = get_torch_default_device()
     if not (enabled := _has_bfloat16(device)):
         warnings.warn("This device has no bfloat16, so training stays in float32.", stacklevel=1)
