@@ -67,9 +67,8 @@ def make_arguments_unique(
             roles == np.arange(3)[:, None], np.log(probabilities[free] + 1e-30)[:, None], -np.inf
         )
         by_role[:, :, 0] = -np.inf  # ROOT
-        gains = by_role.max(axis=2) - by_role[:, _OTHER].max(
-            axis=1, keepdims=True
-        )  # [free word, role]
+        best = by_role.max(axis=2)  # [free word, role]
+        gains = best - best[:, [_OTHER]]
         # Only the two words that gain most from a role can get it; None leaves it unfilled.
         candidates = [
             [None] if role in taken else [None, *np.argsort(-gains[:, role])[:2].tolist()]

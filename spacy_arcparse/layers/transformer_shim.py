@@ -1,5 +1,8 @@
 """spacy-transformers' shim. It has a module of its own because it is slow to import."""
 
+from pathlib import Path
+
+import srsly
 from spacy_transformers.data_classes import HFObjects
 from spacy_transformers.layers.hf_shim import HFShim
 from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
@@ -16,3 +19,15 @@ class TransformerShim(InPlaceShim, HFShim):
     def pretrained(cls, name: str) -> "TransformerShim":
         # Thinc cannot train a checkpoint that loads in half precision.
         return cls(huggingface_from_pretrained(name, {}, {"dtype": "float32"}))
+
+    def from_bytes(self, bytes_data: bytes) -> "TransformerShim":
+        _check_tokenizer(srsly.msgpack_loads(bytes_data)["tokenizer"])
+        return super().from_bytes(bytes_data)
+
+
+def _check_tokenizer(stored: dict) -> None:
+    """spacy-transformers writes these files out and obeys these keywords, whatever they are."""
+    keywords = set(stored.get("kwargs", ())) - {"use_fast"}
+    files = {name for name in stored if Path(name).name != name or name.endswith(".py")}
+    if unsafe := sorted(keywords | files):
+        raise ValueError(f"The stored tokenizer could run code, through {', '.join(unsafe)}.")

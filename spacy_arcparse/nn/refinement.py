@@ -40,9 +40,8 @@ class RefinementLayer(nn.Module):
         """Queries, keys and values [words, k, 3 * width] -> [words, k, width]."""
         n_words, k, _ = packed.shape
         parts = packed.view(n_words // length, length * k, 3, self.attention_heads, -1)
-        query, key, value = parts.permute(
-            2, 0, 3, 1, 4
-        ).unbind()  # [batch, attention head, arc, part]
+        # Each is [batch, attention head, arc, part].
+        query, key, value = parts.permute(2, 0, 3, 1, 4).unbind()
         visible = None
         if length < k:  # a word has as many possible heads as its sentence has words
             visible = torch.arange(length * k, device=packed.device)[None] % k < length

@@ -54,9 +54,8 @@ class EnhancedMatcher:
     def add(
         self, key: str | int, patterns: list[_Pattern], *, on_match: Callable | None = None
     ) -> None:
-        DependencyMatcher(self.vocab, validate=self._validate).add(
-            key, patterns, on_match=on_match
-        )  # for its checks
+        checker = DependencyMatcher(self.vocab, validate=self._validate)
+        checker.add(key, patterns, on_match=on_match)
         _, earlier = self.get(key, (None, []))
         self._rules[self._id(key)] = on_match, [*earlier, *patterns]
         compiled = [
@@ -94,18 +93,8 @@ class EnhancedMatcher:
         """One matcher for tokens, and one for labels."""
         matchers = Matcher(self.vocab), Matcher(self.vocab)
         for is_label, matcher in enumerate(matchers):
-            matcher.add(
-                "node",
-                [
-                    [
-                        {
-                            name: value
-                            for name, value in attributes.items()
-                            if (name.upper() == "DEP") == is_label
-                        }
-                    ]
-                ],
-            )
+            names = [name for name in attributes if (name.upper() == "DEP") == is_label]
+            matcher.add("node", [[{name: attributes[name] for name in names}]])
         return matchers
 
 

@@ -28,9 +28,8 @@ MISC = "arcparse_misc"
 VERBATIM = "arcparse_verbatim"
 # [[offset of the head or None, its empty node from 1 or 0, label, confidence], ...]
 EDGES = "arcparse_edges"
-EMPTY_NODES = (
-    "arcparse_empty_nodes"  # [[whether before the word, columns FORM to MISC, edges], ...]
-)
+# [[whether before the word, columns FORM to MISC, edges], ...]
+EMPTY_NODES = "arcparse_empty_nodes"
 FIXED_HEAD = "arcparse_fixed_head"  # offset of the head
 FIXED_DEP = "fixed_dep"
 HEAD_CONFIDENCE = "head_confidence"

@@ -128,16 +128,15 @@ def _shorten(text: str) -> str:
 
 def _width(text: str, size: int) -> float:
     """A generous guess, since the reader's browser picks the font."""
-    return size * sum(
-        0
-        if unicodedata.combining(c)
-        else 1
-        if unicodedata.east_asian_width(c) in "WF"
-        else 0.78
-        if c.isupper()
-        else 0.62
-        for c in text
-    )
+    return size * sum(map(_ems, text))
+
+
+def _ems(character: str) -> float:
+    if unicodedata.combining(character):
+        return 0
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1
+    return 0.78 if character.isupper() else 0.62
 
 
 def _spread(widths: list[float], arcs: list[_Arc]) -> list[float]:

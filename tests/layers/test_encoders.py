@@ -240,3 +240,15 @@ def test_the_encoder_runs_once_and_its_vectors_go_with_the_tensor(model_dir, mon
         docs[0].tensor = np.zeros((0,), "f")
         retokenizer.merge(docs[0][:2])
     assert nlp.get_pipe("arc_parser")(docs[0]).has_annotation("DEP", require_complete=True)
+
+
+@pytest.mark.parametrize(
+    "added", [{"kwargs": {"trust_remote_code": True}}, {"custom.py": b""}, {"sub/vocab.txt": b""}]
+)
+def test_a_stored_transformer_brings_no_code(tiny_bert, added):
+    nlp = initialized({"@architectures": "spacy_arcparse.TransformerEncoder.v1", "name": tiny_bert})
+    [shim] = nlp.get_pipe("tok2vec").model.shims
+    stored = srsly.msgpack_loads(shim.to_bytes())
+    stored["tokenizer"] |= added
+    with pytest.raises(ValueError, match="could run code"):
+        shim.from_bytes(srsly.msgpack_dumps(stored))
