@@ -19,8 +19,7 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-# Nonsense, so that the decoder has to run and Numba is loaded before the first parse counts.
-FIRST_TEXT = "of and , the to ( that is which a " * 8
+FIRST_TEXT = "She wanted to leave."
 SHORT_WORDS = range(5, 13)
 SENTENCE_LENGTHS = (10, 40, 160, 640)
 Figures = dict[str, float]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..trees.properties import find_cycle
+from ..trees.spanning import chu_liu_edmonds
 
 _PROPOSED = 1000.0
 
@@ -15,9 +16,7 @@ def repair_tree(proposed: Mapping[int, int], length: int, *, one_root: bool = Tr
     if None not in heads and not find_cycle(heads) and (heads.count(0) == 1 or not one_root):
         return [proposed[word] for word in range(1, length + 1)]
 
-    from ..trees.spanning import chu_liu_edmonds  # Numba is slow to import
-
     positions = np.arange(length + 1)
     scores = -np.abs(positions[:, None] - positions) / (length + 1)
     scores[list(proposed), list(proposed.values())] = _PROPOSED
-    return chu_liu_edmonds(scores, one_root).tolist()
+    return chu_liu_edmonds(scores, one_root)

@@ -1,7 +1,7 @@
 """Trees in order of their score, under constraints.
 
-The decoders are imported where they are called: Numba is slow to import, and every spaCy program
-loads this module.
+The projective algorithms are imported where they are called: Numba is slow to load, and every spaCy
+program imports this module.
 """
 
 import heapq
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .properties import is_tree
+from .spanning import chu_liu_edmonds, spanning_marginals
 
 Scores = NDArray[np.float64]
 _Arc = tuple[int, int]  # dependent, head
@@ -26,20 +27,17 @@ def best_tree(scores: Scores, projective: bool, siblings: Scores | None = None) 
     greedy = scores[1:].argmax(axis=1).tolist()
     if is_tree(greedy) and scores[1:].max(axis=1).min() > -np.inf:
         return greedy
-    from .spanning import chu_liu_edmonds
-
-    return chu_liu_edmonds(scores).tolist()
+    return chu_liu_edmonds(scores)
 
 
 def marginals(
     scores: Scores, projective: bool, siblings: Scores | None = None
 ) -> tuple[float, Scores, Scores | None]:
     """The log partition function, and the marginals of arcs and, if they are scored, siblings."""
-    from .projective import projective_marginals
-    from .spanning import spanning_marginals
-
     if not projective:
         return *spanning_marginals(scores), None
+    from .projective import projective_marginals
+
     total, of_arcs, of_siblings = projective_marginals(scores, siblings)
     return total, of_arcs, None if siblings is None else of_siblings
 

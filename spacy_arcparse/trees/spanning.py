@@ -1,72 +1,63 @@
 """Trees whose arcs may cross: the Chu-Liu-Edmonds decoder and the matrix-tree theorem."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 # Keeps the Laplacian invertible when the likeliest arcs form a cycle.
 _SMALLEST_LOG_RATIO = -25.0
 
 
-@njit(cache=True)
-def chu_liu_edmonds(scores: NDArray[np.float64], one_root: bool = True) -> NDArray[np.int64]:
-    """The heads of the best tree, or an empty array if there is none. O(n²).
+def chu_liu_edmonds(scores: NDArray[np.float64], one_root: bool = True) -> list[int]:
+    """The heads of the best tree, or [] if there is none. O(n²).
 
     For one root, a node takes an arc from the root only when it has no other, which equals an
-    infinite penalty on root arcs.
+    infinite penalty on root arcs. Few sentences come here, so Numba would cost more to load than
+    it saves.
     """
-    size = len(scores)
+    size, first_head = len(scores), int(one_root)
+    words = np.arange(size)
     # Nodes from `size` on are contracted cycles. Columns stay the original heads throughout.
-    incoming = np.full((2 * size, size), -np.inf)
+    incoming = np.empty((2 * size, size))
     incoming[:size] = scores
-    entered_word = np.empty((2 * size, size), np.int32)
-    for word in range(size):
-        entered_word[word] = word
-    outermost = np.arange(size)
-    enclosing = np.zeros(2 * size, np.int64)
-    chosen = np.zeros(2 * size, np.int64)
+    incoming[words, words] = -np.inf
+    entered_word = np.arange(2 * size, dtype=np.int32).repeat(size).reshape(incoming.shape)
+    outermost = words.copy()
+    enclosing = [0] * (2 * size)
+    chosen = [0] * (2 * size)
 
     node, n_nodes = 1, size
     while node < n_nodes:
-        best_score = -np.inf if one_root else incoming[node, 0]
-        for head in range(1, size):
-            if outermost[head] != node and incoming[node, head] > best_score:
-                chosen[node], best_score = head, incoming[node, head]
+        head = first_head + int(incoming[node, first_head:].argmax())
+        chosen[node] = head if incoming[node, head] > -np.inf else 0
         if incoming[node, chosen[node]] == -np.inf:
-            return np.empty(0, np.int64)
+            return []
 
-        member = outermost[chosen[node]]
-        while 0 < member < node:
-            member = outermost[chosen[member]]
-        if member == node:
+        members = [node]
+        while 0 < (above := int(outermost[chosen[members[-1]]])) < node:
+            members.append(above)
+        if above == node:
             cycle = n_nodes
             n_nodes += 1
-            while not enclosing[member]:
+            for member in members:
                 enclosing[member] = cycle
-                for head in range(size):
-                    gain = incoming[member, head] - incoming[member, chosen[member]]
-                    if gain > incoming[cycle, head]:
-                        incoming[cycle, head] = gain
-                        entered_word[cycle, head] = entered_word[member, head]
-                member = outermost[chosen[member]]
-            for word in range(1, size):
-                if enclosing[outermost[word]]:
-                    outermost[word] = cycle
+                outermost[outermost == member] = cycle
+            given_up = incoming[members, [chosen[member] for member in members]]
+            gains = incoming[members] - given_up[:, None]  # [member, head]
+            incoming[cycle] = np.where(outermost == cycle, -np.inf, gains.max(axis=0))
+            entered_word[cycle] = entered_word[members][gains.argmax(axis=0), words]
         node += 1
 
     # From the outside in: an arc into a cycle replaces the arcs of the nodes that it enters.
-    heads = np.zeros(size - 1, np.int64)
-    replaced = np.zeros(n_nodes, np.bool_)
+    heads = [0] * (size - 1)
+    replaced = set()
     for node in range(n_nodes - 1, 0, -1):
-        if not replaced[node]:
-            inner = np.int64(entered_word[node, chosen[node]])
+        if node not in replaced:
+            inner = int(entered_word[node, chosen[node]])
             heads[inner - 1] = chosen[node]
             while inner != node:
-                replaced[inner] = True
+                replaced.add(inner)
                 inner = enclosing[inner]
-    if one_root and (heads == 0).sum() != 1:
-        return np.empty(0, np.int64)
-    return heads
+    return [] if one_root and heads.count(0) != 1 else heads
 
 
 def spanning_marginals(scores: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:

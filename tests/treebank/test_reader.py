@@ -107,8 +107,9 @@ def test_passages_are_the_text_and_cut_no_word(tmp_path, monkeypatch, content):
     assert any(passage.is_cut for passage in passages) == ("." not in content)
 
 
-def test_the_lower_layers_import_without_spacy():
-    modules = ["treebank.metrics", "eud.oracle", "trees.search", "nn.arc_vectors"]
+def test_the_lower_layers_and_the_default_decoder_need_neither_spacy_nor_numba():
+    modules = ["treebank.metrics", "eud.oracle", "eud.repair", "trees.search", "nn.arc_vectors"]
     code = "".join(f"import spacy_arcparse.{name}; " for name in modules)
+    code += "assert spacy_arcparse.eud.repair.repair_tree({1: 2, 2: 1}, 2).count(0) == 1; "
     code += "import sys; sys.exit('spacy' in sys.modules or 'numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

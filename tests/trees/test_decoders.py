@@ -95,7 +95,7 @@ def test_long_sentences_agree_with_networkx(one_root):
                 head, word, weight=scores[word, head] + (100 if head or not one_root else 10)
             )
     expected = {word: head for head, word in networkx.maximum_spanning_arborescence(graph).edges}
-    assert dict(enumerate(chu_liu_edmonds(scores, one_root).tolist(), 1)) == expected
+    assert dict(enumerate(chu_liu_edmonds(scores, one_root), 1)) == expected
 
 
 @pytest.mark.parametrize("projective", [False, True])
