@@ -33,6 +33,10 @@ def test_it_is_small_and_calibrated(english):
     assert all(len(english.get_pipe(name).cfg["calibration"]) == 2 for name in PIPES)
 
 
+def test_training_it_further_needs_no_bfloat16(english):
+    assert not english.config.interpolate()["components"]["tok2vec"]["model"]["mixed_precision"]
+
+
 def test_the_command_needs_no_model(arcparse, tmp_path):
     output = tmp_path / "demo.conllu"
     assert arcparse("parse", REPOSITORY / "assets/demo.txt", "--output", output).code == 0
