@@ -22,7 +22,7 @@ demo: install
 	@echo "The trees and graphs are drawn in $(DEMO)/parse.html"
 
 test: install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2
 
 lint: install
 	$(BIN)/ruff check .
