@@ -104,6 +104,12 @@ def measure(model: str, task: str, launched: str) -> None:
     print(json.dumps(figures | globals()[task](nlp, json.load(sys.stdin))))
 
 
+def environment(threads: int) -> dict[str, str]:
+    """Each library has a variable of its own, and an inherited one would overrule OpenMP's."""
+    names = ("OMP", "MKL", "OPENBLAS", "BLIS")
+    return os.environ | {f"{name}_NUM_THREADS": str(threads) for name in names}
+
+
 def read_sample(treebank: str, text: str | None) -> Sample:
     from accuracy import paragraphs
 
@@ -143,10 +149,9 @@ def main() -> None:
     table: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for task, threads in plan + [("growth", 1)] * bool(arguments.text):
         for model in arguments.models:
-            limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
             command = [sys.executable, __file__, "--measure", model, task, str(time.time())]
             output = subprocess.check_output(
-                command, input=sample, text=True, env=os.environ | limits
+                command, input=sample, text=True, env=environment(threads)
             )
             for name, value in json.loads(output).items():
                 table[name if threads == 1 else f"{name}, {threads} threads"][model].append(value)
