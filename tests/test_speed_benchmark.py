@@ -1,9 +1,10 @@
 import runpy
 import subprocess
 import sys
-from pathlib import Path
 
-SCRIPT = Path(__file__).parents[1] / "benchmarks/speed.py"
+from helpers import REPOSITORY
+
+SCRIPT = REPOSITORY / "benchmarks/speed.py"
 
 
 def test_inherited_limits_do_not_change_the_threads_that_are_measured(monkeypatch):
