@@ -10,6 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from spacy_arcparse.cli.inputs import unquoted
+
 SPLITS = ("train", "dev", "test")
 
 
@@ -30,7 +32,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("source", "release", "treebank", "lang", "destination"):
         parser.add_argument(name)
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(unquoted())
     folder, destination = Path(arguments.source), Path(arguments.destination)
     is_remote = "://" in arguments.source or arguments.source.startswith("git@")
     if is_remote and all((destination / f"{split}.conllu").exists() for split in SPLITS):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
-from spacy_arcparse.cli.inputs import load_pipeline, read_treebank
+from spacy_arcparse.cli.inputs import load_pipeline, read_treebank, unquoted
 from spacy_arcparse.errors import InputError
 from spacy_arcparse.pipeline.annotator import Annotator
 from spacy_arcparse.reports.drawing import caption
@@ -59,8 +59,8 @@ def confidence_figures(right: np.ndarray, confidence: np.ndarray) -> dict[str, f
 
 def confidence_report(nlp: Language, gold: list[Sentence]) -> dict[str, Any]:
     found = {
-        name: (np.array(own.right), np.array(own.probabilities)[:, 0])
-        for name, own in outcomes(nlp, gold, gold[0].source).items()
+        name: (np.array(judged.right), np.array(judged.probabilities)[:, 0])
+        for name, judged in outcomes(nlp, gold, gold[0].source).items()
     }
     report: dict[str, Any] = {name: confidence_figures(*pair) for name, pair in found.items()}
     if "dep" in found and len(found["dep"][0]) == len(found["head"][0]):
@@ -81,7 +81,7 @@ def main() -> None:
     parser.add_argument(
         "--inputs", nargs="+", choices=(*INPUTS, "confidence"), default=[*INPUTS, "confidence"]
     )
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(unquoted())
     gold = Analysis(read_treebank(arguments.gold, None), arguments.gold)
     nlp = load_pipeline(arguments.model)
     arguments.output.mkdir(parents=True, exist_ok=True)

@@ -18,12 +18,11 @@ from accuracy import parse
 from spacy.language import Language
 from spacy.util import minibatch
 
-from spacy_arcparse.layers.parsing import score_arcs
-from spacy_arcparse.layers.shim import shim_of
-from spacy_arcparse.layers.windowed import on_device
+from spacy_arcparse.doc.sentences import local_heads, word_indices
+from spacy_arcparse.doc.tokens import Tokens
 from spacy_arcparse.pipeline.base import HeadPipe, first_rows
-from spacy_arcparse.pipeline.sentences import local_heads, word_indices
-from spacy_arcparse.pipeline.tokens import Tokens
+from spacy_arcparse.pipeline.parser.decoding import score_arcs
+from spacy_arcparse.runtime.shim import shim_of
 from spacy_arcparse.training.calibration import reads_gold_upos
 from spacy_arcparse.training.corpus import create_conllu_corpus
 from spacy_arcparse.treebank.alignment import Analysis
@@ -47,14 +46,16 @@ def filter_oracle(nlp: Language, path: Path) -> dict[str, float]:
         docs = list(nlp.pipe(example.predicted for example in examples))
         words = [word_indices(doc) for doc in docs]
         gold = [
-            local_heads(Tokens([example.reference]).heads, [own])[0]
-            for example, own in zip(examples, words, strict=True)
+            local_heads(Tokens([example.reference]).heads, [rows])[0]
+            for example, rows in zip(examples, words, strict=True)
         ]
-        rows = [own + first for own, first in zip(words, first_rows(docs), strict=True)]
+        rows = [indices + first for indices, first in zip(words, first_rows(docs), strict=True)]
         for chunk, scores in score_arcs(parser.model.predict(docs), rows, parser._decoding):
             if scores.filter is None:
                 return {}
-            heads = on_device([head for member in chunk.members for head in gold[member]])[:, None]
+            heads = chunk.indices([head for member in chunk.members for head in gold[member]])[
+                :, None
+            ]
             better = (scores.filter > scores.filter.gather(1, heads.clamp(min=0))).sum(dim=1)
             ranks += better[heads.flatten() >= 0].tolist()
     return {str(k): 100 * statistics.mean(rank < k for rank in ranks) for k in KEPT_HEADS}
@@ -108,16 +109,17 @@ def run(system: str, seed: str, data: Path, output: Path, overrides: list[str]) 
 
 def table_row(system: str, runs: list[dict[str, Any]]) -> list[str]:
     def mean(name: str) -> str:
-        values = [own[name] for own in runs]
+        values = [figures[name] for figures in runs]
         if None in values:
             return ""
         spread = f" ± {statistics.stdev(values):.2f}" if len(values) > 1 else ""
         return f"{statistics.mean(values):.2f}{spread}"
 
     oracle = " / ".join(
-        f"{statistics.mean(own['oracle'][k] for own in runs):.2f}" for k in runs[0]["oracle"]
+        f"{statistics.mean(figures['oracle'][k] for figures in runs):.2f}"
+        for k in runs[0]["oracle"]
     )
-    speed = f"{statistics.mean(own['speed'] for own in runs):,.0f}"
+    speed = f"{statistics.mean(figures['speed'] for figures in runs):,.0f}"
     return [
         system,
         f"{runs[0]['parameters']:,}",

@@ -123,7 +123,7 @@ def read_sample(treebank: str, text: str | None) -> Sample:
         "paragraphs": [passage.text.rstrip() for passage in paragraphs(sentences)],
         "words": len(forms),
         "forms": forms,
-        "short": [caption(own) for own in sentences if len(own.words) in SHORT_WORDS][:200],
+        "short": [caption(short) for short in sentences if len(short.words) in SHORT_WORDS][:200],
     }
     if text:
         lines = [line.strip() for _, line in read_lines(text)]
@@ -158,7 +158,8 @@ def main() -> None:
     print("| | " + " | ".join(arguments.models) + " |\n|" + "---|" * (1 + len(arguments.models)))
     for name, row in table.items():
         cells = (
-            f"{statistics.median(row[own]):,.1f}" if row[own] else "" for own in arguments.models
+            f"{statistics.median(row[model]):,.1f}" if row[model] else ""
+            for model in arguments.models
         )
         print(f"| {name} | {' | '.join(cells)} |")
 

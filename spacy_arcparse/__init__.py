@@ -1,12 +1,13 @@
 """A graph-based dependency parser and Enhanced Universal Dependencies for spaCy."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .doc.files import from_token_list, read_conllu, to_token_lists, write_conllu
+    from .doc.matcher import EnhancedMatcher
     from .errors import InputError
-    from .pipeline.files import from_token_list, read_conllu, to_token_lists, write_conllu
-    from .pipeline.matcher import EnhancedMatcher
     from .pretrained import load
     from .reports.drawing import render
 
@@ -23,18 +24,26 @@ __all__ = [
 
 # Imported on first use, so that the lower layers import without spaCy.
 _MODULES = {
-    "EnhancedMatcher": "pipeline.matcher",
+    "EnhancedMatcher": "doc.matcher",
     "InputError": "errors",
-    "from_token_list": "pipeline.files",
+    "from_token_list": "doc.files",
     "load": "pretrained",
-    "read_conllu": "pipeline.files",
+    "read_conllu": "doc.files",
     "render": "reports.drawing",
-    "to_token_lists": "pipeline.files",
-    "write_conllu": "pipeline.files",
+    "to_token_lists": "doc.files",
+    "write_conllu": "doc.files",
 }
+
+# Importing this package registers its extensions. If spaCy comes later, the entry point does it.
+if "spacy" in sys.modules:
+    import_module(f"{__name__}.doc")
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *(name for name in globals() if name.startswith("__"))]

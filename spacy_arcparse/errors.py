@@ -11,3 +11,14 @@ class InputError(ValueError):
 
 class PipelineError(ValueError):
     """A pipeline that cannot run as it is put together."""
+
+
+def check_unicode(text: str) -> None:
+    """Refuse half of a surrogate pair, which spaCy cannot store."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"character {error.start} of the text, U+{ord(text[error.start]):04X}, is a lone "
+            "surrogate; the text was cut or decoded wrongly"
+        ) from None

@@ -6,6 +6,8 @@ import torch
 from helpers import REPOSITORY, SAMPLE
 from hypothesis import HealthCheck, settings
 from spacy.cli.train import train
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from spacy_arcparse.cli import main
 
@@ -69,3 +71,29 @@ def arcparse(capfdbinary):
         return SimpleNamespace(code=code, out=out.decode(), err=err.decode() + message)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """A random BERT that spells words letter by letter, so that nothing is downloaded."""
+    folder = tmp_path_factory.mktemp("bert")
+    letters = "abcdefghijklmnopqrstuvwxyzT."
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *letters, *(f"##{letter}" for letter in letters)]
+    tokenizer = Tokenizer(
+        models.WordPiece({piece: index for index, piece in enumerate(pieces)}, unk_token="[UNK]")
+    )
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, unk_token="[UNK]", pad_token="[PAD]"
+    ).save_pretrained(folder)
+    sizes = {
+        "hidden_size": 16,
+        "num_hidden_layers": 5,
+        "num_attention_heads": 2,
+        "intermediate_size": 16,
+    }
+    BertModel(
+        BertConfig(vocab_size=len(pieces), max_position_embeddings=128, **sizes)
+    ).save_pretrained(folder)
+    return str(folder)

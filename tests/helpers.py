@@ -13,7 +13,7 @@ from spacy.training import Example
 from spacy.util import fix_random_seed
 from udtools.validator import Validator
 
-from spacy_arcparse import read_conllu
+from spacy_arcparse import read_conllu, write_conllu
 
 REPOSITORY = Path(__file__).parent.parent
 CASES = REPOSITORY / "tests" / "cases"
@@ -115,3 +115,8 @@ def random_tree(rng, length):
     order = rng.sample(range(1, length + 1), length)
     heads = {word: rng.choice(order[:place]) if place else 0 for place, word in enumerate(order)}
     return [heads[word] for word in range(1, length + 1)]
+
+
+def written(docs, tmp_path):
+    write_conllu(docs, tmp_path / "out.conllu")
+    return (tmp_path / "out.conllu").read_bytes().decode()

@@ -20,6 +20,7 @@ from . import (
     render,
     train,
 )
+from .inputs import unquoted
 
 _COMMANDS = (
     parse,
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    arguments, unknown = parser.parse_known_args(argv)
+    arguments, unknown = parser.parse_known_args(unquoted(argv))
     if unknown and "overrides" not in arguments:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     arguments.overrides = unknown

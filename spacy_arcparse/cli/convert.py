@@ -23,8 +23,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     from spacy.vocab import Vocab
 
-    from ..pipeline.files import read_doc_bin, write_conllu, write_doc_bin
-    from ..pipeline.from_treebank import sentences_to_doc
+    from ..doc.files import read_doc_bin, write_conllu, write_doc_bin
+    from ..doc.from_treebank import sentences_to_doc
 
     vocab, skipped = Vocab(), inputs.Skipped(arguments.skip_invalid)
     if input_format == "spacy":

@@ -61,8 +61,8 @@ def read_treebank(
         return read_sentences(path, conllx=input_format == "conllx", on_invalid=on_invalid)
     from spacy.vocab import Vocab
 
-    from ..pipeline.files import read_doc_bin
-    from ..pipeline.to_treebank import docs_to_sentences
+    from ..doc.files import read_doc_bin
+    from ..doc.to_treebank import docs_to_sentences
 
     return docs_to_sentences(read_doc_bin(path, Vocab()), source=path)
 
@@ -108,3 +108,11 @@ def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be at least 1")
     return int(text)
+
+
+def unquoted(arguments: Sequence[str] | None = None) -> list[str]:
+    """The program's arguments. On Windows, `spacy project` hands on the quotes around a path."""
+    return [
+        argument[1:-1] if len(argument) > 1 and argument[0] == argument[-1] == '"' else argument
+        for argument in (sys.argv[1:] if arguments is None else arguments)
+    ]

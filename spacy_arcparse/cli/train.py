@@ -7,6 +7,8 @@ from pathlib import Path
 from ..errors import InputError
 from . import inputs
 
+_DEFAULT_SHARE = 4
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -19,7 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--share",
         type=inputs.positive,
-        default=4,
         metavar="N",
         help="batches of those parses for each batch of the treebank; default: 4",
     )
@@ -42,6 +43,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    for option, value in (("--share", arguments.share), ("--held-out", arguments.held_out)):
+        if value and not arguments.parses:
+            raise InputError(f"{option} is about a teacher's parses, so it needs --parses")
+
     from confection import ConfigValidationError
     from spacy.cli._util import parse_config_overrides
     from spacy.training.initialize import init_nlp
@@ -71,5 +76,5 @@ def run(arguments: argparse.Namespace) -> None:
         runs, dropped = read_teacher_runs(arguments.parses, nlp.vocab, held_out)
         words = sum(map(len, runs))
         print(f"{words:,} words from the teacher; {dropped:,} held-out sentences dropped")
-        teacher = Teacher(runs, arguments.share)
+        teacher = Teacher(runs, arguments.share or _DEFAULT_SHARE)
     train(nlp, arguments.output, teacher, arguments.processes)

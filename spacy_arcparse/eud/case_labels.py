@@ -35,9 +35,9 @@ def to_slot(arc: Arc, tree: Tree, lexicon: Lexicon, *, basic: bool) -> Slot:
     markers = [0, 0]
     for index, pointer in _pointers(len(steps)).items():
         parts = steps[index].split(":")
-        own = word.deprel.split(":")
-        if basic and parts[: len(own)] == own:
-            parts[: len(own)] = [RELATION]
+        deprel = word.deprel.split(":")
+        if basic and parts[: len(deprel)] == deprel:
+            parts[: len(deprel)] = [RELATION]
         if not pointer and len(parts) > 1 and parts[-1] == word.case:
             parts[-1] = CASE
         for place in range(1, len(parts)):
@@ -87,15 +87,15 @@ def learn_lexicon(sentences: Iterable[tuple[Tree, list[Arc]]]) -> dict[str, str]
             if arc.head != word.head or not arc.label.startswith(word.deprel + ":"):
                 continue
             marker = arc.label[len(word.deprel) + 1 :].partition(":")[0]
-            own = [
+            markers = [
                 child
                 for child in tree.children[arc.dependent]
                 if tree.relation(child) in _MARKING_RELATIONS
             ]
             if found := _find_marker(marker, arc.dependent, tree, {}):
                 spelled[_forms(_marker_words(*found, tree), tree)][marker] += 1
-            elif len(own) == 1:
-                words = _marker_words(_SPELLINGS[0], own[0], tree)
+            elif len(markers) == 1:
+                words = _marker_words(_SPELLINGS[0], markers[0], tree)
                 unexplained.append((_forms(words, tree), marker))
     known = {marker for counts in spelled.values() for marker in counts}
     for forms, marker in unexplained:

@@ -26,9 +26,12 @@ def collapse(graph: Graph[NodeId]) -> list[Arc]:
     arcs = []
     for node in graph.nodes:
         if not node.empty:
-            distinct = {(head, label): own for head, label, own in paths(node, frozenset())}
+            distinct = {
+                (head, label): confidence for head, label, confidence in paths(node, frozenset())
+            }
             arcs += [
-                Arc(head, node.word, label, own) for (head, label), own in sorted(distinct.items())
+                Arc(head, node.word, label, confidence)
+                for (head, label), confidence in sorted(distinct.items())
             ]
     return arcs
 

@@ -70,10 +70,9 @@ class ArcVectorScorer(nn.Module):
             vectors = self.biaffine.contract(above, modifiers if rows is None else modifiers[rows])
             if self.distances is None:
                 return vectors
-            own = buckets.gather(1, heads)
-            return vectors + nn.functional.embedding(
-                own if rows is None else own[rows], self.distances
-            )
+            distances = buckets.gather(1, heads)
+            distances = distances if rows is None else distances[rows]
+            return vectors + nn.functional.embedding(distances, self.distances)
 
         illegal = layout.tensor(layout.illegal_heads())
         filter_scores = self._filter(nodes, modifiers, buckets, layout).masked_fill(illegal, MASKED)

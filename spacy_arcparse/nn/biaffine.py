@@ -47,8 +47,8 @@ class _SiblingScorer(nn.Module):
         )
         # One sentence at a time, since padding would cost its cube.
         return [
-            nn.functional.pad(nodes[: len(own) + 1] @ (own @ siblings.T), (1, 0, 0, 0, 1, 0))
-            for nodes, own, siblings in sentences
+            nn.functional.pad(nodes[: len(forms) + 1] @ (forms @ siblings.T), (1, 0, 0, 0, 1, 0))
+            for nodes, forms, siblings in sentences
         ]
 
 

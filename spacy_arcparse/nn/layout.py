@@ -9,7 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-Indices = NDArray[np.int64]
+from ..arrays import Indices
+
 # Finite, so that a masked row gives no NaN, and far below any real score.
 MASKED = -1e9
 DISTANCE_BUCKETS = 31

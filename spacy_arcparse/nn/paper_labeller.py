@@ -95,4 +95,4 @@ class PlainLabeller(nn.Module):
         count = len(self.brackets)
         inputs = words.chunk(count, dim=1) if self.separate else [words] * count
         heads = zip(inputs, self.brackets, self.relations, strict=True)
-        return [(brackets(own), relations(own)) for own, brackets, relations in heads]
+        return [(brackets(part), relations(part)) for part, brackets, relations in heads]

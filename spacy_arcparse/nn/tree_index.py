@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .layout import Indices, Layout, distance_bucket
+from ..arrays import Indices
+from .layout import Layout, distance_bucket
 
 PATH_STEPS = 4  # how far up from either end of an edge the labeller looks
 KINSHIPS = 6
@@ -51,14 +52,14 @@ class TreeIndex:
         offsets = np.arange(layout.longest) - layout.position[words, None]
         others = np.minimum(words[:, None] + offsets, len(layout.position) - 1)
         parents, grandparents = self.parents[others], self.ancestors[others, 2]
-        own, own_head = words[:, None], self.parents[words, None]
+        dependent, basic_head = words[:, None], self.parents[words, None]
         kinship = np.zeros_like(others)
         relatives = [
-            grandparents == own,
-            grandparents == own_head,
+            grandparents == dependent,
+            grandparents == basic_head,
             parents == self.node(words, heads)[:, None],
-            parents == own_head,
-            parents == own,
+            parents == basic_head,
+            parents == dependent,
         ]
         for number, related in enumerate(relatives, 1):
             kinship[related] = number

@@ -6,8 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..arrays import Indices
 from .blocks import classifier, projection
-from .layout import DISTANCE_BUCKETS, MASKED, Indices, Layout, distance_bucket
+from .layout import DISTANCE_BUCKETS, MASKED, Layout, distance_bucket
 from .tree_index import KINSHIPS, PATH_STEPS, TreeIndex
 
 _POINTER_WIDTH = 16
@@ -73,8 +74,8 @@ class TreeLabeller(nn.Module):
             0, tensor(tree.links)
         )
         for mix, norm in zip(self.rounds, self.norms, strict=True):
-            own, downwards, upwards = mix(states).chunk(3, dim=1)
-            heard = own + downwards.index_select(0, parents)
+            staying, downwards, upwards = mix(states).chunk(3, dim=1)
+            heard = staying + downwards.index_select(0, parents)
             heard.index_add_(0, word_parents, upwards[:n_words].relu())
             states = norm(states + heard.relu())
         return Nodes(tree, states)

@@ -1,5 +1,1 @@
-"""The spaCy side: the two pipes, the tokenizer, extensions, and Docs from and to treebanks."""
-
-from .extensions import register_extensions
-
-register_extensions()
+"""The pipes. Each has a folder with its pipe, architectures, loss and decoding."""

@@ -11,16 +11,16 @@ from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..doc import storage
+from ..doc.from_treebank import sentences_to_doc
+from ..doc.sentences import word_indices
+from ..doc.to_treebank import doc_to_sentences
 from ..errors import InputError
 from ..treebank.files import source_name
 from ..treebank.reader import OnInvalid
 from ..treebank.sentence import BLANK, Row, Sentence
 from ..treebank.text import Passage, check_length
-from . import storage
-from .from_treebank import sentences_to_doc
 from .segmentation import ForcedCutWarning
-from .sentences import word_indices
-from .to_treebank import doc_to_sentences
 
 _BATCH_WORDS = 8000
 _Item = Sentence | Passage

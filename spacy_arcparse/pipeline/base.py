@@ -1,78 +1,48 @@
 """What our pipes share."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate
-from typing import Any, TypeVar
+from itertools import accumulate, islice
+from pathlib import Path
+from typing import Any, Self
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
-from spacy.pipeline.tok2vec import Tok2Vec, Tok2VecListener
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 from torch import Tensor
 
+from .. import formats
+from ..encoders.saving import link_saved, restore_link
+from ..encoders.sharing import link_upstream
 from ..errors import PipelineError
-from ..layers.head import MISSING_ENCODER, Encoded, Head
-from ..layers.readings import recall_or_encode
-from ..layers.shim import MODEL_FORMAT, shim_of
-from ..layers.windowed import Encoder, is_windowed
-from ..layers.words import Words, read_words
+from ..runtime.shim import shim_of
 from ..treebank.sentence import MAX_SENTENCE_WORDS
+from .caller import calling_pipeline
+from .head import Encoded, Head, initialize_head
 
 Scorer = Callable[..., dict[str, Any]]
-_Derived = TypeVar("_Derived")
+GetExamples = Callable[[], Iterable[Example]]
 # During an update, the parser leaves its guesses under this key in `Example.predicted.user_data`.
 GUESSED_TREES = "arcparse_guessed_trees"
+_SAMPLE_DOCS = 10
 
 
 class HeadPipe(TrainablePipe):
-    """A pipe whose model is a PyTorch network over word vectors."""
+    """A pipe whose model is a PyTorch network over word vectors.
 
-    def __init__(self, vocab: Vocab, model: Head, name: str, scorer: Scorer | None) -> None:
-        self.vocab = vocab
+    `cfg` holds its labels and calibration, and is stored beside the model.
+    """
+
+    def __init__(self, nlp: Language, model: Head, name: str, scorer: Scorer | None) -> None:
+        self.vocab: Vocab = nlp.vocab
         self.model = model
         self.name = name
         self.scorer = scorer
-        self.cfg: dict[str, Any] = {"format": MODEL_FORMAT, "calibration": {}}
-        self._encoder: Encoder | None = None
-        self._derivations: dict[str, tuple[Any, Any]] = {}
-
-    def _remember_encoder(self, nlp: Language) -> None:
-        """So that the pipe still has its encoder after it is sourced into another pipeline."""
-        listener = self.model.layers[0]
-        if not isinstance(listener, Tok2VecListener):
-            return
-        ours = {
-            name: pipe.model
-            for name, pipe in nlp.components
-            if isinstance(pipe, Tok2Vec) and is_windowed(pipe.model)
-        }
-        # A sourced encoder may have been given another name.
-        self._encoder = ours.get(listener.upstream_name, next(reversed(ours.values()), None))
-        if ours and listener.upstream_name in (*ours, "*"):
-            self.cfg["has_our_encoder"] = True
-
-    def _encode(self, docs: list[Doc]) -> tuple[Encoded, Words]:
-        if not (
-            isinstance(self.model.layers[0], Tok2VecListener) and "has_our_encoder" in self.cfg
-        ):
-            return self.model.predict(docs), read_words(docs)
-        if self._encoder is None:  # the pipe was saved or loaded without it
-            raise PipelineError(MISSING_ENCODER)
-        module = shim_of(self.model).module(is_train=False)
-        vectors, words = recall_or_encode(self._encoder, docs)
-        return Encoded(docs, module, vectors), words
-
-    def _derived(self, key: str, derive: Callable[[Any], _Derived]) -> _Derived:
-        """`derive(self.cfg[key])`, kept until that entry is replaced."""
-        stored = self.cfg[key]
-        if key not in self._derivations or self._derivations[key][0] is not stored:
-            self._derivations[key] = stored, derive(stored)
-        return self._derivations[key][1]
+        self.cfg: dict[str, Any] = {"format": formats.PIPELINE_FORMAT, "calibration": {}}
+        link_upstream(model, nlp)
 
     def update(
         self,
@@ -88,8 +58,6 @@ class HeadPipe(TrainablePipe):
         validate_examples(examples, f"{type(self).__name__}.update")
         if not any(len(example.predicted) for example in examples):
             return losses
-        # From here on, its encoder is whichever one this pipeline trains.
-        self.cfg.pop("has_our_encoder", None)
         set_dropout_rate(self.model, drop)
         batch, backprop = self.model.begin_update([example.predicted for example in examples])
         loss = self._loss(batch, examples)
@@ -99,25 +67,71 @@ class HeadPipe(TrainablePipe):
         losses[self.name] += loss.item()
         return losses
 
-    def _extend_labels(self, examples: Sequence[Example]) -> None:
+    def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
+        with link_saved(self, calling_pipeline(self)):
+            return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: Path | str, *, exclude: Sequence[str] = ()) -> None:
+        with link_saved(self, calling_pipeline(self)):
+            super().to_disk(path, exclude=exclude)
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> Self:
+        with self._loading(f"The pipe {self.name}"):
+            return super().from_bytes(bytes_data, exclude=exclude)
+
+    def from_disk(self, path: Path | str, *, exclude: Sequence[str] = ()) -> Self:
+        for part in ("cfg", "model"):
+            if part not in exclude and not Path(path, part).is_file():
+                raise formats.damaged(str(path), f"its file {part} is missing")
+        with self._loading(str(path)):
+            return super().from_disk(path, exclude=exclude)
+
+    def extend_labels(self, examples: Sequence[Example]) -> None:
         """Add the examples' new labels to a trained pipe. Their Docs hold its predictions."""
         raise NotImplementedError
 
     def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
         raise NotImplementedError
 
+    def _read_cfg(self) -> None:
+        """Rebuild what the pipe derives from `cfg`. Called whenever that changes."""
+        raise NotImplementedError
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For work that makes many short-lived objects. Those that live through two collections count
-    towards a full one, which walks all of torch and spaCy."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+    def _sizes(self) -> dict[str, Any]:
+        """The sizes that `cfg` asks of the network."""
+        raise NotImplementedError
+
+    def _set_cfg(self, **entries: Any) -> None:
+        self.cfg |= entries
+        self._read_cfg()
+
+    def _initialize_model(self, get_examples: GetExamples, nlp: Language | None) -> None:
+        if nlp is not None:  # the encoder may have been added after this pipe
+            link_upstream(self.model, nlp)
+        docs = [example.predicted for example in islice(get_examples(), _SAMPLE_DOCS)]
+        initialize_head(self.model, docs, **self._sizes())
+
+    def _encode(self, docs: Iterable[Doc]) -> Encoded | None:
+        """The batch with its word vectors, or None if it has no words."""
+        docs = list(docs)
+        batch = self.model.predict(docs) if any(docs) else None
+        return batch if batch and len(batch.words.rows) else None
+
+    @contextmanager
+    def _loading(self, source: str) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, KeyError, TypeError, IndexError, RuntimeError) as error:
+            formats.check_format(self.cfg["format"])
+            if isinstance(error, PipelineError):
+                raise PipelineError(f"{source}: {error}") from None
+            raise formats.damaged(source, f"it cannot be read ({error!r:.80})") from error
+        formats.check_format(self.cfg["format"])
+        self._set_cfg(format=formats.PIPELINE_FORMAT)
+        shim = shim_of(self.model)
+        if shim.is_built and shim.sizes != shim.sizes | self._sizes():
+            raise formats.damaged(source, "its cfg does not fit its model")
+        restore_link(self, calling_pipeline(self))
 
 
 def first_rows(docs: Sequence[Doc]) -> list[int]:

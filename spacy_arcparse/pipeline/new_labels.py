@@ -12,7 +12,7 @@ from typing import TypeVar
 from spacy.tokens import Token
 from spacy.training import Example
 
-_Label = TypeVar("_Label", str, tuple[str, ...])
+_Label = TypeVar("_Label", bound=Sequence[str])  # a string, or a tag in columns
 
 
 def confusions(
@@ -32,6 +32,6 @@ def likest(
     """For each new label, the known one most often given for it, or else the nearest by name."""
 
     def nearness(label: _Label, other: _Label) -> tuple[int, int, int]:
-        return confused[label, other], len(commonprefix([label, other])), -len(other)
+        return confused[label, other], len(commonprefix([tuple(label), tuple(other)])), -len(other)
 
     return [max(range(len(known)), key=lambda at: nearness(label, known[at])) for label in new]

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 
+from ..arrays import Indices
+from ..doc import storage
+from ..doc.multiword import StoredMultiword
+from ..doc.sentences import cut, word_flags
+from ..doc.tokens import Tokens
 from ..errors import InputError
-from ..layers.words import Indices, stored_entries
 from ..treebank.sentence import MAX_SENTENCE_WORDS
-from . import storage
-from .sentences import cut, word_flags
-from .tokens import Tokens
 
 Probabilities = NDArray[np.floating]
 _SENTENCIZER = Sentencizer()
@@ -31,11 +32,14 @@ def binding_flags(tokens: Tokens) -> Indices:
     if flags.all():
         return flags
     offsets = tokens.offsets[tokens.words.rows].tolist()
-    for doc, _, own in tokens.by_doc(tokens.words.rows):
-        for start, (length, _) in stored_entries(doc, storage.MULTIWORD).items():
-            first = bisect_left(offsets, start, own.start, own.stop)
-            if first < own.stop and offsets[first] == start:
-                for word in range(first + 1, bisect_left(offsets, start + length, first, own.stop)):
+    for doc, _, words in tokens.by_doc(tokens.words.rows):
+        for start, entry in storage.entries(doc, storage.MULTIWORD).items():
+            first = bisect_left(offsets, start, words.start, words.stop)
+            if first < words.stop and offsets[first] == start:
+                end = bisect_left(
+                    offsets, start + StoredMultiword(*entry).length, first, words.stop
+                )
+                for word in range(first + 1, end):
                     flags[word] = flags[word] or -1
     return flags
 

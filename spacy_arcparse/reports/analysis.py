@@ -44,7 +44,7 @@ def analyze(gold: Analysis, comparisons: Mapping[str, Comparison]) -> dict[str, 
             for name, comparison in comparisons.items()
             if any(sentence.has_graph for sentence in comparison.system.sentences)
         },
-        "worst_sentences": {name: _worst_sentences(gold, own) for name, own in errors.items()},
+        "worst_sentences": {name: _worst_sentences(gold, wrong) for name, wrong in errors.items()},
     }
 
 
@@ -89,10 +89,12 @@ def _groupings(gold: Analysis) -> dict[str, dict[str, list[int]]]:
 
 
 def _group_report(words: list[int], errors: Mapping[str, Errors]) -> dict[str, Any]:
-    samples = {name: own[words].astype(float) for name, own in errors.items()}
+    samples = {name: wrong[words].astype(float) for name, wrong in errors.items()}
     report: dict[str, Any] = {
         "words": len(words),
-        "error_rate": {name: round(100 * float(own.mean()), 2) for name, own in samples.items()},
+        "error_rate": {
+            name: round(100 * float(sample.mean()), 2) for name, sample in samples.items()
+        },
     }
     if len(samples) > 1:
         report["kruskal_wallis"] = _test(stats.kruskal, list(samples.values()))
@@ -161,7 +163,7 @@ def _confusion(comparison: Comparison) -> dict[str, dict[str, int]]:
     for ours, theirs in comparison.to_gold.items():
         expected, found = comparison.gold.words[theirs].row, comparison.system.words[ours].row
         counts[universal(expected.deprel)][universal(found.deprel)] += 1
-    return {label: dict(own) for label, own in sorted(counts.items())}
+    return {label: dict(row) for label, row in sorted(counts.items())}
 
 
 def _differing_words(gold: Analysis, errors: Mapping[str, Errors]) -> list[dict[str, Any]]:
@@ -170,10 +172,15 @@ def _differing_words(gold: Analysis, errors: Mapping[str, Errors]) -> list[dict[
     for index, word in enumerate(gold.words):
         places[word.form].append(index)
     counts = {
-        form: {name: int(own[indices].sum()) for name, own in errors.items()}
+        form: {name: int(wrong[indices].sum()) for name, wrong in errors.items()}
         for form, indices in places.items()
     }
-    gaps = Counter({form: max(own.values()) - min(own.values()) for form, own in counts.items()})
+    gaps = Counter(
+        {
+            form: max(by_system.values()) - min(by_system.values())
+            for form, by_system in counts.items()
+        }
+    )
     return [
         {"word": form, "count": len(places[form]), "errors": counts[form]}
         for form, gap in gaps.most_common(_LISTED_WORDS)

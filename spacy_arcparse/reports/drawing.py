@@ -1,6 +1,6 @@
 """Sentences as a page, a picture, or a notebook's output."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..treebank.sentence import Sentence
@@ -24,28 +24,29 @@ def render(docs: "Doc | Span | Iterable[Doc | Span]", *, format: str = "html") -
     """
     from spacy.tokens import Doc, Span
 
-    from ..pipeline.sentences import given_sentences
-    from ..pipeline.to_treebank import doc_to_sentences
-    from ..pipeline.tokens import Tokens
-
     if format not in ("html", "svg"):
         raise ValueError(f"Unknown format {format!r}. Use one of: html, svg.")
     spans = [item[:] for item in ([docs] if isinstance(docs, Doc | Span) else docs)]
-    sentences = (
-        sentence
-        for span in spans
-        for words, sentence in zip(
-            given_sentences(Tokens([span.doc])), doc_to_sentences(span.doc), strict=True
-        )
-        if words[0] < span.end and span.start <= words[-1]
-    )
+    sentences = (sentence for span in spans for sentence in _touched_sentences(span))
     return Drawing(draw_page(sentences) if format == "html" else draw_picture(sentences))
+
+
+def _touched_sentences(span: "Span") -> Iterator[Sentence]:
+    from ..doc.excerpts import excerpt
+    from ..doc.sentences import given_sentences
+    from ..doc.to_treebank import doc_to_sentences
+    from ..doc.tokens import Tokens
+
+    doc, start = excerpt(span)
+    for words, sentence in zip(given_sentences(Tokens([doc])), doc_to_sentences(doc), strict=True):
+        if start + words[0] < span.end and span.start <= start + words[-1]:
+            yield sentence
 
 
 def draw_page(sentences: Iterable[Sentence]) -> str:
     return page(
         "Dependency graphs",
-        "\n".join(figure(draw_sentence(own), caption(own)) for own in sentences),
+        "\n".join(figure(draw_sentence(sentence), caption(sentence)) for sentence in sentences),
     )
 
 

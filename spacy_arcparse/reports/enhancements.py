@@ -24,22 +24,22 @@ def scores_by_kind(comparison: Comparison) -> dict[str, dict[str, float]]:
         counts[kind].gold += 1
     for sentence, head, word, label, kind in _edges(comparison.system):
         edge = comparison.gold_node(sentence, head), comparison.gold_node(sentence, word), label
-        own = counts[gold.get(edge, kind)]
-        own.system += 1
-        own.correct += edge in gold
+        count = counts[gold.get(edge, kind)]
+        count.system += 1
+        count.correct += edge in gold
     beyond = [counts[kind] for kind in _BEYOND]
     counts["all beyond the tree"] = Counts(
-        *(sum(getattr(own, name) for own in beyond) for name in ("correct", "gold", "system"))
+        *(sum(getattr(count, name) for count in beyond) for name in ("correct", "gold", "system"))
     )
     return {
         kind: {
-            "gold": own.gold,
-            "precision": round(100 * own.precision, 2),
-            "recall": round(100 * own.recall, 2),
-            "f1": round(100 * own.f1, 2),
+            "gold": count.gold,
+            "precision": round(100 * count.precision, 2),
+            "recall": round(100 * count.recall, 2),
+            "f1": round(100 * count.f1, 2),
         }
-        for kind, own in counts.items()
-        if own.gold or own.system
+        for kind, count in counts.items()
+        if count.gold or count.system
     }
 
 

@@ -47,7 +47,7 @@ def error_bars(title: str, groups: dict[str, Any], systems: list[str]) -> str:
 @matplotlib.rc_context(_SETTINGS)
 def confusion_matrix(confusion: dict[str, dict[str, int]]) -> str:
     """The mistakes alone, since the diagonal would drown them."""
-    seen = {*confusion, *(label for own in confusion.values() for label in own)}
+    seen = {*confusion, *(label for row in confusion.values() for label in row)}
     labels = sorted(
         sorted(seen, key=lambda label: (-sum(confusion.get(label, {}).values()), label))[
             :_MOST_LABELS

@@ -40,7 +40,7 @@ def _overview(numbers: dict[str, Any]) -> Iterator[str]:
     scores = numbers["scores"]
     yield _table(
         ["system", *next(iter(scores.values()))],
-        ([name, *own.values()] for name, own in scores.items()),
+        ([name, *figures.values()] for name, figures in scores.items()),
     )
     if numbers["bootstrap"]:
         yield "<h2>Paired bootstrap over sentences</h2>"
@@ -88,9 +88,9 @@ def _details(numbers: dict[str, Any]) -> Iterator[str]:
             header, ([word["word"], word["count"], *word["errors"].values()] for word in words)
         )
     rows = [
-        [kind, name, *own.values()]
+        [kind, name, *figures.values()]
         for name, kinds in numbers["enhancements"].items()
-        for kind, own in kinds.items()
+        for kind, figures in kinds.items()
     ]
     if rows:
         yield "<h2>ELAS by kind of enhancement</h2>"
@@ -112,14 +112,16 @@ def _worst(numbers: dict[str, Any], comparisons: Mapping[str, Comparison]) -> It
             start, end = gold.sentence_spans[worst["index"]]
             for index, (own_start, own_end) in enumerate(system.sentence_spans):
                 if own_start < end and start < own_end:
-                    own = system.sentences[index]
-                    aligned = (comparison.gold_node(index, int(word.id)) for word in own.words)
+                    predicted = system.sentences[index]
+                    aligned = (
+                        comparison.gold_node(index, int(word.id)) for word in predicted.words
+                    )
                     wrong = {
                         word.id
-                        for word, at in zip(own.words, aligned, strict=True)
+                        for word, at in zip(predicted.words, aligned, strict=True)
                         if at < 0 or errors[at]
                     }
-                    yield figure(draw_sentence(own, wrong), "Predicted")
+                    yield figure(draw_sentence(predicted, wrong), "Predicted")
 
 
 def _p(test: dict[str, Any]) -> str:

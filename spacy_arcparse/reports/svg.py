@@ -64,10 +64,10 @@ def draw_sentence(sentence: Sentence, wrong: Collection[str] = ()) -> Picture:
                 edge.label,
                 _ENHANCED,
             )
-            own = basic.get(arc.dependent)
-            if own is None or own.head != arc.head:
+            in_tree = basic.get(arc.dependent)
+            if in_tree is None or in_tree.head != arc.head:
                 below.append(arc)
-            elif own.label != arc.label:
+            elif in_tree.label != arc.label:
                 below.append(arc._replace(colour=_RELABELLED))
 
     forms = [f"[{_shorten(row.form)}]" if row.is_empty_node else _shorten(row.form) for row in rows]

@@ -34,9 +34,11 @@ def adapt(nlp: Language, treebank: Path, output: Path, epochs: int, learn_rate: 
     corpus.check_heads(corpus.read(nlp))
     examples = list(corpus(nlp))
     guesses = nlp.pipe(example.predicted.copy() for example in examples)
-    tried = [Example(guess, own.reference) for guess, own in zip(guesses, examples, strict=True)]
+    tried = [
+        Example(guess, example.reference) for guess, example in zip(guesses, examples, strict=True)
+    ]
     for pipe in ours.values():
-        pipe._extend_labels(tried)
+        pipe.extend_labels(tried)
 
     encoders = [
         name

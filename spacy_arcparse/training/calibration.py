@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..doc.sentences import word_indices
+from ..doc.storage import Stored
+from ..doc.to_treebank import sentence_graphs
+from ..doc.tokens import Tokens
+from ..doc.trees import read_trees
 from ..errors import InputError
 from ..eud.empty_nodes import collapse
 from ..pipeline.annotator import Annotator
-from ..pipeline.arc_parser import ArcParser
 from ..pipeline.base import HeadPipe
 from ..pipeline.confidence import fit_calibration
-from ..pipeline.eud_tree_splitter import EudTreeSplitter
-from ..pipeline.predicted_graphs import basic_confidences
-from ..pipeline.sentences import word_indices
-from ..pipeline.storage import Stored
-from ..pipeline.to_treebank import sentence_graphs
-from ..pipeline.tokens import Tokens
-from ..pipeline.trees import read_trees
+from ..pipeline.parser.pipe import ArcParser
+from ..pipeline.splitter.pipe import EudTreeSplitter
+from ..pipeline.splitter.writing import basic_confidences
 from ..treebank.sentence import BLANK, Sentence
 
 

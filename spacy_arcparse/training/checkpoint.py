@@ -24,7 +24,7 @@ class Checkpoint:
         self.path, self.nlp, self.optimizer, self.settings = path, nlp, optimizer, settings
 
     def save(self, evaluations: _Evaluations) -> None:
-        places = {own: place for place, own in enumerate(self._layer_ids())}
+        places = {layer: place for place, layer in enumerate(self._layer_ids())}
         tensors = {
             f"{places[layer]} {parameter} {name}": tensor
             for (layer, parameter), state in self.optimizer.snapshot().items()
@@ -60,4 +60,4 @@ class Checkpoint:
 
     def _layer_ids(self) -> list[int]:
         """The optimizer knows layers by IDs that differ from one process to the next."""
-        return [own.id for layer in layers_of(self.nlp) for own in (layer, *layer.shims)]
+        return [part.id for layer in layers_of(self.nlp) for part in (layer, *layer.shims)]

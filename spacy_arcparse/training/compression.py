@@ -6,8 +6,8 @@ from spacy.language import Language
 from spacy.pipeline import Tok2Vec
 from spacy.strings import StringStore
 
-from ..layers.shim import SizedShim
 from ..pipeline.base import HeadPipe
+from ..runtime.shim import SizedShim
 
 
 def save_compressed(nlp: Language, path: Path) -> None:

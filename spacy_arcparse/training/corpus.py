@@ -10,8 +10,8 @@ from spacy.attrs import POS, SENT_START
 from spacy.language import Language
 from spacy.training import Example
 
+from ..doc.from_treebank import sentences_to_doc, words_to_doc
 from ..errors import InputError
-from ..pipeline.from_treebank import sentences_to_doc, words_to_doc
 from ..treebank.reader import read_sentences
 from ..treebank.sentence import Sentence
 

@@ -102,7 +102,9 @@ def train(nlp: Language, output: Path, teacher: Teacher | None = None, processes
 
 def _steps(examples: list[Example], teacher: Teacher, training: dict[str, Any]) -> Iterator[_Step]:
     seed = training["seed"] or 0
-    gold, parsed = (_endless(own, training["batcher"], seed) for own in (examples, teacher.runs))
+    gold, parsed = (
+        _endless(items, training["batcher"], seed) for items in (examples, teacher.runs)
+    )
     numbers = itertools.count()
     for epoch, batch in gold:
         yield _Step(next(numbers), epoch, batch)
@@ -118,23 +120,25 @@ def _batches(
         yield step.epoch, _examples(nlp, step, training) if step.number > last_done else []
         if processes > 1 and step.number >= last_done:
             count, learn = training["eval_frequency"] - 1, partial(_learn, nlp, training)
-            for own, is_own in share_steps(
+            for shared, is_ours in share_steps(
                 nlp, training["optimizer"], steps, count, processes - 1, learn
             ):
-                yield own.epoch, _examples(nlp, own, training) if is_own else []
+                yield shared.epoch, _examples(nlp, shared, training) if is_ours else []
 
 
 def _examples(nlp: Language, step: _Step, training: dict[str, Any]) -> list[Example]:
     # With a seed for each step, a resumed run equals an unbroken one.
     fix_random_seed(((training["seed"] or 0) << 24 ^ step.number) % 2**32)
-    return [own.example(nlp.vocab) if isinstance(own, TeacherRun) else own for own in step.batch]
+    return [
+        item.example(nlp.vocab) if isinstance(item, TeacherRun) else item for item in step.batch
+    ]
 
 
-def _learn(nlp: Language, training: dict[str, Any], step: _Step, is_own: bool) -> None:
+def _learn(nlp: Language, training: dict[str, Any], step: _Step, is_ours: bool) -> None:
     """A helper's step, as spaCy's loop would take it."""
     if training["before_update"]:
         training["before_update"](nlp, {"step": step.number, "epoch": step.epoch})
-    if is_own:
+    if is_ours:
         frozen, annotating = training["frozen_components"], training["annotating_components"]
         for part in subdivide_batch(
             _examples(nlp, step, training), training["accumulate_gradient"]

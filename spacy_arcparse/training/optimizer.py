@@ -8,11 +8,16 @@ from typing import Any
 
 import torch
 from spacy import registry
-from thinc.api import Optimizer, xp2torch
+from thinc.api import Optimizer
 from torch import Tensor
 from torch.optim.adamw import adamw
 
+from ..runtime.tensors import as_tensor
+
 Key = tuple[int, str]  # a layer's or a shim's ID, and the name of its parameter
+# The share of each rate that holds until `step_schedules` is first called. A loop of the user's own
+# never calls it, and would else stay at the very start of the warm-up.
+_UNSCHEDULED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,7 @@ class AdamW(Optimizer):
         self._step = 0
         self._states: dict[Key, _State] = {}
         self._restored: dict[Key, dict[str, Tensor]] = {}
+        self.learn_rate = self._scheduled_rate(groups[-1])
 
     def snapshot(self) -> dict[Key, dict[str, Tensor]]:
         return self._restored | {key: state.tensors for key, state in self._states.items()}
@@ -101,13 +107,15 @@ class AdamW(Optimizer):
             for state in self._states.values():
                 state.weights.copy_(state.tensors.get("average", state.weights))
         self._step += 1
+        if self._total_steps:
+            self.learn_rate = self._scheduled_rate(self._groups[-1])
 
     def __call__(
         self, key: Key, weights: Any, gradient: Any, *, lr_scale: float = 1.0
     ) -> tuple[Any, Any]:
         if gradient.size:
             # The tensors share their memory with the arrays.
-            self.update_tensors({key: (xp2torch(weights), xp2torch(gradient))}, lr_scale)
+            self.update_tensors({key: (as_tensor(weights), as_tensor(gradient))}, lr_scale)
             gradient.fill(0)
         return weights, gradient
 
@@ -144,7 +152,8 @@ class AdamW(Optimizer):
 
     def _start(self, key: Key, weights: Tensor) -> _State:
         group = next(group for group in self._groups if re.search(group.pattern, key[1]))
-        tensors = {name: own.to(weights) for name, own in self._restored.pop(key, {}).items()} or {
+        restored = self._restored.pop(key, {})
+        tensors = {name: tensor.to(weights) for name, tensor in restored.items()} or {
             "mean": torch.zeros_like(weights),
             "variance": torch.zeros_like(weights),
             "updates": weights.new_zeros(()),
@@ -159,8 +168,15 @@ class AdamW(Optimizer):
         )
 
     def _rate(self, group: _Group) -> float:
+        """`learn_rate` is the last group's present rate. Setting it scales all groups alike."""
+        planned = self._scheduled_rate(self._groups[-1])
+        return self._scheduled_rate(group) * (self.learn_rate / planned if planned else 1.0)
+
+    def _scheduled_rate(self, group: _Group) -> float:
         if not self._total_steps:
             return group.learn_rate
+        if not self._step:
+            return group.learn_rate * _UNSCHEDULED_SHARE
         if self._is_averaging and group.averaging_rate is not None:
             return group.averaging_rate
         progress = min((self._step + 1) / (self._total_steps + 2), 1.0)

@@ -4,6 +4,7 @@ The steps of a small network are too short for threads to share, and here no pro
 another. Helpers are forked after each evaluation, and have ended before the next.
 """
 
+import mmap
 import multiprocessing
 import signal
 from collections.abc import Callable, Iterator
@@ -44,12 +45,7 @@ def share_steps(
     learn: Callable[[_Step, bool], None],
 ) -> Iterator[tuple[_Step, bool]]:
     """The next `count` steps, and whether each is this process's. Helpers `learn` the others."""
-    for layer in layers_of(nlp):
-        for shim in layer.shims:
-            shim._model.share_memory()
-    for tensors in optimizer.snapshot().values():
-        for tensor in tensors.values():
-            tensor.share_memory_()
+    _share_memory(nlp, optimizer)
     context = multiprocessing.get_context("fork")
     taken: Any = context.Value("q", 0)
 
@@ -61,8 +57,8 @@ def share_steps(
 
     def serve() -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its helpers
-        for step, is_own in claims():
-            learn(step, is_own)
+        for step, is_ours in claims():
+            learn(step, is_ours)
 
     processes = [context.Process(target=serve, daemon=True) for _ in range(helpers)]
     for process in processes:
@@ -79,3 +75,17 @@ def share_steps(
             process.kill()
     if any(process.exitcode for process in processes):
         raise PipelineError("a training process died; the same command resumes the run")
+
+
+def _share_memory(nlp: Language, optimizer: AdamW) -> None:
+    """Move all that training changes to anonymous memory, which a fork shares. torch's own
+    sharing would hold a file open for each tensor, and a transformer has too many."""
+    shims = (shim for layer in layers_of(nlp) for shim in layer.shims)
+    weights = [
+        tensor for shim in shims for tensor in shim._model.parameters() if tensor.requires_grad
+    ]
+    moments = [tensor for state in optimizer.snapshot().values() for tensor in state.values()]
+    for tensor in weights + moments:
+        if tensor.numel():
+            shared = torch.frombuffer(mmap.mmap(-1, tensor.nbytes), dtype=tensor.dtype)
+            tensor.data = shared.view(tensor.shape).copy_(tensor.detach())

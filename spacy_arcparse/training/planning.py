@@ -11,8 +11,8 @@ from spacy.util import resolve_dot_names
 from thinc.api import Config
 from wasabi import Printer
 
+from ..encoders.sharing import size_listeners
 from ..errors import InputError
-from ..layers.listener import size_listeners
 from ..treebank.sentence import BLANK, Sentence
 from .corpus import ConlluCorpus
 

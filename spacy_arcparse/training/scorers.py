@@ -14,14 +14,14 @@ from spacy.attrs import LEMMA, MORPH, POS, TAG
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..doc.examples import UNALIGNED, align, word_spans
+from ..doc.sentences import given_sentences, word_indices
+from ..doc.storage import Stored
+from ..doc.to_treebank import sentence_graphs
+from ..doc.tokens import NO_HEAD, Tokens
+from ..doc.trees import to_file_label
 from ..eud.empty_nodes import collapse
 from ..eud.tree import universal
-from ..pipeline.examples import UNALIGNED, align, word_spans
-from ..pipeline.sentences import given_sentences, word_indices
-from ..pipeline.storage import Stored
-from ..pipeline.to_treebank import sentence_graphs
-from ..pipeline.tokens import NO_HEAD, Tokens
-from ..pipeline.trees import to_file_label
 from ..treebank.metrics import Counts, is_punctuation, universal_path
 
 _Span = tuple[int, int]
@@ -92,8 +92,8 @@ def score_trees(
         "dep_uas": _f1(heads),
         "dep_las": _f1(labelled),
         "dep_las_per_type": {
-            label: {"p": own.precision, "r": own.recall, "f": own.f1}
-            for label, own in sorted(by_label.items())
+            label: {"p": count.precision, "r": count.recall, "f": count.f1}
+            for label, count in sorted(by_label.items())
         }
         or None,
         "sents_p": sentences.precision if sentences.gold else None,

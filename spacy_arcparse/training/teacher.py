@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +15,18 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ..doc.examples import UNSURE_BOUNDARIES
+from ..doc.trees import to_spacy_label
 from ..errors import InputError
-from ..pipeline.examples import UNSURE_BOUNDARIES
-from ..pipeline.trees import to_spacy_label
 from ..treebank.reader import read_sentences
 from ..treebank.sentence import Sentence
 
 _MAX_RUN_SENTENCES = 3
-# The forms, and [words, 3] as `Doc.from_array` takes POS, HEAD and DEP.
-_Parse = tuple[list[str], NDArray[np.uint64]]
+
+
+class _Parse(NamedTuple):
+    forms: list[str]
+    columns: NDArray[np.uint64]  # [words, 3], as `Doc.from_array` takes POS, HEAD and DEP
 
 
 @dataclass
@@ -32,13 +36,15 @@ class TeacherRun:
     parses: Sequence[_Parse]
 
     def __len__(self) -> int:
-        return sum(len(forms) for forms, _ in self.parses)
+        return sum(len(parse.forms) for parse in self.parses)
 
     def example(self, vocab: Vocab) -> Example:
-        words = [form for forms, _ in self.parses for form in forms]
+        words = [form for parse in self.parses for form in parse.forms]
         # A sentence splitter has cut the text, and a student should not learn its mistakes.
         reference = Doc(vocab, words=words, user_data={UNSURE_BOUNDARIES: True})
-        reference.from_array([POS, HEAD, DEP], np.concatenate([own for _, own in self.parses]))
+        reference.from_array(
+            [POS, HEAD, DEP], np.concatenate([parse.columns for parse in self.parses])
+        )
         return Example(Doc(vocab, words=words), reference)
 
 
@@ -60,7 +66,8 @@ def read_teacher_runs(
     runs, start = [], 0
     while start < len(parses):
         end = start + rng.randint(1, _MAX_RUN_SENTENCES)
-        runs.append(TeacherRun(parses[start : (start := end)]))
+        runs.append(TeacherRun(parses[start:end]))
+        start = end
     return runs, dropped
 
 
@@ -80,4 +87,4 @@ def _compact(sentence: Sentence, vocab: Vocab) -> _Parse:
         )
         for word, head, row in zip(tree.ids, tree.heads, sentence.words, strict=True)
     ]
-    return [sys.intern(row.form) for row in sentence.words], np.array(columns, np.uint64)
+    return _Parse([sys.intern(row.form) for row in sentence.words], np.array(columns, np.uint64))

@@ -7,7 +7,7 @@ a second `=`, and splits columns at two spaces.
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from ..errors import InputError
+from ..errors import InputError, check_unicode
 from .checks import check_sentence
 from .files import PathLike, open_output, read_lines, source_name
 from .sentence import BLANK, MAX_SENTENCE_WORDS, Row, Sentence
@@ -54,6 +54,7 @@ def map_valid(
 
 
 def parse_sentence(text: str, source: str) -> Sentence:
+    check_unicode(text)
     return _parse(list(enumerate(text.strip("\n").split("\n"), 1)), source, conllx=False)
 
 

@@ -7,7 +7,7 @@ import spacy
 from helpers import SAMPLE, case, edges_of, table, tree_of
 
 from spacy_arcparse import load, read_conllu
-from spacy_arcparse.pipeline.lemmas import TaggedForm, amend_rules, learn_rules, lemma_of
+from spacy_arcparse.words.lemmas import TaggedForm, amend_rules, learn_rules, lemma_of
 
 
 @pytest.fixture

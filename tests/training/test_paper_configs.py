@@ -1,3 +1,4 @@
+import runpy
 import shutil
 import subprocess
 import sys
@@ -92,3 +93,8 @@ def test_the_comparison_prints_a_table_and_resumes(tmp_path):
     assert oracle == sorted(oracle)
     (tmp_path / "train.conllu").unlink()
     assert subprocess.run(command, capture_output=True, text=True).stdout == first.stdout
+
+
+def test_the_files_are_what_the_table_of_systems_gives():
+    built = dict(runpy.run_path(str(CONFIGS / "build.py"))["build_all"]())
+    assert {path: path.read_text() for path in CONFIGS.glob("*/*.cfg")} == built

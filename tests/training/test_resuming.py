@@ -100,6 +100,8 @@ def test_held_out_sentences_are_dropped_whatever_their_case(vocab, tmp_path):
 def test_bad_input_is_told(train, tmp_path):
     assert "nothing: No such file" in train(tmp_path, 1, "--parses", tmp_path / "nothing").err
     assert "12a" in train(tmp_path, 1, "--parses", case("12a")).err
+    assert "needs --parses" in train(tmp_path, 1, "--share", 2).err
+    assert "needs --parses" in train(tmp_path, 1, "--held-out", SAMPLE).err
     assert "no_such" in train(tmp_path, 1, "--components.arc_parser.no_such=1").err
     (tmp_path / "checkpoint").write_bytes(b"rubbish")
     assert "checkpoint is damaged" in train(tmp_path, 1).err
@@ -129,3 +131,13 @@ def test_a_dead_helper_stops_the_run_and_a_rerun_finishes_it(train, tmp_path, mo
     assert (result.code, "a training process died" in result.err) == (1, True)
     resumed = train(tmp_path, 6, *options)
     assert [line.split()[1] for line in resumed.out.splitlines()[-3:]] == ["------", "3", "6"]
+
+
+def test_processes_share_weights_without_a_file_for_each(train, tmp_path):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/dev/fd")) + 60, limits[1]))
+    try:
+        assert train(tmp_path, 4, "--processes", 2, "--training.eval_frequency=2").code == 0
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)

@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -6,14 +8,18 @@ import sys
 import numpy as np
 import pytest
 import spacy
+import srsly
 import torch
 from helpers import REPOSITORY, SAMPLE, case, examples_of, small_pipeline
+from spacy.cli import app
 from spacy.cli.debug_config import debug_config
 from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
 from spacy.tokens import Doc
 from spacy.training import Example
+from typer.testing import CliRunner
 
+from spacy_arcparse.cli.inputs import unquoted
 from spacy_arcparse.training.batcher import batch_by_length
 from spacy_arcparse.training.corpus import create_conllu_corpus
 from spacy_arcparse.training.optimizer import create_adamw
@@ -200,3 +206,29 @@ def test_an_update_leaves_no_wrapper_around_the_weights():
     nlp.update(examples)
     assert weights.untyped_storage() is storage
     assert not torch.equal(weights, before)
+
+
+def test_a_loop_of_ones_own_gets_a_useful_rate_and_can_set_it():
+    optimizer = create_adamw(0.004, total_steps=30_000, weight_decay=0.0)
+    for rate in (0.0004, 0.02):
+        weights = np.zeros((1, 1), "f")
+        optimizer((0, "W"), weights, np.ones((1, 1), "f"))
+        assert (optimizer.learn_rate, -weights.item()) == pytest.approx((rate, rate), rel=1e-3)
+        optimizer.learn_rate = 0.02
+
+
+@pytest.mark.parametrize("pipe", ["tok2vec", "treebank_tagger", "arc_parser", "eud_tree_splitter"])
+def test_debug_model_works(pipe):
+    paths = ["--paths.train", str(SAMPLE), "--paths.dev", str(SAMPLE)]
+    sizes = ["--corpora.train.min_words", "0", "--components.tok2vec.model.width", "16"]
+    result = CliRunner().invoke(app, ["debug", "model", str(FAST), pipe, "-P3", *paths, *sizes])
+    assert result.exception is None
+    assert "model looks good" in result.output
+
+
+def test_quoted_paths_in_the_project_survive_windows_splitting():
+    commands = srsly.read_yaml(REPOSITORY / "project.yml")["commands"]
+    for line in (line for command in commands for line in command["script"] if '"' in line):
+        assert re.match("python (assets/fetch.py|benchmarks/accuracy.py|-m spacy_arcparse) ", line)
+        line = re.sub(r"\$\{.*?\}", "a b", line)
+        assert unquoted(shlex.split(line, posix=False)) == shlex.split(line)

@@ -1,0 +1,5 @@
+"""What we keep on a Doc, and Docs from and to treebanks. It needs spaCy, but no PyTorch."""
+
+from .extensions import register_extensions
+
+register_extensions()

@@ -1,0 +1,64 @@
+"""Docs from and to files, and `conllu.TokenList`s."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import conllu
+from spacy.tokens import Doc, DocBin
+from spacy.util import minibatch
+from spacy.vocab import Vocab
+
+from ..errors import InputError
+from ..treebank.files import STANDARD_STREAM, PathLike, open_output
+from ..treebank.reader import parse_sentence, read_sentences, write_sentences
+from .from_treebank import sentences_to_doc
+from .storage import check_format
+from .to_treebank import doc_to_sentences, docs_to_sentences
+
+
+def read_conllu(path: PathLike, vocab: Vocab, *, sentences_per_doc: int = 1) -> Iterator[Doc]:
+    """Stream a CoNLL-U file as Docs. Bad input raises InputError with its file and line."""
+    if sentences_per_doc < 1:
+        raise ValueError(f"sentences_per_doc must be at least 1, not {sentences_per_doc}.")
+    return (
+        sentences_to_doc(vocab, group)
+        for group in minibatch(read_sentences(path), sentences_per_doc)
+    )
+
+
+def write_conllu(docs: Iterable[Doc] | Doc, path: PathLike, *, confidence: bool = False) -> None:
+    """Stream Docs to a CoNLL-U file, which appears only once it is complete."""
+    write_sentences(
+        docs_to_sentences([docs] if isinstance(docs, Doc) else docs, confidence=confidence), path
+    )
+
+
+def from_token_list(sentences: conllu.TokenList | Iterable[conllu.TokenList], vocab: Vocab) -> Doc:
+    """One Doc from a sentence, or from several."""
+    lists = [sentences] if isinstance(sentences, conllu.TokenList) else sentences
+    return sentences_to_doc(
+        vocab, [parse_sentence(tokens.serialize(), "<TokenList>") for tokens in lists]
+    )
+
+
+def to_token_lists(doc: Doc) -> list[conllu.TokenList]:
+    """One TokenList for each sentence."""
+    return list(conllu.parse("".join(map(str, doc_to_sentences(doc)))))
+
+
+def read_doc_bin(path: PathLike, vocab: Vocab) -> Iterator[Doc]:
+    data = sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
+    try:
+        for doc in DocBin(store_user_data=True).from_bytes(data).get_docs(vocab):
+            check_format(doc)
+            yield doc
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path}: this is not a .spacy file, or it is damaged") from None
+
+
+def write_doc_bin(docs: Iterable[Doc], path: PathLike) -> None:
+    with open_output(path) as file:
+        file.write(DocBin(store_user_data=True, docs=docs).to_bytes())

@@ -1,0 +1,151 @@
+"""The enhanced graph of a Doc."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any, TypeAlias
+
+from spacy.tokens import Doc, Token
+
+from ..eud.graph import Edge, Graph
+from ..treebank.sentence import Row, unblank
+from . import storage
+from .storage import EDGES, EMPTY_NODES
+from .stored_graph import (
+    BEFORE,
+    ROOT_PLACE,
+    Address,
+    Place,
+    PlacedEdge,
+    empty_row,
+    read_entries,
+    read_whole_graph,
+    store_edge,
+)
+
+
+@dataclass(frozen=True)
+class EmptyNode:
+    """An elided word. It stands after its `anchor`, or `before` the first word of a sentence."""
+
+    anchor: Token
+    before: bool
+    _address: Address = field(repr=False)
+    _row: Row = field(repr=False, compare=False)
+
+    @property
+    def text(self) -> str:
+        return unblank(self._row.form)
+
+    @property
+    def lemma_(self) -> str:
+        return unblank(self._row.lemma)
+
+    @property
+    def pos_(self) -> str:
+        return unblank(self._row.upos)
+
+    def __repr__(self) -> str:
+        return f"[{self.text or '_'}]"
+
+
+Node: TypeAlias = Token | EmptyNode
+
+
+class EnhancedGraph(Graph[Node]):
+    """The words and empty nodes of a Doc in order, and the edges between them."""
+
+    @property
+    def empty_nodes(self) -> list[EmptyNode]:
+        return [node for node in self.nodes if isinstance(node, EmptyNode)]
+
+    def to_networkx(self) -> Any:
+        """A MultiDiGraph. A word is its index in the Doc, and an empty node a string like "4.1".
+
+        Nodes have `text`, `lemma`, `pos` and `root`; edges have `label` and `confidence`.
+        """
+        import networkx
+
+        names: dict[Node, int | str] = {}
+        seen: Counter[int] = Counter()
+        for node in self.nodes:
+            if isinstance(node, EmptyNode):
+                seen[node.anchor.i] += 1
+                names[node] = f"{node.anchor.i}.{seen[node.anchor.i]}"
+            else:
+                names[node] = node.i
+        graph = networkx.MultiDiGraph()
+        for node, name in names.items():
+            is_root = any(edge.head is None for edge in self.incoming(node))
+            graph.add_node(name, text=node.text, lemma=node.lemma_, pos=node.pos_, root=is_root)
+        for edge in self.edges:
+            if edge.head is not None:
+                graph.add_edge(
+                    names[edge.head],
+                    names[edge.dependent],
+                    label=edge.label,
+                    confidence=edge.confidence,
+                )
+        return graph
+
+
+def read_graph(doc: Doc) -> EnhancedGraph:
+    placed = read_whole_graph(storage.Stored(doc))
+    words = [Place(token.i) for token in doc if not token.text.isspace()]
+    node = cache(partial(_node, doc))
+    edges = (
+        Edge(None if head == ROOT_PLACE else node(head), node(dependent), label, confidence)
+        for dependent, head, label, confidence in placed.edges
+    )
+    return EnhancedGraph(map(node, sorted(words + placed.empty_nodes)), edges)
+
+
+def heads_of(token: Token) -> list[tuple[Node | None, str]]:
+    return [
+        (None if edge.head == ROOT_PLACE else _node(token.doc, edge.head), edge.label)
+        for edge in _read_edges(token.doc, words=[token], anchors=[])
+    ]
+
+
+def children_of(token: Token) -> list[tuple[Node, str]]:
+    doc = token.doc
+    sentence = token.sent if doc.has_annotation("SENT_START") else doc
+    return [
+        (_node(doc, edge.dependent), edge.label)
+        for edge in _read_edges(doc, words=sentence, anchors=sentence)
+        if edge.head == Place(token.i)
+    ]
+
+
+def set_heads(token: Token, heads: Iterable[tuple[Node | None, str]]) -> None:
+    edges = [(None if head is None else _address(head), label) for head, label in heads]
+    for offset, _ in storage.within(token, EDGES):
+        del token.doc.user_data[storage.key(EDGES, offset)]
+    for head, label in edges:
+        store_edge(token.doc, head, _address(token), label, confidence=None)
+    storage.stamp(token.doc)
+
+
+def _read_edges(doc: Doc, *, words: Iterable[Token], anchors: Iterable[Token]) -> list[PlacedEdge]:
+    """The edges into these words, and into the empty nodes on these anchors."""
+    storage.check_format(doc)
+    word_entries = [entry for word in words for entry in storage.within(word, EDGES)]
+    empty_entries = [entry for anchor in anchors for entry in storage.within(anchor, EMPTY_NODES)]
+    return read_entries(doc, word_entries, empty_entries, partial(_index_at, doc)).edges
+
+
+def _node(doc: Doc, place: Place) -> Node:
+    token = doc[place.token]
+    if place.address is None:
+        return token
+    return EmptyNode(token, place.side == BEFORE, place.address, empty_row(doc, place.address))
+
+
+def _address(node: Node) -> Address:
+    return node._address if isinstance(node, EmptyNode) else Address(node.idx)
+
+
+def _index_at(doc: Doc, offset: int) -> int | None:
+    token = storage.token_at(doc, offset)
+    return None if token is None else token.i

@@ -1,0 +1,75 @@
+"""Multiword tokens as slices, one a word, so that `doc.text` stays the user's text."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span, Token
+
+from ..errors import check_unicode
+from ..treebank.sentence import Row
+from . import storage
+
+# No language joins anywhere near this many words.
+_MAX_WORDS = 32
+
+
+class StoredForm(NamedTuple):
+    form: str
+    length: int  # of the token's text then, to notice a retokenization
+
+
+class StoredMultiword(NamedTuple):
+    length: int  # in characters
+    columns: Sequence[str]  # FORM to MISC
+
+
+def slice_token(surface: str, forms: Sequence[str]) -> list[str]:
+    """`du` is `d` + `u`. A token that cannot give each word a character gives the forms."""
+    slices = []
+    rest = surface
+    for number, form in enumerate(forms[:-1], start=1):
+        words_left = len(forms) - number
+        size = max(min(len(form), len(rest) - words_left), 0)
+        slices.append(rest[:size])
+        rest = rest[size:]
+    slices.append(rest)
+    return slices if all(piece.strip() for piece in slices) else list(forms)
+
+
+def mark_multiword(doc: Doc, start: int, forms: Sequence[str], row: Row) -> None:
+    """Record that the tokens from `start` are the words `forms` of the token in `row`."""
+    span = doc[start : start + len(forms)]
+    stored = StoredMultiword(span.end_char - span.start_char, list(row[1:]))
+    storage.put(span[0], storage.MULTIWORD, list(stored))
+    for token, form in zip(span, forms, strict=True):
+        if form != token.text:
+            set_form(token, form)
+
+
+def form_of(token: Token) -> str:
+    entry = storage.get(token, storage.FORM)
+    if entry and (stored := StoredForm(*entry)).length == len(token):
+        return stored.form
+    return token.text
+
+
+def set_form(token: Token, form: str) -> None:
+    check_unicode(form)
+    storage.put(token, storage.FORM, list(StoredForm(form, len(token))))
+    token.norm_ = form.lower()
+
+
+def multiword_at(token: Token) -> Span | None:
+    """The multiword token that starts at this word."""
+    if not (entry := storage.get(token, storage.MULTIWORD)):
+        return None
+    span = token.doc.char_span(token.idx, token.idx + StoredMultiword(*entry).length)
+    return span if span and len(span) > 1 else None
+
+
+def multiword_of(token: Token) -> Span | None:
+    """The multiword token that this word is part of."""
+    for index in range(token.i, max(token.i - _MAX_WORDS, -1), -1):
+        if span := multiword_at(token.doc[index]):
+            return span if token.i < span.end else None
+    return None

@@ -1,0 +1,82 @@
+"""Base noun phrases from UD labels. spaCy's English rules expect the ClearNLP ones."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+from weakref import WeakSet
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span, Token
+
+from ..eud.tree import universal
+
+_NOUNS = frozenset({"NOUN", "PROPN", "PRON"})
+_BEFORE_NOUN = frozenset({"det", "amod", "compound", "nummod", "clf"})
+_AFTER_NOUN = frozenset({"flat", "fixed", "goeswith"})
+_Rules = Callable[[Doc | Span], Iterator[tuple[int, int, int]]]
+
+
+def offer_ud_noun_chunks(nlp: Language) -> None:
+    """Put the UD rules on the vocab, from which each new, copied or received Doc takes its own."""
+    if not isinstance(nlp.vocab.get_noun_chunks, _RulesByPipeline):
+        nlp.vocab.get_noun_chunks = _RulesByPipeline(nlp.vocab.get_noun_chunks)
+    nlp.vocab.get_noun_chunks.pipelines.add(nlp)
+
+
+class _RulesByPipeline:
+    """The UD rules, until the pipes that want them are removed. Then the language's again."""
+
+    def __init__(self, of_language: _Rules | None) -> None:
+        self.of_language = of_language
+        self.pipelines: WeakSet[Language] = WeakSet()
+
+    def __call__(self, doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
+        rules = ud_noun_chunks if self._is_wanted() else self.of_language or ud_noun_chunks
+        return rules(doclike)
+
+    def __reduce__(self) -> Any:
+        """A pickled Doc takes its vocab along, but must not take a pipeline."""
+        return _RulesByPipeline, (None if self._is_wanted() else self.of_language,)
+
+    def _is_wanted(self) -> bool:
+        pipes = [pipe for nlp in self.pipelines for _, pipe in nlp.components]
+        return not self.pipelines or any(getattr(pipe, "ud_noun_chunks", False) for pipe in pipes)
+
+
+def ud_noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
+    """A noun or pronoun with the modifiers before it and the rest of its name."""
+    doc = doclike.doc
+    if not (doc.has_annotation("DEP") and doc.has_annotation("POS")):
+        if doc.text.strip():
+            raise ValueError(
+                "noun_chunks needs a parse and UPOS tags: add a morphologizer and a parser."
+            )
+        return
+    label = doc.vocab.strings.add("NP")
+    spans = [(_start(token), _end(token)) for token in doclike if _heads_a_phrase(token)]
+    covered = 0
+    # A phrase that lies in another, such as a possessor, is no chunk of its own.
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= covered:
+            covered = end
+            yield start, end, label
+
+
+def _heads_a_phrase(token: Token) -> bool:
+    return token.pos_ in _NOUNS and not token.is_space and universal(token.dep_) not in _AFTER_NOUN
+
+
+def _end(noun: Token) -> int:
+    name_parts = (child.i for child in noun.rights if universal(child.dep_) in _AFTER_NOUN)
+    return max(name_parts, default=noun.i) + 1
+
+
+def _start(noun: Token) -> int:
+    modifiers = [
+        child
+        for child in noun.lefts
+        if not child.is_space
+        and (universal(child.dep_) in _BEFORE_NOUN or child.dep_ == "nmod:poss")
+    ]
+    return min(
+        [noun.i, *(word.i for child in modifiers for word in child.subtree if not word.is_space)]
+    )

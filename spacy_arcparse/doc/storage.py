@@ -1,0 +1,142 @@
+"""Where our annotations lie in a Doc.
+
+Everything is a Token extension holding plain lists, and refers to other tokens by character
+offsets from its own. That is the one form that survives bytes, DocBin, pickle, `Doc.from_docs`
+and retokenization. Lists and tuples stand for each other. The record named beside an entry gives
+its fields.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
+from typing import Any
+
+from spacy.attrs import IDX
+from spacy.tokens import Doc, Token
+
+from ..errors import InputError
+
+_DOC_FORMAT = 1
+
+FORMAT = "arcparse_format"  # on the first token
+COMMENTS = "arcparse_comments"  # on the first word of each sentence that came from a file
+FORM = "arcparse_form"  # multiword.StoredForm
+MULTIWORD = "arcparse_multiword"  # multiword.StoredMultiword, on the first word
+MISC = "arcparse_misc"
+VERBATIM = "arcparse_verbatim"  # a list of to_treebank.Spelling
+EDGES = "arcparse_edges"  # a list of stored_graph.StoredEdge
+EMPTY_NODES = "arcparse_empty_nodes"  # a list of stored_graph.StoredEmptyNode
+FIXED_HEAD = "arcparse_fixed_head"  # offset of the head
+FIXED_DEP = "fixed_dep"
+HEAD_CONFIDENCE = "head_confidence"
+DEP_CONFIDENCE = "dep_confidence"
+# What a sentence's rows are written from.
+ANNOTATIONS = (COMMENTS, FORM, MULTIWORD, MISC, VERBATIM, EDGES, EMPTY_NODES)
+
+
+def key(name: str, offset: int) -> tuple[str, str, int, None]:
+    """spaCy's key in `Doc.user_data` for an extension of the token at this character."""
+    return ("._.", name, offset, None)
+
+
+def stamp(doc: Doc) -> None:
+    doc.user_data[key(FORMAT, 0)] = _DOC_FORMAT
+
+
+def check_format(doc: Doc) -> None:
+    if (stored := doc.user_data.get(key(FORMAT, 0), _DOC_FORMAT)) > _DOC_FORMAT:
+        raise InputError(
+            f"the Doc has format {stored}, and this spacy_arcparse reads formats up to "
+            f"{_DOC_FORMAT}; upgrade spacy_arcparse"
+        )
+
+
+def get(token: Token, name: str) -> Any:
+    return token.doc.user_data.get(key(name, token.idx))
+
+
+def put(token: Token, name: str, value: Any) -> None:
+    """Store the value, or for None forget it."""
+    if value is None:
+        token.doc.user_data.pop(key(name, token.idx), None)
+    else:
+        token.doc.user_data[key(name, token.idx)] = value
+        stamp(token.doc)
+
+
+def put_all(doc: Doc, name: str, offsets: Sequence[int], values: Sequence[Any]) -> None:
+    """Store a value for each of the tokens that start at `offsets`."""
+    if offsets:
+        doc.user_data.update(zip(keys(name, offsets), values, strict=True))
+        stamp(doc)
+
+
+def entries(doc: Doc, name: str) -> dict[int, Any]:
+    """The values of one Token extension, by character offset."""
+    return {
+        key[2]: value
+        for key, value in doc.user_data.items()
+        if type(key) is tuple and name in key and key[:2] == ("._.", name) and value is not None
+    }
+
+
+def within(token: Token, name: str) -> list[tuple[int, Any]]:
+    """The (offset, value) entries of the token, and of the tokens that were merged into it."""
+    data = token.doc.user_data
+    offsets = range(token.idx, token.idx + len(token))
+    found = ((offset, data.get(key(name, offset))) for offset in offsets)
+    return [(offset, value) for offset, value in found if value is not None]
+
+
+def token_at(doc: Doc, offset: int) -> Token | None:
+    span = doc.char_span(offset, offset + 1, alignment_mode="expand") if offset >= 0 else None
+    return span[0] if span else None
+
+
+def keys(name: str, offsets: Iterable[int]) -> Iterator[tuple[str, str, int, None]]:
+    return zip(repeat("._."), repeat(name), offsets, repeat(None))
+
+
+def forget(doc: Doc, name: str) -> None:
+    for offset in entries(doc, name):
+        doc.user_data.pop(key(name, offset), None)
+
+
+class Stored:
+    """All of a Doc's entries by name and offset, for code that reads many of them."""
+
+    def __init__(self, doc: Doc) -> None:
+        check_format(doc)
+        self.doc = doc
+        self.offsets: list[int] = doc.to_array(IDX).reshape(-1).tolist()
+        self._end = doc[-1].idx + len(doc[-1]) if len(doc) else 0
+        self._entries: dict[str, dict[int, Any]] = defaultdict(dict)
+        for stored, value in doc.user_data.items():
+            # Span.as_doc also copies the entries that lie outside the span.
+            if _is_token_key(stored) and value is not None and 0 <= stored[2] < self._end:
+                self._entries[stored[1]][stored[2]] = value
+
+    def __getitem__(self, name: str) -> dict[int, Any]:
+        return self._entries[name]
+
+    def index_at(self, offset: int) -> int | None:
+        """The token that holds this character."""
+        return bisect_right(self.offsets, offset) - 1 if 0 <= offset < self._end else None
+
+    def by_token(self, name: str) -> dict[int, Any]:
+        """The entries that stand at the start of a token, by its index."""
+        found = ((self.index_at(offset), offset, value) for offset, value in self[name].items())
+        return {
+            i: value for i, offset, value in found if i is not None and self.offsets[i] == offset
+        }
+
+
+def _is_token_key(stored: object) -> bool:
+    return (
+        isinstance(stored, tuple)
+        and len(stored) == 4
+        and stored[0] == "._."
+        and stored[2] is not None
+        and stored[3] is None
+    )

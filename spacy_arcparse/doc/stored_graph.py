@@ -1,0 +1,158 @@
+"""The enhanced graph as it lies in `Doc.user_data`, written and read without any Token."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc
+
+from ..eud.graph import Edge, NodeId
+from ..treebank.sentence import Row
+from . import storage
+from .storage import EDGES, EMPTY_NODES
+
+Entries = Iterable[tuple[int, Any]]  # a token's character offset, and what is stored there
+BEFORE, AFTER = -1, 1
+
+
+class StoredEdge(NamedTuple):
+    """An incoming edge of a node. An entry of EDGES is a list of these."""
+
+    head_offset: int | None  # in characters from the dependent; None for the root
+    head_number: int  # as in Address
+    label: str
+    confidence: float | None
+
+
+class StoredEmptyNode(NamedTuple):
+    """An entry of EMPTY_NODES is a list of these."""
+
+    is_before: bool  # whether it stands before its word, which is then the sentence's first
+    columns: Sequence[str]  # FORM to MISC
+    edges: list[Any]  # of StoredEdge
+
+
+class Address(NamedTuple):
+    """Where a node is stored."""
+
+    offset: int
+    number: int = 0  # of the empty node there, from 1; 0 is the word itself
+
+
+class Place(NamedTuple):
+    """A node in a form that sorts as the text does."""
+
+    token: int  # the word's index in the Doc, or that of an empty node's anchor
+    side: int = 0  # BEFORE or AFTER the anchor, for an empty node
+    address: Address | None = None  # of an empty node
+
+
+ROOT_PLACE = Place(-1)
+
+
+class PlacedEdge(NamedTuple):
+    dependent: Place
+    head: Place
+    label: str
+    confidence: float | None
+
+
+class PlacedGraph(NamedTuple):
+    empty_nodes: list[Place]
+    edges: list[PlacedEdge]  # in the order of CoNLL-U
+
+
+def store_word_edges(
+    doc: Doc, offsets: Sequence[int], arcs: Iterable[tuple[int, int, str, float | None]]
+) -> None:
+    """Store edges between the words that start at `offsets`. Each has the fields of an Arc."""
+    data = doc.user_data
+    for head, dependent, label, confidence in arcs:
+        offset = offsets[dependent - 1]
+        key = storage.key(EDGES, offset)
+        # A StoredEdge as a plain tuple, which the garbage collector soon stops looking at.
+        edge = (offsets[head - 1] - offset if head else None, 0, label, confidence)
+        data[key] = (*data[key], edge) if key in data else (edge,)
+
+
+def store_graph(
+    doc: Doc,
+    offsets: Sequence[int],
+    edges: Iterable[Edge[NodeId]],
+    empty_rows: Mapping[NodeId, Row],
+) -> None:
+    """Store the graph of one sentence, whose words start at `offsets`."""
+    addresses = {NodeId(word): Address(offset) for word, offset in enumerate(offsets, 1)}
+    for node in sorted(empty_rows):
+        offset = offsets[max(node.word, 1) - 1]
+        anchored = doc.user_data.setdefault(storage.key(EMPTY_NODES, offset), [])
+        anchored.append(list(StoredEmptyNode(not node.word, list(empty_rows[node][1:]), [])))
+        addresses[node] = Address(offset, len(anchored))
+    for edge in edges:
+        if edge.head is None or edge.head in addresses:
+            head = None if edge.head is None else addresses[edge.head]
+            store_edge(doc, head, addresses[edge.dependent], edge.label, edge.confidence)
+
+
+def store_edge(
+    doc: Doc, head: Address | None, dependent: Address, label: str, confidence: float | None
+) -> None:
+    head_offset = None if head is None else head.offset - dependent.offset
+    edge = tuple(StoredEdge(head_offset, head.number if head else 0, label, confidence))
+    if dependent.number:
+        _empty_nodes_at(doc, dependent.offset)[dependent.number - 1].edges.append(edge)
+    else:
+        key = storage.key(EDGES, dependent.offset)
+        doc.user_data[key] = (*(doc.user_data.get(key) or ()), edge)
+
+
+def read_whole_graph(stored: storage.Stored) -> PlacedGraph:
+    word_entries, empty_entries = sorted(stored[EDGES].items()), sorted(stored[EMPTY_NODES].items())
+    return read_entries(stored.doc, word_entries, empty_entries, stored.index_at)
+
+
+def read_entries(
+    doc: Doc, word_entries: Entries, empty_entries: Entries, index_at: Callable[[int], int | None]
+) -> PlacedGraph:
+    """The graph in these entries, less the edges that leave the Doc and a merge's loops."""
+    incoming = [(_locate(doc, index_at, offset), edges, offset) for offset, edges in word_entries]
+    empty_nodes = []
+    for offset, anchored in empty_entries:
+        for number, node in enumerate(map(StoredEmptyNode._make, anchored), start=1):
+            if place := _locate(doc, index_at, offset, number):
+                empty_nodes.append(place)
+                incoming.append((place, node.edges, offset))
+
+    confidences: dict[tuple[Place, Place, str], float | None] = {}
+    for dependent, edges, offset in incoming:
+        for head_offset, head_number, label, confidence in edges:
+            head: Place | None = ROOT_PLACE
+            if head_offset is not None:
+                head = _locate(doc, index_at, offset + head_offset, head_number)
+            if dependent and head and head != dependent:
+                confidences.setdefault((dependent, head, label), confidence)
+    placed = [PlacedEdge(*edge, confidences[edge]) for edge in sorted(confidences)]
+    return PlacedGraph(sorted(empty_nodes), placed)
+
+
+def empty_row(doc: Doc, address: Address) -> Row:
+    return Row("", *_empty_nodes_at(doc, address.offset)[address.number - 1].columns)
+
+
+def _locate(
+    doc: Doc, index_at: Callable[[int], int | None], offset: int, number: int = 0
+) -> Place | None:
+    """The node at this address, if the Doc has it."""
+    if (token := index_at(offset)) is None:
+        return None
+    if not number:
+        return Place(token)
+    if number > len(anchored := _empty_nodes_at(doc, offset)):
+        return None
+    return Place(
+        token, BEFORE if anchored[number - 1].is_before else AFTER, Address(offset, number)
+    )
+
+
+def _empty_nodes_at(doc: Doc, offset: int) -> list[StoredEmptyNode]:
+    entry = doc.user_data.get(storage.key(EMPTY_NODES, offset)) or ()
+    return list(map(StoredEmptyNode._make, entry))

@@ -1,0 +1,229 @@
+"""A Doc as treebank sentences."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain, count, groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import DEP, LEMMA, MORPH, POS, SPACY, TAG
+from spacy.tokens import Doc, Token
+
+from ..arrays import Indices
+from ..eud.graph import Edge, Graph, NodeId
+from ..treebank.sentence import BLANK, Row, Sentence, format_deps, in_file_order
+from ..treebank.spacing import replace_attributes, write_spacing
+from . import storage
+from .multiword import StoredMultiword, form_of, multiword_at
+from .sentences import given_sentences, local_heads
+from .stored_graph import ROOT_PLACE, Place, empty_row, read_whole_graph
+from .tokens import NO_HEAD, Tokens
+from .trees import UNSPECIFIED, to_file_label
+
+_CONFIDENCE_KEYS = ("HeadConfidence=", "DeprelConfidence=", "DepsConfidence=")
+_BREAKS_ROW = re.compile(r"[\t\r\n]+")
+
+
+class Spelling(NamedTuple):
+    """A column of a file that spaCy cannot hold as it was."""
+
+    row_id: str
+    column: int
+    in_file: str
+    in_doc: str  # what the Doc gave for it when the file was read
+
+
+class SentenceGraph(NamedTuple):
+    graph: Graph[NodeId]
+    empty_rows: dict[NodeId, Row]
+
+
+def docs_to_sentences(
+    docs: Iterable[Doc], *, confidence: bool = False, source: str = "<docs>"
+) -> Iterator[Sentence]:
+    """Sentences that came from no file are numbered through all the Docs."""
+    numbers = count(1)
+    line = 1  # as if they were written to one file
+    for doc in docs:
+        for sentence in doc_to_sentences(doc, confidence=confidence, numbers=numbers):
+            sentence.source, sentence.line = source, line + len(sentence.comments)
+            line = sentence.line + len(sentence.rows) + 1
+            yield sentence
+
+
+def doc_to_sentences(
+    doc: Doc, *, confidence: bool = False, numbers: Iterator[int] | None = None
+) -> list[Sentence]:
+    sentences = given_sentences(tokens := Tokens([doc]))
+    exporter = _Exporter(tokens, sentences, confidence)
+    numbered = zip(
+        sentences, local_heads(tokens.heads, sentences), numbers or count(1), strict=False
+    )
+    return [exporter.sentence(words, heads, number) for words, heads, number in numbered]
+
+
+def sentence_graphs(
+    stored: storage.Stored, sentences: Iterable[Indices]
+) -> Iterator[SentenceGraph]:
+    """Each sentence's part of the graph, by CoNLL-U IDs."""
+    empty_nodes, edges = read_whole_graph(stored)
+    anchored = {token: list(nodes) for token, nodes in groupby(empty_nodes, attrgetter("token"))}
+    dependents = [edge.dependent.token for edge in edges]
+    for words in map(np.ndarray.tolist, sentences):
+        empty = [node for token in words for node in anchored.get(token, ())] if anchored else []
+        ids = _number_nodes(sorted([*map(Place, words), *empty]))
+        near = edges[bisect_left(dependents, words[0]) : bisect_right(dependents, words[-1])]
+        inside = [
+            Edge(ids.get(head), ids[dependent], label, confidence)
+            for dependent, head, label, confidence in near
+            if dependent in ids and (head in ids or head == ROOT_PLACE)
+        ]
+        rows = {ids[node]: empty_row(stored.doc, node.address) for node in empty if node.address}
+        yield SentenceGraph(Graph(ids.values(), inside), rows)
+
+
+def _number_nodes(places: list[Place]) -> dict[Place, NodeId]:
+    ids, last = {}, NodeId(0)
+    for place in places:
+        last = NodeId(last.word, last.empty + 1) if place.address else NodeId(last.word + 1)
+        ids[place] = last
+    return ids
+
+
+def tag_columns(token: Token) -> tuple[str, ...]:
+    """FORM, LEMMA, UPOS, XPOS and FEATS."""
+    return _tag_columns(form_of(token), token.lemma_, token.pos_, token.tag_, str(token.morph))
+
+
+def _tag_columns(form: str, lemma: str, upos: str, xpos: str, feats: str) -> tuple[str, ...]:
+    if not (form + lemma).isprintable():
+        form, lemma = _BREAKS_ROW.sub(" ", form), _BREAKS_ROW.sub(" ", lemma)
+    return form or BLANK, lemma or BLANK, upos or BLANK, xpos or BLANK, _in_ud_order(feats)
+
+
+@lru_cache(maxsize=4096)
+def _in_ud_order(feats: str) -> str:
+    return "|".join(sorted(feats.split("|"), key=str.lower)) or BLANK
+
+
+class _Exporter:
+    def __init__(self, tokens: Tokens, sentences: list[Indices], confidence: bool) -> None:
+        [self.doc], self.confidence = tokens.docs, confidence
+        self.stored = storage.Stored(self.doc)
+        self.graphs = sentence_graphs(self.stored, sentences)
+        self.forms = dict(zip(tokens.words.rows.tolist(), tokens.words.form_of_each(), strict=True))
+        self.has_space = self.doc.to_array(SPACY).tolist()
+        keys = tokens.read([LEMMA, POS, TAG, MORPH, DEP]).tolist()
+        texts = {key: self.doc.vocab.strings[key] for key in set(chain.from_iterable(keys))}
+        self.columns = [list(map(texts.__getitem__, row)) for row in keys]
+
+    def sentence(self, indices: Indices, heads: list[int], number: int) -> Sentence:
+        """To be called for each sentence in turn."""
+        words = indices.tolist()
+        graph, empty_rows = next(self.graphs)
+        deps = {
+            node: format_deps(edges)
+            for node, edges in groupby(graph.edges, attrgetter("dependent"))
+        }
+        rows = [
+            self._word_row(index, word, head, deps.get(NodeId(word), BLANK))
+            for word, (index, head) in enumerate(zip(words, heads, strict=True), 1)
+        ]
+        ranges, text = self._add_spacing(words, rows)
+        rows += [
+            row._replace(id=str(node), deps=deps.get(node, BLANK))
+            for node, row in empty_rows.items()
+        ]
+        offsets = [self.stored.offsets[index] for index in words]
+        rows = self._respell(
+            in_file_order(rows + ranges) if ranges or empty_rows else rows, offsets
+        )
+        if self.confidence:
+            rows = [
+                row if row.is_range else self._with_confidence(row, offsets, graph) for row in rows
+            ]
+        comments = self.stored[storage.COMMENTS].get(offsets[0])
+        if comments is None:
+            comments = [f"# sent_id = {number}", f"# text = {text}"]
+        return Sentence(list(comments), rows)
+
+    def _word_row(self, index: int, word: int, head: int, deps: str) -> Row:
+        *tags, dep = self.columns[index]
+        offset = self.stored.offsets[index]
+        # In a part of a sentence, the root has another label and some edges have left the Doc.
+        deprel = to_file_label(dep) if head or dep == BLANK else "root"
+        syntax = (BLANK, BLANK) if head == NO_HEAD else (str(head), deprel)
+        if BLANK not in syntax and self.stored[storage.EDGES].get(offset):
+            if deps == BLANK:
+                deps = ":".join(syntax)
+            elif not head and dep == UNSPECIFIED and not deps.startswith("0:"):
+                deps = f"0:root|{deps}"
+        misc = self.stored[storage.MISC].get(offset, BLANK)
+        return Row._make((str(word), *_tag_columns(self.forms[index], *tags), *syntax, deps, misc))
+
+    def _add_spacing(self, words: list[int], rows: list[Row]) -> tuple[list[Row], str]:
+        """Put the spacing into the MISC of `rows`. Returns the range rows and the text."""
+        ranges, pieces = [], []
+        multiwords = self.stored[storage.MULTIWORD]
+        before = self._whitespace(0) if self._whitespace_end(0) == words[0] else ""
+        word = 0
+        while word < len(words):
+            row, size = rows[word], 1
+            if stored := multiwords.get(self.stored.offsets[words[word]]):
+                span = multiword_at(self.doc[words[word]])
+                if span and len(span) <= len(words) - word:
+                    size = len(span)
+                    row = Row(f"{word + 1}-{word + size}", *StoredMultiword(*stored).columns)
+            last = words[word + size - 1]
+            after = " " * self.has_space[last]
+            if last + 1 not in self.forms:
+                after += self._whitespace(last + 1)
+            if (misc := write_spacing(row.misc, before, after)) != row.misc:
+                row = row._replace(misc=misc)
+            if size > 1:
+                ranges.append(row)
+            else:
+                rows[word] = row
+            pieces += [row.form, " " if after else ""]
+            word, before = word + size, ""
+        return ranges, "".join(pieces[:-1])
+
+    def _whitespace_end(self, start: int) -> int:
+        while start < len(self.doc) and start not in self.forms:
+            start += 1
+        return start
+
+    def _whitespace(self, start: int) -> str:
+        return "".join(
+            self.doc[index].text_with_ws for index in range(start, self._whitespace_end(start))
+        )
+
+    def _respell(self, rows: list[Row], offsets: list[int]) -> list[Row]:
+        """A column that has not changed since it was read gets its spelling in the file back."""
+        verbatim = self.stored[storage.VERBATIM]
+        places = {row.id: place for place, row in enumerate(rows)} if verbatim else {}
+        for offset in offsets if verbatim else ():
+            for spelling in map(Spelling._make, verbatim.get(offset, ())):
+                place = places.get(spelling.row_id)
+                if place is not None and rows[place][spelling.column] == spelling.in_doc:
+                    restored = {Row._fields[spelling.column]: spelling.in_file}
+                    rows[place] = rows[place]._replace(**restored)
+        return rows
+
+    def _with_confidence(self, row: Row, offsets: list[int], graph: Graph[NodeId]) -> Row:
+        node = NodeId.parse(row.id)
+        edges = sorted(graph.incoming(node), key=lambda edge: (edge.head or NodeId(0), edge.label))
+        names = (storage.HEAD_CONFIDENCE, storage.DEP_CONFIDENCE)
+        values = [
+            [] if node.empty else [self.stored[name].get(offsets[node.word - 1])] for name in names
+        ]
+        values.append([edge.confidence for edge in edges])
+        attributes = [
+            key + ",".join(f"{value:.4f}" for value in confidences)
+            for key, confidences in zip(_CONFIDENCE_KEYS, values, strict=True)
+            if confidences and None not in confidences
+        ]
+        return row._replace(misc=replace_attributes(row.misc, _CONFIDENCE_KEYS, attributes))

@@ -1,0 +1,95 @@
+"""A batch of Docs as one run of tokens, so that array code pays its overhead once for all."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import DEP, HEAD, IDX, LENGTH, SENT_START
+from spacy.tokens import Doc
+
+from ..arrays import Indices
+from . import storage
+from .words import Words, read_words
+
+NO_HEAD = -1
+
+
+class Tokens:
+    """A row is a token's place in the batch. Heads and flags are as they were at its making."""
+
+    def __init__(self, docs: Sequence[Doc], words: Words | None = None) -> None:
+        self.docs = docs
+        if words is not None:
+            self.words = words
+        self.bounds = [0, *accumulate(map(len, docs))]
+        columns = self.read([IDX, LENGTH, SENT_START, HEAD, DEP]).view(np.int64).T
+        self.offsets, self.lengths, self._given_flags, self._head_offsets, self._deps = columns
+
+    def __len__(self) -> int:
+        return self.bounds[-1]
+
+    def read(self, attributes: list[int]) -> NDArray[np.uint64]:
+        """[rows, attribute]."""
+        arrays = [doc.to_array(attributes) for doc in self.docs]
+        return np.concatenate(arrays).reshape(-1, len(attributes))
+
+    def locate(self, row: int) -> tuple[int, int]:
+        """The number of the row's Doc, and the token's index in it."""
+        number = bisect_right(self.bounds, row) - 1
+        return number, row - self.bounds[number]
+
+    def by_doc(self, rows: Indices) -> Iterator[tuple[Doc, int, slice]]:
+        """Each Doc with its first row, and its part of these ascending rows."""
+        parts = (slice(*pair) for pair in pairwise(rows.searchsorted(self.bounds).tolist()))
+        return zip(self.docs, self.bounds, parts, strict=False)
+
+    @cached_property
+    def words(self) -> Words:
+        return read_words(self.docs)
+
+    @cached_property
+    def heads(self) -> Indices:
+        """[rows]: each token's head, itself for a root, or NO_HEAD."""
+        return np.where(self._deps != 0, np.arange(len(self)) + self._head_offsets, NO_HEAD)
+
+    @cached_property
+    def flags(self) -> Indices:
+        """[rows]: 1 where a sentence starts, -1 where none does, and 0 where that is open.
+
+        In a parsed Doc they follow from the arcs: spaCy's own are wrong for some trees with
+        crossing arcs, and for most that lack heads.
+        """
+        flags = self._given_flags.copy()
+        if len(attached := self._deps.nonzero()[0]):
+            by_arcs = np.where(spanned(attached, self.heads[attached], len(self)), -1, 1)
+            for doc, first, part in self.by_doc(attached):
+                rows = slice(first, first + len(doc))
+                if part.stop - part.start == len(doc):
+                    flags[rows] = by_arcs[rows]
+                elif part.stop > part.start:
+                    is_root = (self._head_offsets[rows] == 0) & (self._deps[rows] != 0)
+                    flags[rows] = _partly_parsed_flags(doc, flags[rows], by_arcs[rows], is_root)
+        flags[[first for first in self.bounds if first < len(self)]] = 1
+        return flags
+
+
+def spanned(dependents: Indices, heads: Indices, length: int) -> NDArray[np.bool_]:
+    """[length]: whether one of the arcs runs over the gap before each position."""
+    opened = np.bincount(np.minimum(dependents, heads) + 1, minlength=length + 1)
+    closed = np.bincount(np.maximum(dependents, heads) + 1, minlength=length + 1)
+    return (opened - closed).cumsum()[:-1] > 0
+
+
+def _partly_parsed_flags(
+    doc: Doc, given: Indices, by_arcs: Indices, is_root: NDArray[np.bool_]
+) -> Indices:
+    """A file's own sentences, or else the given starts after a root that no arc runs over."""
+    if starts := storage.Stored(doc).by_token(storage.COMMENTS):
+        flags = np.full(len(doc), -1)
+        flags[list(starts)] = 1
+        flags[: next(token.i for token in doc if not token.text.isspace()) + 1] = -1
+        return flags
+    return np.where(by_arcs < 0, -1, (given == 1) & (np.arange(len(doc)) > is_root.argmax()))

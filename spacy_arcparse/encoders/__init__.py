@@ -1,0 +1,1 @@
+"""From words to vectors: the encoders, and how pipes share one."""

@@ -1,0 +1,36 @@
+"""What the networks read of a word."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.attrs import POS
+from spacy.parts_of_speech import ADJ
+from spacy.tokens import Doc
+
+from ..arrays import Indices
+from ..doc.words import plain_typography
+from ..errors import InputError
+from ..nn.blocks import UPOS_IDS
+
+# A word is known by its first and last characters, so that a huge token costs no more than others.
+_MAX_WORD_CHARACTERS = 64
+
+
+def clip(form: str) -> str:
+    """The form as networks read it: of bounded length, with plain quotes and composed accents."""
+    half = _MAX_WORD_CHARACTERS // 2
+    form = plain_typography(unicodedata.normalize("NFC", form))
+    return form if len(form) <= _MAX_WORD_CHARACTERS else form[:half] + form[-half:]
+
+
+def upos_ids(docs: Sequence[Doc]) -> Indices:
+    """[tokens], for a network that was told to read UPOS."""
+    for doc in docs:
+        if not doc.has_annotation("POS") and doc.text.strip():
+            raise InputError(
+                "This model reads UPOS tags, and the input has none. Give it tagged words, or put "
+                "a morphologizer before it (in training, also in annotating_components)."
+            )
+    tags = np.concatenate([doc.to_array(POS).reshape(-1) for doc in docs]).astype(np.int64)
+    return (tags - ADJ + 1).clip(0, UPOS_IDS - 1)

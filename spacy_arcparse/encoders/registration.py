@@ -1,0 +1,33 @@
+"""Registering an encoder's architecture."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from spacy import registry
+from thinc.api import Model
+
+from .vectors import Encoder
+
+_Build = Callable[..., Encoder]
+
+
+def encoder_architecture(name: str) -> Callable[[_Build], _Build]:
+    """As `registry.architectures`. The model also remembers how to build it again, for the pipe
+    that has to save it."""
+
+    def register(build: _Build) -> _Build:
+        @wraps(build)
+        def build_and_remember(*arguments: Any, **settings: Any) -> Encoder:
+            encoder = build(*arguments, **settings)
+            named = dict(zip(build.__code__.co_varnames, arguments, strict=False)) | settings
+            encoder.attrs["config"] = {"@architectures": name, **named}
+            return encoder
+
+        return registry.architectures(name)(build_and_remember)
+
+    return register
+
+
+def is_our_encoder(model: Model) -> bool:
+    return model.attrs.get("config", {}).get("@architectures", "").startswith("spacy_arcparse.")

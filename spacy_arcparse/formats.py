@@ -1,0 +1,44 @@
+"""How the parts of a trained pipeline are stored: with a format version and a checksum."""
+
+import zlib
+from typing import Any
+
+import srsly
+
+from .errors import PipelineError
+
+# Format 2 added the checksums, and lets a pipe carry its encoder.
+PIPELINE_FORMAT = 2
+
+
+def check_format(stored: int) -> None:
+    if stored > PIPELINE_FORMAT:
+        raise PipelineError(
+            f"This pipeline has format {stored}, and this spacy_arcparse reads formats up to "
+            f"{PIPELINE_FORMAT}. Upgrade spacy_arcparse."
+        )
+
+
+def damaged(part: str, cause: object) -> PipelineError:
+    return PipelineError(f"{part} is damaged: {cause}. Copy or install the pipeline again.")
+
+
+def pack(record: dict[str, Any]) -> bytes:
+    content = srsly.msgpack_dumps(record)
+    return srsly.msgpack_dumps(
+        {"format": PIPELINE_FORMAT, "checksum": zlib.crc32(content), "content": content}
+    )
+
+
+def unpack(data: bytes, part: str) -> dict[str, Any]:
+    """The record that was packed. In format 1 it stands bare, without a checksum."""
+    try:
+        stored = dict(srsly.msgpack_loads(data))
+    except (ValueError, TypeError):
+        raise damaged(part, "it cannot be read") from None
+    check_format(version := stored.get("format", 1))
+    if version == 1 and "checksum" not in stored:
+        return stored
+    if zlib.crc32(stored.get("content", b"")) != stored.get("checksum"):
+        raise damaged(part, "its checksum is wrong")
+    return srsly.msgpack_loads(stored["content"])

@@ -1,1 +1,0 @@
-"""The networks as Thinc layers: batching, training, decoding and the registered architectures."""

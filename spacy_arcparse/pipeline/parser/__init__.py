@@ -1,0 +1,1 @@
+"""The `arc_parser` pipe: sentences and basic trees."""

@@ -1,0 +1,101 @@
+"""The parser's registered architectures."""
+
+from collections.abc import Callable
+from functools import partial
+
+from spacy import registry
+from torch import nn
+
+from ...encoders.vectors import Encoder
+from ...nn.arc_vectors import ArcVectorScorer
+from ...nn.biaffine import BiaffineScorer
+from ...nn.parser import ParserNetwork
+from ..head import Head, build_head, require_at_least
+
+
+@registry.architectures("spacy_arcparse.ArcVectors.v1")
+def build_arc_vectors(
+    tok2vec: Encoder,
+    projection_width: int = 128,
+    arc_width: int = 64,
+    diagonal: bool = True,
+    kept_heads: int = 4,
+    kept_in_prediction: int | None = None,
+    layers: int = 1,
+    attention_heads: int = 2,
+    dropout: float = 0.1,
+    projection_dropout: float = 0.1,
+    distances: bool = True,
+    score_all: bool = False,
+    gumbel_noise: bool = False,
+    straight_through: bool = False,
+    upos_width: int = 0,
+) -> Head:
+    kept_in_prediction = kept_heads if kept_in_prediction is None else kept_in_prediction
+    require_at_least(
+        1,
+        projection_width=projection_width,
+        arc_width=arc_width,
+        kept_heads=kept_heads,
+        kept_in_prediction=kept_in_prediction,
+        attention_heads=attention_heads,
+    )
+    require_at_least(0, layers=layers)
+    scorer = partial(
+        ArcVectorScorer,
+        projection_width=projection_width,
+        arc_width=arc_width,
+        diagonal=diagonal,
+        kept_heads=kept_heads,
+        kept_in_prediction=kept_in_prediction,
+        layers=layers,
+        attention_heads=attention_heads,
+        dropout=dropout,
+        projection_dropout=projection_dropout,
+        distances=distances,
+        score_all=score_all,
+        gumbel_noise=gumbel_noise,
+        straight_through=straight_through,
+    )
+    return _build_parser(tok2vec, scorer, upos_width, second_order=False)
+
+
+@registry.architectures("spacy_arcparse.LOC.v1")
+def build_loc(
+    tok2vec: Encoder,
+    arc_width: int = 256,
+    label_width: int = 64,
+    dropout: float = 0.15,
+    upos_width: int = 0,
+) -> Head:
+    require_at_least(1, arc_width=arc_width, label_width=label_width)
+    scorer = partial(BiaffineScorer, arc_width=arc_width, label_width=label_width, dropout=dropout)
+    return _build_parser(tok2vec, scorer, upos_width, second_order=False)
+
+
+@registry.architectures("spacy_arcparse.CRF2O.v1")
+def build_crf2o(
+    tok2vec: Encoder,
+    arc_width: int = 256,
+    label_width: int = 64,
+    sibling_width: int = 32,
+    dropout: float = 0.15,
+    upos_width: int = 0,
+) -> Head:
+    require_at_least(1, arc_width=arc_width, label_width=label_width, sibling_width=sibling_width)
+    scorer = partial(
+        BiaffineScorer,
+        arc_width=arc_width,
+        label_width=label_width,
+        sibling_width=sibling_width,
+        dropout=dropout,
+    )
+    return _build_parser(tok2vec, scorer, upos_width, second_order=True)
+
+
+def _build_parser(
+    tok2vec: Encoder, scorer: Callable[..., nn.Module], upos_width: int, second_order: bool
+) -> Head:
+    require_at_least(0, upos_width=upos_width)
+    make_module = partial(ParserNetwork, make_scorer=scorer, upos_width=upos_width)
+    return build_head("arc_parser", tok2vec, make_module, second_order=second_order)

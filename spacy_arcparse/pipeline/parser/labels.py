@@ -1,0 +1,95 @@
+"""The parser's labels, and the rule that a head has one subject and one object."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...nn.losses import UNKNOWN
+from ...trees.pseudo_projective import plain_label
+
+_SUBJECT, _OBJECT, _OTHER = range(3)
+# Subtypes such as nsubj:outer may stand beside a plain subject.
+_ROLES = {"nsubj": _SUBJECT, "csubj": _SUBJECT, "obj": _OBJECT}
+
+
+class LabelSet:
+    """The network's labels, ROOT first. Pseudo-projective marks make several of one plain label."""
+
+    def __init__(self, names: Sequence[str], untrained: Sequence[str] = ()) -> None:
+        self.names = list(names)
+        self.by_id = np.array(names, object)
+        self.ids = {name: index for index, name in enumerate(names)}
+        self.plain = list(dict.fromkeys(map(plain_label, names)))
+        self.plain_ids = {name: index for index, name in enumerate(self.plain)}
+        self.is_marked = self.plain != self.names
+        self.untrained = [self.ids[name] for name in untrained]
+
+    def id_of(self, name: str) -> int:
+        """A label whose marks the network lacks is learned without them."""
+        return self.ids.get(name, self.ids.get(plain_label(name), UNKNOWN))
+
+    def merge_marked(self, probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
+        """[words, label] -> [words, plain label]."""
+        columns = [self.plain_ids[plain_label(name)] for name in self.names]
+        return probabilities @ np.eye(len(self.plain))[columns]
+
+
+def exclusive_groups(labels: Mapping[int, str]) -> list[list[int]]:
+    """The groups of words that, with these labels, must all have different heads."""
+    groups = [
+        [word for word, label in labels.items() if _ROLES.get(label) == role]
+        for role in (_SUBJECT, _OBJECT)
+    ]
+    return [group for group in groups if len(group) > 1]
+
+
+def make_arguments_unique(
+    heads: Sequence[int],
+    labels: Sequence[str],
+    probabilities: NDArray[np.float64],
+    names: Sequence[str],
+    fixed: Mapping[int, str],
+) -> list[str]:
+    """The likeliest labels that give no head two subjects or two objects.
+
+    probabilities [word, name].
+    """
+    chosen = list(labels)
+    families = defaultdict(list)
+    for word, head in enumerate(heads, 1):
+        families[head].append(word)
+    roles = np.array([_ROLES.get(name, _OTHER) for name in names])
+    for family in families.values():
+        if not exclusive_groups({word: fixed.get(word, labels[word - 1]) for word in family}):
+            continue
+        taken = {_ROLES.get(fixed[word]) for word in family if word in fixed}
+        free = [word - 1 for word in family if word not in fixed]
+        by_role = np.where(
+            roles == np.arange(3)[:, None], np.log(probabilities[free] + 1e-30)[:, None], -np.inf
+        )
+        by_role[:, :, 0] = -np.inf  # ROOT
+        best = by_role.max(axis=2)  # [free word, role]
+        gains = best - best[:, [_OTHER]]
+        holders = _best_holders(gains, taken)
+        for place, word in enumerate(free):
+            role = holders.index(place) if place in holders else _OTHER
+            chosen[word] = names[by_role[place, role].argmax()]
+    return chosen
+
+
+def _best_holders(gains: NDArray[np.float64], taken: set[int | None]) -> tuple[int | None, ...]:
+    """gains [word, role] -> the subject and the object. None leaves a role unfilled."""
+    # Only the two words that gain most from a role can get it.
+    candidates = [
+        [None] if role in taken else [None, *np.argsort(-gains[:, role])[:2].tolist()]
+        for role in (_SUBJECT, _OBJECT)
+    ]
+
+    def gain(pair: tuple[int | None, ...]) -> float:
+        return sum(gains[word, role] for role, word in enumerate(pair) if word is not None)
+
+    pairs = itertools.product(*candidates)
+    return max((pair for pair in pairs if pair[0] is None or pair[0] != pair[1]), key=gain)

@@ -1,0 +1,303 @@
+"""The `arc_parser` pipe."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example, validate_get_examples
+from torch import Tensor
+
+from ...arrays import Indices
+from ...doc import storage
+from ...doc.examples import AlignedExample, align
+from ...doc.noun_chunks import offer_ud_noun_chunks, ud_noun_chunks
+from ...doc.tokens import Tokens
+from ...doc.trees import ROOT, UNSPECIFIED, to_spacy_label, write_trees
+from ...errors import InputError
+from ...runtime.collector import collector_paused
+from ...runtime.shim import shim_of
+from ...treebank.sentence import MAX_SENTENCE_WORDS
+from ..base import (
+    GUESSED_TREES,
+    GetExamples,
+    HeadPipe,
+    Scorer,
+    check_choice,
+    check_max_length,
+    first_rows,
+)
+from ..caller import calling_pipeline
+from ..confidence import calibrated
+from ..head import Encoded, Head
+from ..new_labels import confusions, likest
+from ..segmentation import Probabilities, binding_flags, by_punctuation, segment
+from . import decoding
+from .constraints import Constraints
+from .forest import Decoding, Parse, Request, UnsatisfiableError
+from .labels import LabelSet
+from .loss import GoldTree, boundary_loss, gold_gaps, gold_trees, made_projective, tree_loss
+
+# Until training has shown this many boundaries inside Docs, punctuation decides on sentences.
+_BOUNDARIES_TO_LEARN = 200
+_MAX_SECOND_ORDER_WORDS = 300
+
+
+class ScoredTree(NamedTuple):
+    """One parse of a sentence, with an entry for each of its tokens."""
+
+    heads: list[int]  # indices in the Doc, as `token.head.i`
+    deps: list[str]
+    score: float
+
+
+class _Parsed(NamedTuple):
+    tokens: Tokens
+    sentences: list[Indices]
+    parse: Parse
+
+
+class ArcParser(HeadPipe):
+    def __init__(
+        self,
+        nlp: Language,
+        model: Head,
+        name: str,
+        *,
+        decoder: str | None,
+        loss: str | None,
+        mbr: bool,
+        pseudo_projective: bool,
+        unique_arguments: bool,
+        max_length: int,
+        noun_chunks: bool,
+        scorer: Scorer | None,
+    ) -> None:
+        self.ud_noun_chunks = noun_chunks
+        super().__init__(nlp, model, name, scorer)
+        self.max_length = check_max_length(max_length)
+        second_order = model.attrs["second_order"]
+        decoders = ["eisner"] if second_order else ["chu_liu_edmonds", "eisner"]
+        losses = ["crf"] if second_order else ["local", "crf"]
+        check_choice("decoder for this architecture", decoder := decoder or decoders[0], decoders)
+        check_choice("loss for this architecture", loss := loss or losses[0], losses)
+        self._decoding = Decoding(
+            projective=decoder == "eisner",
+            crf=loss == "crf",
+            second_order=second_order,
+            mbr=mbr,
+            unique_arguments=unique_arguments,
+        )
+        self._pseudo_projective = pseudo_projective
+        self._word_limit = _MAX_SECOND_ORDER_WORDS if second_order else MAX_SENTENCE_WORDS
+        self._set_cfg(labels=[ROOT, UNSPECIFIED], untrained_labels=[], boundaries_seen=0)
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        """A pipeline names each pipe that it takes in, which is all that a sourced one hears."""
+        self._name = name
+        if self.ud_noun_chunks and (nlp := calling_pipeline(self)):
+            offer_ud_noun_chunks(nlp)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self._labels.plain)
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self._labels.names)
+
+    def add_label(self, label: str) -> int:
+        """A trained parser does not predict the label until an update has shown it."""
+        if not isinstance(label, str) or not label:
+            raise ValueError(f"A label is a string that is not empty, not {label!r}.")
+        if (label := to_spacy_label(label)) in self._labels.ids:
+            return 0
+        self._set_cfg(
+            labels=[*self._labels.names, label],
+            untrained_labels=[*self.cfg["untrained_labels"], label],
+        )
+        if shim_of(self.model).is_built:
+            shim_of(self.model).grow(**self._sizes())
+        return 1
+
+    def extend_labels(self, examples: Sequence[Example]) -> None:
+        known = self._labels.names
+        new = sorted(self._labels_of(examples) - set(known))
+        self._set_cfg(labels=known + new)
+        like = likest(new, known, confusions(examples, attrgetter("dep_")))
+        shim_of(self.model).grow(like, **self._sizes())
+
+    def initialize(
+        self,
+        get_examples: GetExamples,
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+    ) -> None:
+        validate_get_examples(get_examples, "ArcParser.initialize")
+        found = (
+            self._labels_of(get_examples()) if labels is None else {*map(to_spacy_label, labels)}
+        )
+        known = self._labels.names
+        if not found and known == [ROOT, UNSPECIFIED]:
+            raise InputError(
+                "the training data has no heads with labels. Give arc_parser examples with "
+                "dependency trees, or add its labels with add_label."
+            )
+        names = known + sorted(found - set(known))
+        self._set_cfg(labels=names, untrained_labels=[], boundaries_seen=0, calibration={})
+        self._initialize_model(get_examples, nlp)
+
+    @collector_paused()
+    def predict(self, docs: Iterable[Doc]) -> _Parsed | None:
+        """The batch's sentences with their parses, or None if it has no words."""
+        if not (batch := self._encode(docs)):
+            return None
+        tokens = Tokens(batch.docs, batch.words)
+        constraints = [Constraints(doc) for doc in batch.docs]
+        sentences = self._find_sentences(batch, tokens, constraints)
+        requests = _requests(tokens, sentences, constraints)
+        try:
+            parse = decoding.parse(batch, requests, self._labels, self._decoding)
+        except UnsatisfiableError as error:
+            number, _ = tokens.locate(error.request.rows[0])
+            raise constraints[number].unsatisfiable(error.request, tokens.bounds[number]) from None
+        return _Parsed(tokens, sentences, parse)
+
+    @collector_paused()
+    def set_annotations(self, docs: Iterable[Doc], scores: _Parsed | None) -> None:
+        docs = list(docs)
+        for doc in docs if self.ud_noun_chunks else ():
+            doc.noun_chunks_iterator = ud_noun_chunks
+        if scores is None:
+            return
+        tokens, sentences, parse = scores
+        tokens = tokens if tokens.docs == docs else Tokens(docs)
+        write_trees(tokens, sentences, parse.heads.tolist(), parse.labels.tolist(), tokens.flags)
+        self._write_confidences(tokens, parse)
+
+    def best_trees(self, sentence: Span | Doc, k: int = 3) -> list[ScoredTree]:
+        """The `k` best trees of a sentence, or as many as it has. The first is the normal parse.
+
+        A score is the tree's log probability; with `mbr`, its expected number of right heads.
+        """
+        if k < 1:
+            raise ValueError(f"k must be at least 1, not {k}.")
+        span = sentence[:] if isinstance(sentence, Doc) else sentence
+        tokens = Tokens([span.doc])
+        is_inside = (span.start <= tokens.words.rows) & (tokens.words.rows < span.end)
+        if (binding_flags(tokens)[is_inside][1:] == 1).any():
+            raise ValueError("best_trees takes one sentence: call it for each of doc.sents.")
+        if not len(words := tokens.words.rows[is_inside]):
+            return []
+        if len(words) > self._word_limit:
+            raise InputError(f"the sentence is longer than the limit of {self._word_limit:,} words")
+        constraints, batch = Constraints(span.doc), self.model.predict([span.doc])
+        request = constraints.request(words, first_row=0)
+        try:
+            parses = decoding.best_parses(batch, request, self._labels, self._decoding, k)
+        except UnsatisfiableError:
+            raise constraints.unsatisfiable(request, first_row=0) from None
+        return [_scored_tree(span, words.tolist(), parse, score) for score, parse in parses]
+
+    def _find_sentences(
+        self, batch: Encoded, tokens: Tokens, constraints: list[Constraints]
+    ) -> list[Indices]:
+        rows, flags = tokens.words.rows, binding_flags(tokens)
+        if flags.all():
+            probabilities: Probabilities = np.zeros(len(rows))
+        elif self.cfg["boundaries_seen"] < _BOUNDARIES_TO_LEARN:
+            probabilities = by_punctuation(tokens)
+        else:
+            probabilities = decoding.boundary_probabilities(batch)
+        for fixed, (_, first, words) in zip(constraints, tokens.by_doc(rows), strict=True):
+            if fixed:
+                fixed.bind_boundaries(rows[words] - first, flags[words], probabilities[words])
+        return segment(tokens, flags, probabilities, self.max_length, self._word_limit)
+
+    def _write_confidences(self, tokens: Tokens, parse: Parse) -> None:
+        calibration, rows = self.cfg["calibration"], tokens.words.rows
+        of_heads = calibrated(calibration.get("head"), parse.head_probabilities).tolist()
+        of_labels = calibrated(
+            calibration.get("dep"), parse.label_probabilities, parse.head_probabilities
+        ).tolist()
+        offsets = tokens.offsets[rows].tolist()
+        for doc, _, words in tokens.by_doc(rows):
+            storage.put_all(doc, storage.HEAD_CONFIDENCE, offsets[words], of_heads[words])
+            storage.put_all(doc, storage.DEP_CONFIDENCE, offsets[words], of_labels[words])
+
+    def _gold_trees(
+        self, example: Example, aligned: AlignedExample, first_row: int = 0
+    ) -> Iterator[GoldTree]:
+        """As this pipe's decoder can learn them."""
+        lifts = self._pseudo_projective or (self._decoding.crf and self._decoding.projective)
+        for tree in gold_trees(example, aligned, first_row):
+            if len(tree.heads) <= self._word_limit:
+                yield made_projective(tree, with_marks=self._pseudo_projective) if lifts else tree
+
+    def _labels_of(self, examples: Iterable[Example]) -> set[str]:
+        # From the references alone, so that no label is lost to a misalignment.
+        references = (Example(example.reference, example.reference) for example in examples)
+        trees = (tree for gold in references for tree in self._gold_trees(gold, align(gold)))
+        return {label for tree in trees for label in tree.labels if label}
+
+    def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
+        trees, gaps, starts = [], [], []
+        for example, first in zip(examples, first_rows(batch.docs), strict=True):
+            aligned = align(example)
+            gaps.append(gold_gaps(example, aligned, first))
+            for tree in self._gold_trees(example, aligned, first):
+                trees.append(tree)
+                starts.append((example.predicted, int(tree.rows[0]) - first))
+        self.cfg["boundaries_seen"] += sum(int(gap.is_boundary.sum()) for gap in gaps)
+        if untrained := self.cfg["untrained_labels"]:
+            shown = {label for tree in trees for label in tree.labels}
+            self._set_cfg(untrained_labels=[label for label in untrained if label not in shown])
+        loss, guesses = tree_loss(batch, trees, self._labels, self._decoding)
+        for number, guess in guesses.items():
+            doc, start = starts[number]
+            doc.user_data.setdefault(GUESSED_TREES, {})[str(start)] = tuple(guess)
+        return loss + boundary_loss(batch, gaps)
+
+    def _read_cfg(self) -> None:
+        self._labels = LabelSet(self.cfg["labels"], self.cfg["untrained_labels"])
+        for label in self.labels:
+            self.vocab.strings.add(label)
+
+    def _sizes(self) -> dict[str, Any]:
+        return {"n_labels": len(self._labels.names)}
+
+
+def _requests(
+    tokens: Tokens, sentences: list[Indices], constraints: list[Constraints]
+) -> list[Request]:
+    if not any(constraints):
+        return list(map(Request, sentences))
+    requests = []
+    for rows in sentences:
+        number, _ = tokens.locate(rows[0])
+        first = tokens.bounds[number]
+        requests.append(constraints[number].request(rows - first, first))
+    return requests
+
+
+def _scored_tree(span: Span, words: list[int], parse: Parse, score: float) -> ScoredTree:
+    arcs = {
+        index: (words[head - 1] if head else index, label)
+        for index, head, label in zip(words, parse.heads, parse.labels, strict=True)
+    }
+    heads, deps = [], []
+    latest = words[0]  # whitespace hangs on the word before it
+    for index in range(span.start, span.end):
+        latest = index if index in arcs else latest
+        head, dep = arcs.get(index, (latest, UNSPECIFIED))
+        heads.append(head)
+        deps.append(dep)
+    return ScoredTree(heads, deps, score)

@@ -1,0 +1,1 @@
+"""The `eud_tree_splitter` pipe: the enhanced graph."""

@@ -1,0 +1,38 @@
+"""The splitter's registered architecture."""
+
+from functools import partial
+from typing import Any
+
+from spacy import registry
+from torch import nn
+
+from ...encoders.vectors import Encoder
+from ...nn.paper_labeller import PlainLabeller
+from ...nn.tree_labeller import TreeLabeller
+from ..head import Head, build_head, require_at_least
+
+DEFAULT_ROUNDS = 3
+
+
+@registry.architectures("spacy_arcparse.FourTreeLabeller.v1")
+def build_four_tree_labeller(
+    tok2vec: Encoder,
+    width: int = 64,
+    rounds: int = DEFAULT_ROUNDS,
+    dropout: float = 0.1,
+    separate: bool = False,
+) -> Head:
+    """`rounds` of mixing along the basic tree serve the `full` split. With `separate`, which serves
+    the `paper` split, each tree reads its own quarter of the encoder's output."""
+    require_at_least(1, width=width)
+    require_at_least(0, rounds=rounds)
+    make_module = partial(
+        _make_labeller, width=width, rounds=rounds, dropout=dropout, separate=separate
+    )
+    return build_head("four_tree_labeller", tok2vec, make_module, separate=separate, rounds=rounds)
+
+
+def _make_labeller(*, split: str, rounds: int, separate: bool, **settings: Any) -> nn.Module:
+    if split == "paper":
+        return PlainLabeller(separate=separate, **settings)
+    return TreeLabeller(rounds=rounds, **settings)

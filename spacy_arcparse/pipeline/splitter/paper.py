@@ -1,0 +1,97 @@
+"""The `paper` split, whose labeller reads no tree."""
+
+from collections.abc import Sequence
+from operator import mul
+from typing import Any, NamedTuple
+
+from torch import Tensor
+
+from ...eud import paper
+from ...eud.case_labels import learn_lexicon
+from ...eud.repair import repair_tree
+from ...eud.tree import BASIC, TREES, Arc, Split, Tree, universal
+from ..head import Chunk
+from .sentences import GoldGraph, Predicted, is_blank
+from .tags import TagSet
+
+
+class _TreeTags(NamedTuple):
+    """Of one of the four trees, for all words."""
+
+    brackets: list[str]
+    relations: list[str]
+
+
+class PaperSplit:
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self.lexicon = stored["lexicon"]
+        self.brackets = [TagSet(tags) for tags in stored["brackets"]]
+        self.relations = [TagSet(tags) for tags in stored["relations"]]
+
+    @staticmethod
+    def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:
+        by_tree = _gold_tags(graphs)
+        return {
+            "lexicon": learn_lexicon(graphs),
+            "brackets": [sorted(set(tags.brackets)) for tags in by_tree],
+            "relations": [sorted(set(tags.relations)) for tags in by_tree],
+        }
+
+    @property
+    def sizes(self) -> dict[str, Any]:
+        return {
+            "n_brackets": list(map(len, self.brackets)),
+            "n_relations": list(map(len, self.relations)),
+        }
+
+    def split(self, arcs: list[Arc], tree: Tree) -> Split:
+        return paper.split_graph(arcs, tree)
+
+    def collate(self, predicted: Predicted) -> list[Arc]:
+        return paper.collate(predicted.split, predicted.tree, self.lexicon)
+
+    def loss(self, module: Any, chunk: Chunk, gold: Sequence[GoldGraph]) -> Tensor:
+        targets = _gold_tags([(graph.tree, graph.arcs) for graph in gold])
+        loss = chunk.words.new_zeros(())
+        for tree, (bracket_logits, relation_logits) in enumerate(module(chunk.words)):
+            loss = loss + self.brackets[tree].loss(bracket_logits, targets[tree].brackets)
+            loss = loss + self.relations[tree].loss(relation_logits, targets[tree].relations)
+        return loss
+
+    def predict(self, module: Any, chunk: Chunk, trees: Sequence[Tree]) -> list[Predicted]:
+        """A blank tree is replaced by the predicted basic tree."""
+        splits: list[Split] = [[] for _ in trees]
+        for tree, (bracket_logits, relation_logits) in enumerate(module(chunk.words)):
+            tags, tag_probabilities = self.brackets[tree].decode(bracket_logits)
+            relations, relation_probabilities = self.relations[tree].decode(relation_logits)
+            confidences = list(map(mul, tag_probabilities, relation_probabilities))
+            for split, span in zip(splits, chunk.spans, strict=True):
+                slots = paper.from_tags(tags[span], relations[span])
+                for word, confidence in enumerate(confidences[span], start=1):
+                    slots[word] = slots[word]._replace(confidence=confidence)
+                split.append(slots)
+        return list(map(_predicted, splits, trees))
+
+
+def _predicted(split: Split, given: Tree) -> Predicted:
+    tree = _basic_tree(split, given) if is_blank(given) else given
+    return Predicted(split, tree, [1.0] * len(tree.ids), is_new_tree=is_blank(given))
+
+
+def _gold_tags(graphs: Sequence[tuple[Tree, list[Arc]]]) -> list[_TreeTags]:
+    by_tree = [_TreeTags([], []) for _ in TREES]
+    for tree, arcs in graphs:
+        for tags, slots in zip(by_tree, paper.split_graph(arcs, tree), strict=True):
+            brackets, relations = paper.to_tags(slots)
+            tags.brackets.extend(brackets)
+            tags.relations.extend(relations)
+    return by_tree
+
+
+def _basic_tree(split: Split, words: Tree) -> Tree:
+    """A UD tree from the paper's basic tree, which may have several roots and enhanced labels."""
+    slots = split[BASIC]
+    heads = repair_tree({word: slot.head for word, slot in slots.items()}, len(slots))
+    return words.with_legal_syntax(
+        heads, [universal(slot.template.partition(">")[0]) for slot in slots.values()]
+    )

@@ -1,0 +1,190 @@
+"""The `eud_tree_splitter` pipe."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example, validate_get_examples
+from spacy.util import minibatch
+from torch import Tensor
+
+from ...arrays import Indices
+from ...doc.tokens import Tokens
+from ...doc.trees import read_trees
+from ...errors import InputError, PipelineError
+from ...eud.case_labels import to_label
+from ...eud.tree import TREES, Slot, Tree
+from ...runtime.collector import collector_paused
+from ...runtime.shim import shim_of
+from ...treebank.metrics import Counts
+from ..base import GetExamples, HeadPipe, Scorer, check_choice, check_max_length, first_rows
+from ..head import Encoded, Head
+from ..new_labels import likest
+from ..segmentation import binding_flags, by_punctuation, segment
+from .architectures import DEFAULT_ROUNDS
+from .full import FullSplit
+from .paper import PaperSplit
+from .sentences import (
+    GoldGraph,
+    Predicted,
+    aligned_graphs,
+    complete_or_blank,
+    parsed_tree,
+    reference_graphs,
+)
+from .writing import Placed, write_graphs, write_new_trees
+
+_SPLITS: dict[str, type[FullSplit] | type[PaperSplit]] = {"full": FullSplit, "paper": PaperSplit}
+_DEFAULT_PREDICTED_TREES = 0.3
+_SCORED_AT_A_TIME = 256
+
+
+class _Labelled(NamedTuple):
+    tokens: Tokens
+    sentences: list[Indices]
+    predicted: list[Predicted]
+
+
+class EudTreeSplitter(HeadPipe):
+    def __init__(
+        self,
+        nlp: Language,
+        model: Head,
+        name: str,
+        *,
+        split: str,
+        predicted_trees: float,
+        max_length: int,
+        scorer: Scorer | None,
+    ) -> None:
+        super().__init__(nlp, model, name, scorer)
+        self.max_length = check_max_length(max_length)
+        check_choice("split", split, list(_SPLITS))
+        if model.attrs["separate"] and split != "paper":
+            raise ValueError('The model\'s separate = true needs split = "paper".')
+        if not 0 <= predicted_trees <= 1:
+            raise ValueError(f"predicted_trees is a share from 0 to 1, not {predicted_trees}.")
+        self._predicted_trees = predicted_trees
+        self._set_cfg(split=split, tags=None)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The relation templates of the four trees."""
+        by_tree = self.cfg["tags"]["relations"] if self.cfg["tags"] else []
+        return tuple(sorted({template for templates in by_tree for template in templates}))
+
+    def initialize(self, get_examples: GetExamples, *, nlp: Language | None = None) -> None:
+        validate_get_examples(get_examples, "EudTreeSplitter.initialize")
+        self._refuse_idle_options()
+        if not (graphs := reference_graphs(get_examples())):
+            raise InputError(
+                "the training data has no enhanced graphs. Give eud_tree_splitter a treebank with "
+                "HEAD, DEPREL and DEPS, or remove it from the pipeline."
+            )
+        self._set_cfg(tags=_SPLITS[self.cfg["split"]].learn(graphs), calibration={})
+        self._initialize_model(get_examples, nlp)
+
+    def extend_labels(self, examples: Sequence[Example]) -> None:
+        known, found = self.cfg["tags"], self._split.learn(reference_graphs(examples))
+        relations, lexicon = list(known["relations"]), found["lexicon"] | known["lexicon"]
+        for tree, templates in enumerate(known["relations"]):
+            new = sorted(set(found["relations"][tree]) - set(templates))
+            relations[tree] = templates + new
+            self._set_cfg(tags=known | {"relations": list(relations), "lexicon": lexicon})
+            shim_of(self.model).grow(likest(new, templates, Counter()), **self._sizes())
+
+    @collector_paused()
+    def predict(self, docs: Iterable[Doc]) -> _Labelled | None:
+        """The batch's sentences with their four trees, or None if it has no words."""
+        if not (batch := self._encode(docs)):
+            return None
+        flags = binding_flags(tokens := Tokens(batch.docs, batch.words))
+        probabilities = np.zeros(len(flags)) if flags.all() else by_punctuation(tokens)
+        sentences = segment(tokens, flags, probabilities, self.max_length)
+        trees = list(map(complete_or_blank, read_trees(tokens, sentences)))
+        predicted: dict[int, Predicted] = {}
+        with torch.inference_mode():
+            for chunk in batch.chunks(sentences):
+                given = [trees[member] for member in chunk.members]
+                found = self._split.predict(batch.module, chunk, given)
+                predicted.update(zip(chunk.members, found, strict=True))
+        return _Labelled(tokens, sentences, [predicted[index] for index in range(len(sentences))])
+
+    @collector_paused()
+    def set_annotations(self, docs: Iterable[Doc], scores: _Labelled | None) -> None:
+        if scores is None:
+            return
+        docs = list(docs)
+        tokens = scores.tokens if scores.tokens.docs == docs else Tokens(docs)
+        sentences = [
+            Placed.at(tokens, rows, predicted, self._split.collate(predicted))
+            for rows, predicted in zip(scores.sentences, scores.predicted, strict=True)
+        ]
+        write_new_trees(tokens, sentences)
+        write_graphs(sentences, self.cfg["calibration"])
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """The scorer's figures, and for each tree the F1 of its labelled edges."""
+        examples = list(examples)
+        counts = [Counts() for _ in TREES]
+        for gold, predicted in self._beside_predictions(examples):
+            splits = self._split.split(gold.arcs, gold.tree), predicted.whole_split()
+            for count, expected, found in zip(counts, *splits, strict=True):
+                count.add(self._edges(expected, gold.tree), self._edges(found, predicted.tree))
+        return super().score(examples, **kwargs) | {
+            f"eud_{name}": count.f1 if count.gold else None
+            for name, count in zip(TREES, counts, strict=True)
+        }
+
+    def _beside_predictions(self, examples: list[Example]) -> Iterator[tuple[GoldGraph, Predicted]]:
+        """The gold graphs whose sentence the pipe has found too."""
+        for batch in minibatch(examples, _SCORED_AT_A_TIME):
+            if not (labelled := self.predict(example.predicted for example in batch)):
+                continue
+            keys = (rows.tobytes() for rows in labelled.sentences)
+            by_rows = dict(zip(keys, labelled.predicted, strict=True))
+            for example, first in zip(batch, labelled.tokens.bounds, strict=False):
+                for gold in aligned_graphs(example):
+                    if predicted := by_rows.get((gold.rows + first).tobytes()):
+                        yield gold, predicted
+
+    def _edges(self, slots: dict[int, Slot], tree: Tree) -> Iterator[tuple[int, int, str]]:
+        for word, slot in slots.items():
+            yield word, slot.head, to_label(slot, word, tree, self._split.lexicon)
+
+    def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
+        gold = []
+        for example, first in zip(examples, first_rows(batch.docs), strict=True):
+            for graph in aligned_graphs(example):
+                is_predicted = random.random() < self._predicted_trees
+                shown = parsed_tree(example.predicted, graph) if is_predicted else graph.tree
+                gold.append(graph._replace(rows=graph.rows + first, shown=shown))
+        loss = batch.vectors.new_zeros(())
+        for chunk in batch.chunks([graph.rows for graph in gold]):
+            graphs = [gold[member] for member in chunk.members]
+            loss = loss + self._split.loss(batch.module, chunk, graphs)
+        return loss
+
+    def _refuse_idle_options(self) -> None:
+        """Only when training starts, and only other values than the defaults: a stored config has
+        every key, and must still open."""
+        is_set = {
+            "predicted_trees": self._predicted_trees != _DEFAULT_PREDICTED_TREES,
+            "rounds": self.model.attrs["rounds"] != DEFAULT_ROUNDS,
+        }
+        if self.cfg["split"] == "paper" and (names := [name for name in is_set if is_set[name]]):
+            raise PipelineError(
+                f'With split = "paper" the labeller reads no tree, so remove {" and ".join(names)}.'
+            )
+
+    def _read_cfg(self) -> None:
+        if self.cfg["tags"]:
+            self._split = _SPLITS[self.cfg["split"]](self.cfg["tags"])
+
+    def _sizes(self) -> dict[str, Any]:
+        return {"split": self.cfg["split"], **(self._split.sizes if self.cfg["tags"] else {})}

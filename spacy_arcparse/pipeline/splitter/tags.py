@@ -1,0 +1,103 @@
+"""The labeller's classes."""
+
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from ...arrays import Indices, slices
+from ...eud import brackets
+from ...eud.case_labels import CASE, RELATION, learn_lexicon
+from ...eud.split import split_graph
+from ...eud.tree import TREES, Arc, Slot, Tree, universal
+from ...nn.losses import UNKNOWN, cross_entropy
+from ...nn.tree_index import TreeIndex
+from ...runtime.tensors import as_indices
+from ..head import Chunk
+
+
+class TagSet:
+    def __init__(self, tags: Sequence[str]) -> None:
+        self.tags = list(tags)
+        self.ids = {tag: index for index, tag in enumerate(tags)}
+
+    def __len__(self) -> int:
+        return len(self.tags)
+
+    def indices(self, tags: Iterable[str]) -> Indices:
+        return np.fromiter(map(self.ids.get, tags, repeat(UNKNOWN)), np.int64)
+
+    def loss(self, logits: Tensor, gold: Iterable[str]) -> Tensor:
+        """logits [items, tags]. A gold tag that the set lacks gives no loss."""
+        return cross_entropy(logits, as_indices(self.indices(gold), logits.device))
+
+    def decode(self, logits: Tensor) -> tuple[list[str], list[float]]:
+        """[items, tags] -> the best tag of each item, and its probability."""
+        best, probabilities = best_with_probability(logits)
+        return [self.tags[index] for index in best], probabilities
+
+
+class _Deprels(TagSet):
+    def indices(self, tags: Iterable[str]) -> Indices:
+        """A subtype that training has not shown is read as its main type."""
+        return super().indices([tag if tag in self.ids else universal(tag) for tag in tags])
+
+
+class FullTags:
+    """The classes of the `full` split, from what `learn` gave."""
+
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self.lexicon = stored["lexicon"]
+        self.brackets = [TagSet(tags) for tags in stored["brackets"]]  # for each tree
+        self.relations = [TagSet(tags) for tags in stored["relations"]]
+        self.deprels, self.cases = _Deprels(stored["deprels"]), TagSet(stored["cases"])
+        # One layer scores the brackets of the three further trees, side by side.
+        further = stored["brackets"][1:]
+        self.further_columns = slices(map(len, further))
+        self.gives_head = np.array([brackets.has_head(tag) for tags in further for tag in tags])
+
+    @staticmethod
+    def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:
+        lexicon = learn_lexicon(graphs)
+        tags: list[set[str]] = [{""} for _ in TREES]
+        templates: list[set[str]] = [{RELATION} for _ in TREES]
+        for tree, arcs in graphs:
+            for index, slots in enumerate(split_graph(arcs, tree, lexicon)):
+                tags[index].update(bracket_tags(slots, tree))
+                templates[index].update(slot.template for slot in slots.values())
+        has_case = any(CASE in template for template in set().union(*templates))
+        return {
+            "lexicon": lexicon,
+            "brackets": list(map(sorted, tags)),
+            "relations": list(map(sorted, templates)),
+            "deprels": sorted({"dep", *(deprel for tree, _ in graphs for deprel in tree.deprels)}),
+            "cases": sorted({"", *(case for tree, _ in graphs for case in tree.cases if has_case)}),
+        }
+
+    @property
+    def sizes(self) -> dict[str, Any]:
+        return {
+            "n_brackets": list(map(len, self.brackets)),
+            "n_relations": list(map(len, self.relations)),
+            "n_deprels": len(self.deprels),
+            "n_cases": len(self.cases),
+        }
+
+    def index_trees(self, trees: Sequence[Tree], chunk: Chunk) -> TreeIndex:
+        """The chunk's basic trees as the labeller reads them."""
+        heads = np.array([head for tree in trees for head in tree.heads])
+        deprels = self.deprels.indices([deprel for tree in trees for deprel in tree.deprels])
+        return TreeIndex(heads, deprels, chunk.layout)
+
+
+def bracket_tags(slots: dict[int, Slot], tree: Tree) -> list[str]:
+    if not slots:
+        return [""] * len(tree.ids)
+    return brackets.encode({word: slot.head for word, slot in slots.items()}, len(tree.ids))
+
+
+def best_with_probability(logits: Tensor) -> tuple[list[Any], list[Any]]:
+    probabilities = logits.softmax(dim=-1).numpy(force=True)
+    return probabilities.argmax(axis=-1).tolist(), probabilities.max(axis=-1).tolist()

@@ -1,0 +1,1 @@
+"""The `treebank_tagger` pipe: UPOS, XPOS, features and lemmas."""

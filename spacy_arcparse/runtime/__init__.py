@@ -1,0 +1,1 @@
+"""Running a network: the Thinc shim, batching by cost, precision and ONNX Runtime."""

@@ -1,0 +1,23 @@
+"""A pause of the garbage collector."""
+
+import gc
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that makes many short-lived objects. Those that live through two collections count
+    towards a full one, which walks all of torch and spaCy.
+
+    The collector serves the whole process, so only the main thread may switch it.
+    """
+    if threading.current_thread() is not threading.main_thread() or not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

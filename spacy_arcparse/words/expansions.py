@@ -1,0 +1,86 @@
+"""The tokens that stand for several words, such as French `du`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..doc.multiword import slice_token
+from ..doc.words import plain_typography
+from .gold_tokens import GoldToken, Pieces
+from .perceptron import Perceptron, Sample
+
+_AS_IT_IS = ""
+# A rarer misspelling teaches no expansion: one "bakers" for "baker's" would cut the plural.
+_LEAST_TYPOS = 6
+
+
+@dataclass
+class Expansions:
+    # By lower-cased token, its readings, commonest first. A reading is forms with tabs between.
+    readings: dict[str, list[str]]
+    by_context: Perceptron  # chooses among several
+
+    def __contains__(self, surface: str) -> bool:
+        return _key(surface) in self.readings
+
+    @classmethod
+    def learn(cls, texts: Sequence[Sequence[GoldToken]]) -> "Expansions":
+        readings, samples = _count_readings(texts), []
+        for text in texts:
+            tokens = [token.pieces for token in text]
+            for index, token in enumerate(text):
+                options = readings.get(_key("".join(token.pieces)), [])
+                if len(options) > 1 and _reading(token) in options:
+                    features = _context_features(tokens, index)
+                    samples.append(Sample(features, options, options[0], _reading(token)))
+        return cls(readings, Perceptron.trained(samples))
+
+    def words_of(self, tokens: Sequence[Pieces], index: int) -> Pieces:
+        """The forms that the token at `index` stands for there."""
+        surface = "".join(tokens[index])
+        options = self.readings.get(_key(surface), [_AS_IT_IS])
+        reading = options[0]
+        if len(options) > 1:
+            reading = self.by_context.choose(_context_features(tokens, index), options, reading)
+        forms = reading.split("\t")
+        if reading == _AS_IT_IS or len(forms) > len(surface):
+            return tokens[index]
+        if "".join(forms) == _key(surface):
+            return tuple(slice_token(surface, forms))
+        if surface.isupper():
+            return tuple(form.upper() for form in forms)
+        return (forms[0].capitalize() if surface[0].isupper() else forms[0], *forms[1:])
+
+
+def _key(text: str) -> str:
+    return plain_typography(text).lower()
+
+
+def _reading(token: GoldToken) -> str:
+    return _key("\t".join(token.forms)) if len(token.forms) > 1 else _AS_IT_IS
+
+
+def _count_readings(texts: Sequence[Sequence[GoldToken]]) -> dict[str, list[str]]:
+    tokens = (token for text in texts for token in text)
+    seen = Counter(
+        (_key("".join(token.pieces)), _reading(token), token.is_typo) for token in tokens
+    )
+    by_surface: dict[str, Counter[str]] = defaultdict(Counter)
+    for (surface, reading, is_typo), count in seen.items():
+        by_surface[surface][_AS_IT_IS if is_typo and count < _LEAST_TYPOS else reading] += count
+    return {
+        surface: [reading for reading, _ in counts.most_common()]
+        for surface, counts in by_surface.items()
+        if any(counts)
+    }
+
+
+def _context_features(tokens: Sequence[Pieces], index: int) -> list[str]:
+    """The token at `index`, paired with views of the two tokens on each side."""
+    earlier, before, token, after, later = (
+        "".join(tokens[at]).lower() if 0 <= at < len(tokens) else ""
+        for at in range(index - 2, index + 3)
+    )
+    to_the_left = before, before[-1:], before[-2:], before[-3:], earlier, f"{earlier} {before[-2:]}"
+    views = "", *to_the_left, after, after[-2:], later
+    return [f"{number} {token} {view}" for number, view in enumerate(views)]

@@ -1,0 +1,136 @@
+"""spacy_arcparse's registered pipes and their default configs.
+
+Every spaCy program imports this module, as an entry point. It stands outside the package so that
+nothing of ours is loaded or registered until a program imports the package or asks for a pipe.
+"""
+
+import sys
+from collections.abc import Callable
+from importlib import import_module
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from thinc.api import Model
+
+if "spacy_arcparse" in sys.modules:  # before spaCy, so its extensions are still to be registered
+    import_module("spacy_arcparse.doc")
+
+_UNSHARED_ENCODER = {"@architectures": "spacy_arcparse.FastEncoder.v1"}
+
+
+@Language.factory(
+    "arc_parser",
+    assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
+    default_config={
+        "model": {"@architectures": "spacy_arcparse.ArcVectors.v1", "tok2vec": _UNSHARED_ENCODER},
+        "decoder": None,
+        "loss": None,
+        "mbr": False,
+        "pseudo_projective": False,
+        "unique_arguments": False,
+        "max_length": 200,
+        "noun_chunks": True,
+        "scorer": {"@scorers": "spacy_arcparse.tree_scorer.v1"},
+    },
+    default_score_weights={
+        "dep_uas": 0.5,
+        "dep_las": 0.5,
+        "dep_las_per_type": None,
+        "sents_p": None,
+        "sents_r": None,
+        "sents_f": 0.0,
+    },
+)
+def make_arc_parser(
+    nlp: Language,
+    name: str,
+    model: Model,
+    decoder: str | None,
+    loss: str | None,
+    mbr: bool,
+    pseudo_projective: bool,
+    unique_arguments: bool,
+    max_length: int,
+    noun_chunks: bool,
+    scorer: Callable | None,
+) -> TrainablePipe:
+    from spacy_arcparse.pipeline.parser.pipe import ArcParser
+
+    return ArcParser(
+        nlp,
+        model,
+        name,
+        decoder=decoder,
+        loss=loss,
+        mbr=mbr,
+        pseudo_projective=pseudo_projective,
+        unique_arguments=unique_arguments,
+        max_length=max_length,
+        noun_chunks=noun_chunks,
+        scorer=scorer,
+    )
+
+
+@Language.factory(
+    "eud_tree_splitter",
+    assigns=["token._.enhanced_heads", "token._.enhanced_children", "doc._.enhanced_graph"],
+    default_config={
+        "model": {
+            "@architectures": "spacy_arcparse.FourTreeLabeller.v1",
+            "tok2vec": _UNSHARED_ENCODER,
+        },
+        "split": "full",
+        "predicted_trees": 0.3,
+        "max_length": 200,
+        "scorer": {"@scorers": "spacy_arcparse.graph_scorer.v1"},
+    },
+    default_score_weights={
+        "euas": 0.0,
+        "eulas": 0.0,
+        "elas": 1.0,
+        "eud_basic": 0.0,
+        "eud_relative": 0.0,
+        "eud_conjunct": 0.0,
+        "eud_control": 0.0,
+    },
+)
+def make_eud_tree_splitter(
+    nlp: Language,
+    name: str,
+    model: Model,
+    split: str,
+    predicted_trees: float,
+    max_length: int,
+    scorer: Callable | None,
+) -> TrainablePipe:
+    from spacy_arcparse.pipeline.splitter.pipe import EudTreeSplitter
+
+    return EudTreeSplitter(
+        nlp,
+        model,
+        name,
+        split=split,
+        predicted_trees=predicted_trees,
+        max_length=max_length,
+        scorer=scorer,
+    )
+
+
+@Language.factory(
+    "treebank_tagger",
+    assigns=["token.pos", "token.tag", "token.morph", "token.lemma"],
+    default_config={
+        "model": {
+            "@architectures": "spacy_arcparse.TagClassifier.v1",
+            "tok2vec": _UNSHARED_ENCODER,
+        },
+        "scorer": {"@scorers": "spacy_arcparse.tag_scorer.v1"},
+    },
+    default_score_weights={"pos_acc": 1.0, "tag_acc": 0.0, "morph_acc": 0.0, "lemma_acc": 0.0},
+)
+def make_treebank_tagger(
+    nlp: Language, name: str, model: Model, scorer: Callable | None
+) -> TrainablePipe:
+    from spacy_arcparse.pipeline.tagger.pipe import TreebankTagger
+
+    return TreebankTagger(nlp, model, name, scorer=scorer)

@@ -1,0 +1,113 @@
+"""Docs from and to CoNLL-U."""
+
+import conllu
+import pytest
+from helpers import SHARED, case, needs_treebanks, table, validation_errors, written
+from spacy.tokens import Doc
+
+from spacy_arcparse import InputError, from_token_list, read_conllu, to_token_lists
+from spacy_arcparse.doc import storage
+
+CLEAN = case("00").read_text()
+
+
+def test_multiword_tokens_are_slices_of_the_text(vocab):
+    spanish, german = read_conllu(case("01"), vocab)
+    assert (len(spanish) + len(german), spanish.text) == (
+        18,
+        "Lleva la cesta al molino y déjamela. ",
+    )
+    assert [(token.text, token._.form, token.norm_, token.idx) for token in german[:2]] == [
+        ("I", "In", "in", 0),
+        ("m", "dem", "dem", 1),
+    ]
+    assert (spanish[4]._.multiword.text, spanish[5]._.multiword) == ("al", None)
+
+
+def test_spacing_becomes_the_text(vocab):
+    assert (
+        "".join(doc.text for doc in read_conllu(case("14a"), vocab))
+        == "\tMoss  covers\r\nold\u00a0walls.\n\nIvy climbs."
+    )
+    assert next(read_conllu(case("03"), vocab))[3].text == "48 500"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("NOUN\t_\t_", "noun\tNN\tNumber=Sing|Case=Nom"),
+        ("NOUN\t_\t_", "NOUN\t_\tpl|POS=X"),
+        ("NOUN\t_\t_", "NOUN\t_\tPOS=VERB|PronType=Rel,Int"),
+        ("2:nsubj|4:nsubj", "4:nsubj|2:nsubj|2:nsubj|9:obj|7.1:obj|1:dep"),
+        ("0\troot", "0\tROOT"),
+        ("2\tdet", "_\tdet"),
+        ("2\tdet", "2\troot"),
+        ("3:nsubj\t_", "3:nsubj\tSpacesBefore=\\s|SpacesAfter=x|SpaceAfter=Yes"),
+        ("1\tThe", "1-2\tà\t_\t_\t_\tTypo=Yes\t_\t_\t_\tA=b\n1\tThe"),
+        ("# sent_id = clean-1\n# text = The kettle whistled.\n", ""),
+    ],
+)
+@pytest.mark.parametrize("sentences_per_doc", [1, 2])
+def test_what_spacy_cannot_hold_comes_back_too(vocab, tmp_path, old, new, sentences_per_doc):
+    content = CLEAN.replace(old, new, 1)
+    assert content != CLEAN
+    (tmp_path / "in.conllu").write_text(content)
+    docs = read_conllu(tmp_path / "in.conllu", vocab, sentences_per_doc=sentences_per_doc)
+    assert written((Doc(vocab).from_bytes(doc.to_bytes()) for doc in docs), tmp_path) == content
+
+
+def test_edits_reach_the_file(vocab, tmp_path):
+    doc = next(read_conllu(case("18"), vocab))
+    doc[0].lemma_, doc[0].dep_ = "quince", "obj"
+    assert table(written(doc, tmp_path))[0] == [
+        "1",
+        "Pears",
+        "quince",
+        "NOUN",
+        "_",
+        "Number=Plur",
+        "2",
+        "obj",
+        "_",
+        "Zone=north|Checked|Rule=a=b",
+    ]
+
+
+def test_sentences_stay_whole_where_spacys_edges_are_wrong(vocab, tmp_path):
+    # Heads zigzag from end to end, which is more than spaCy's repair of its edges can follow.
+    order = [index for pair in zip(range(39, -1, -1), range(40, 80), strict=True) for index in pair]
+    heads = dict(zip(order, [order[0], *order], strict=False))
+    doc = Doc(
+        vocab, words=["w"] * 80, heads=[heads[index] for index in range(80)], deps=["dep"] * 80
+    )
+    assert written(doc, tmp_path).count("# sent_id") == 1
+
+
+def test_token_lists(vocab):
+    lists = conllu.parse(case("02a").read_text())
+    assert to_token_lists(from_token_list(lists, vocab)) == lists
+    assert from_token_list(lists[0], vocab)[0].head.text == "chew"
+
+
+def test_a_newer_format_is_refused(vocab):
+    doc = next(read_conllu(case("00"), vocab))
+    assert doc.user_data[storage.key(storage.FORMAT, 0)] == 1
+    doc.user_data[storage.key(storage.FORMAT, 0)] = 2
+    with pytest.raises(InputError, match="upgrade"):
+        to_token_lists(doc)
+
+
+@needs_treebanks
+@pytest.mark.parametrize("name", ["r2.16/fr_sequoia", "r2.7/ta_ttb", "r2.7/et_ewt"])
+def test_real_treebanks_come_back_byte_for_byte(arcparse, tmp_path, name):
+    path = SHARED / f"ud/{name}-ud-dev.conllu"
+    arcparse("convert", path, tmp_path / "docs.spacy")
+    assert arcparse("convert", tmp_path / "docs.spacy", "-").out.encode() == path.read_bytes()
+
+
+def test_any_part_of_a_sentence_is_written_with_a_sound_tree_and_graph(nlp, tmp_path):
+    doc = nlp("She reads the letter that arrived.")
+    spans = [doc[start:end] for start in range(len(doc)) for end in range(start + 1, len(doc) + 1)]
+    rows = table(written([span.as_doc(copy_user_data=True) for span in spans], tmp_path))
+    assert {row[7] for row in rows if row[6] == "0"} == {"root"}
+    assert validation_errors(tmp_path / "out.conllu") == []

@@ -1,0 +1,95 @@
+import textwrap
+from itertools import islice
+from pathlib import Path
+
+import pytest
+import spacy
+from helpers import REPOSITORY, SHARED, edges_of, needs_treebanks, table, tree_of, validation_errors
+from spacy.pipeline.tok2vec import DEFAULT_TOK2VEC_MODEL
+
+import spacy_arcparse
+from spacy_arcparse.pipeline.annotator import Annotator
+from spacy_arcparse.treebank.alignment import Analysis
+from spacy_arcparse.treebank.metrics import Comparison
+from spacy_arcparse.treebank.reader import read_sentences
+
+TEXT = "Ada Lovelace wanted to visit Paris. \"I can't leave London,\" she said, and she didn't."
+PIPES = ("arc_parser", "eud_tree_splitter")
+
+
+@pytest.fixture(scope="module")
+def english():
+    return spacy_arcparse.load()
+
+
+def analysis(doc):
+    words = [token for token in doc if not token.is_space]
+    return [(word.lemma_, word.tag_, word.dep_, words.index(word.head)) for word in words]
+
+
+def test_it_is_small_and_calibrated(english):
+    folder = Path(spacy_arcparse.__file__).with_name("pretrained")
+    assert sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= 25e6
+    assert all(len(english.get_pipe(name).cfg["calibration"]) == 2 for name in PIPES)
+
+
+def test_training_it_further_needs_no_bfloat16(english):
+    assert not english.config.interpolate()["components"]["tok2vec"]["model"]["mixed_precision"]
+
+
+def test_the_command_needs_no_model(arcparse, tmp_path):
+    output = tmp_path / "demo.conllu"
+    assert arcparse("parse", REPOSITORY / "assets/demo.txt", "--output", output).code == 0
+    baker = table(output.read_text(encoding="utf-8"))[1]
+    assert baker[8] == "4:nsubj|6:nsubj|9:nsubj|11:nsubj:xsubj"
+    assert not validation_errors(output)
+
+
+def test_line_breaks_and_curly_quotes_change_nothing(english):
+    curly = TEXT.replace("'", "’").replace('"I', "“I").replace('"', "”")
+    for text in (textwrap.fill(TEXT, 20), textwrap.fill(TEXT, 9, break_long_words=False), curly):
+        doc = english(text)
+        assert (doc.text, analysis(doc)) == (text, analysis(english(TEXT)))
+
+
+def test_a_parse_does_not_depend_on_its_batch(english):
+    texts = (REPOSITORY / "assets/demo.txt").read_text(encoding="utf-8").split("\n") + [TEXT * 9]
+    for text, doc in zip(texts, english.pipe(texts), strict=True):
+        assert (tree_of(doc), edges_of(doc)) == (tree_of(alone := english(text)), edges_of(alone))
+
+
+def test_sourced_pipes_bring_their_encoder_also_when_saved(english, tmp_path):
+    nlp, source = spacy.blank("en"), spacy_arcparse.load()
+    stranger = DEFAULT_TOK2VEC_MODEL | {"width": 256, "depth": 1}
+    nlp.add_pipe("tok2vec", config={"model": stranger})
+    nlp.initialize()
+    for name in PIPES:
+        nlp.add_pipe(name, source=source)
+    doc, expected = nlp(TEXT), english(TEXT)
+    assert (tree_of(doc), edges_of(doc)) == (tree_of(expected), edges_of(expected))
+    nlp.to_disk(tmp_path)
+    assert edges_of(spacy.load(tmp_path)(TEXT)) == edges_of(expected)
+    nlp.add_pipe("tok2vec", source=source, name="ours", before="arc_parser")
+    nlp.to_disk(tmp_path)
+    assert tree_of(spacy.load(tmp_path)(TEXT)) == tree_of(expected)
+
+
+def test_it_works_beside_spacys_entity_recognizer(english, tmp_path):
+    pytest.importorskip("en_core_web_sm")
+    nlp, source = spacy.load("en_core_web_sm", exclude=["parser"]), spacy_arcparse.load()
+    for name in PIPES:
+        source.replace_listeners("tok2vec", name, ["model.tok2vec"])
+        nlp.add_pipe(name, source=source)
+    nlp.to_disk(tmp_path)
+    for doc in (nlp(TEXT), spacy.load(tmp_path)(TEXT)):
+        assert {"Paris", "London"} <= {entity.text for entity in doc.ents}
+        assert tree_of(doc) == tree_of(english(TEXT))
+        assert (doc[4], "nsubj:xsubj") in doc[0]._.enhanced_heads
+
+
+@needs_treebanks
+def test_its_accuracy_on_some_of_the_dev_split(english):
+    gold = list(islice(read_sentences(SHARED / "ud/r2.16/en_ewt-ud-dev.conllu"), 300))
+    parsed = Annotator(english).annotate((sentence.only() for sentence in gold), "dev")
+    scores = Comparison(Analysis(gold, "gold"), Analysis(parsed, "parsed")).scores()
+    assert (scores["LAS"] > 87, scores["ELAS"] > 86, scores["Lemmas"] > 96) == (True,) * 3

@@ -1,0 +1,113 @@
+import re
+
+import conllu
+import pytest
+import spacy
+from helpers import case, examples_of, validation_errors, written
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from spacy_arcparse import InputError, from_token_list, read_conllu
+
+OUR_TOKENIZER = {"nlp": {"tokenizer": {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v1"}}}
+
+
+def test_any_text_is_kept_and_written_as_valid_conllu(nlp, tmp_path):
+    odd = st.sampled_from([" ", "\n\n", "\r", "\x1c", "\x85", "\u2028", ".", "#", "_", "don't"])
+    docs = []
+
+    @settings(max_examples=300)
+    @given(st.lists(st.text() | odd).map("".join))
+    @example("  a \n b\t\u00a0")
+    def check(text):
+        doc = nlp(text)
+        assert doc.text == text
+        assert not any(token.head.is_space for token in doc if not token.is_space)
+        written(doc, tmp_path)
+        restored = "".join(own.text for own in read_conllu(tmp_path / "out.conllu", nlp.vocab))
+        assert restored == (text if text.strip() else "")
+        docs.append(doc)
+
+    check()
+    written(docs, tmp_path)
+    errors = validation_errors(tmp_path / "out.conllu")
+    assert [error for error in errors if "unicode-normalization" not in error] == []
+
+
+def test_the_tokenizer_learns_multiword_tokens(tmp_path):
+    nlp = spacy.blank("es", config=OUR_TOKENIZER)
+    assert [token.text for token in nlp("¿Vas  al río?")] == ["¿", "Vas", " ", "al", "río", "?"]
+    nlp.initialize(lambda: examples_of(nlp, case("01")))
+    nlp.to_disk(tmp_path / "model")
+    doc = spacy.load(tmp_path / "model")("Al río, déjamela")
+    assert doc.text == "Al río, déjamela"
+    assert [token._.form for token in doc] == ["A", "el", "río", ",", "deja", "me", "la"]
+    assert "1-2\tAl\t" in written(doc, tmp_path)
+
+
+def test_the_tokenizer_uses_context_where_a_token_has_two_readings(tmp_path):
+    def row(*columns):
+        return "\t".join(columns) + "\t_" * 8 + "\n"
+
+    contracted = (
+        row("1", "prix") + row("2-3", "des") + row("2", "de") + row("3", "les") + row("4", "pommes")
+    )
+    plain = row("1", "mange") + row("2", "des") + row("3", "pommes")
+    (tmp_path / "in.conllu").write_text(f"{contracted}\n{plain}\n" * 5)
+    nlp = spacy.blank("xx", config=OUR_TOKENIZER)
+    nlp.initialize(lambda: examples_of(nlp, tmp_path / "in.conllu"))
+    assert [len(nlp(text)) for text in ("prix des noix", "mange des noix")] == [4, 3]
+
+
+@pytest.mark.parametrize(("times", "words"), [(1, ["bakers"]), (20, ["baker", "s"])])
+def test_the_tokenizer_learns_only_common_misspellings(tmp_path, times, words):
+    rows = ["1-2 bakers _ _ _ _", "1 baker _ _ _ _", "2 s _ _ _ Typo=Yes"]
+    sentence = "".join(row.replace(" ", "\t") + "\t_" * 4 + "\n" for row in rows)
+    (tmp_path / "in.conllu").write_text(f"{sentence}\n" * times)
+    nlp = spacy.blank("en", config=OUR_TOKENIZER)
+    nlp.initialize(lambda: examples_of(nlp, tmp_path / "in.conllu"))
+    assert [token.text for token in nlp("bakers")] == words
+
+
+def test_a_huge_token_spoils_nothing_around_it(nlp):
+    doc = nlp("The baker kneads the dough. " + "(?" * 100_000 + "\n\nClose the window!")
+    assert [token.dep_ for token in doc[:5]] == ["det", "nsubj", "ROOT", "det", "obj"]
+    assert (len(doc[6]), doc[-4].dep_) == (200_000, "ROOT")
+
+
+def test_a_cut_by_analogy_is_the_cut_by_junctions(nlp):
+    chunks = [
+        opening + word + closing
+        for opening in ("", "(", '"')
+        for word in ("dough", "Mr", "Zebras", "NASA", "etc", "iPod", "cannot", "qq")
+        for closing in (".", ",", "?!", '."', ").", "...")
+    ]
+    cuts = {chunk: nlp.tokenizer._by_analogy(chunk) for chunk in chunks}
+    cuts = {chunk: own for chunk, own in cuts.items() if own}
+    assert len(cuts) > 50
+    assert cuts == {chunk: nlp.tokenizer._by_junctions(chunk) for chunk in cuts}
+
+
+def test_a_rule_that_cuts_inside_words_loses_no_text():
+    tokenizer = {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v1"}
+    nlp = spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
+    nlp.tokenizer.base.infix_finditer = re.compile("(?<=[a-z])(?=[A-Z])").finditer
+    assert [token.text for token in nlp("(camelHump)")] == ["(", "camel", "Hump", ")"]
+
+
+def test_a_lone_surrogate_is_bad_input(nlp):
+    with pytest.raises(InputError, match="character 2 .* U.D83D, is a lone surrogate"):
+        nlp("A \ud83d dog")
+    with pytest.raises(InputError, match="lone surrogate"):
+        nlp("A dog")[0]._.form = "\ud83d"
+    with pytest.raises(InputError, match="lone surrogate"):
+        from_token_list(conllu.parse("1\t\ud83d" + "\t_" * 8), nlp.vocab)
+
+
+def test_spacys_tokenizer_in_our_place_is_saved_and_loaded(model_dir, tmp_path):
+    nlp = spacy.load(model_dir)
+    nlp.tokenizer = spacy.tokenizer.Tokenizer(nlp.vocab)
+    for _ in range(2):
+        nlp.to_disk(tmp_path)
+        nlp = spacy.load(tmp_path)
+        assert [token.text for token in nlp("It can't, (ever).")] == ["It", "can't,", "(ever)."]
