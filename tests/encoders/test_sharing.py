@@ -54,7 +54,7 @@ def test_sourced_pipes_are_saved_with_one_encoder(host, nlp, tmp_path, encoder_r
     expected = analysis(nlp(TEXT))
     host.to_disk(tmp_path / "first")
     spacy.load(tmp_path / "first").to_disk(tmp_path / "second")
-    from_bytes = spacy.Language.from_config(host.config).from_bytes(host.to_bytes())
+    from_bytes = type(host).from_config(host.config).from_bytes(host.to_bytes())
     for copy in (spacy.load(tmp_path / "second"), from_bytes, pickle.loads(pickle.dumps(host))):
         encoder_runs.clear()
         assert (analysis(copy(TEXT)), len(encoder_runs)) == (expected, 1)
@@ -91,7 +91,7 @@ def test_copies_of_an_encoder_have_their_own_moments(model_dir):
         nlp.replace_listeners("tok2vec", name, ["model.tok2vec"])
     nlp.update(examples_of(nlp), sgd=(optimizer := nlp.resume_training()))
     owners = {shim for shim, parameter in optimizer.snapshot() if parameter == "mix.weight"}
-    assert len(owners) == 3
+    assert len(owners) == len(PIPES)
 
 
 def test_sourced_pipes_run_in_a_spawned_process(host, nlp, monkeypatch):

@@ -187,4 +187,5 @@ class EudTreeSplitter(HeadPipe):
             self._split = _SPLITS[self.cfg["split"]](self.cfg["tags"])
 
     def _sizes(self) -> dict[str, Any]:
-        return {"split": self.cfg["split"], **(self._split.sizes if self.cfg["tags"] else {})}
+        sizes = self._split.sizes if self.cfg["tags"] else {"n_relations": []}
+        return {"split": self.cfg["split"], **sizes}
