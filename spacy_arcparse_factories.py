@@ -30,6 +30,9 @@ _UNSHARED_ENCODER = {"@architectures": "spacy_arcparse.FastEncoder.v1"}
         "unique_arguments": False,
         "max_length": 200,
         "noun_chunks": True,
+        "layout": False,
+        "lines_are_paragraphs": False,
+        "valid_ud": False,
         "scorer": {"@scorers": "spacy_arcparse.tree_scorer.v1"},
     },
     default_score_weights={
@@ -52,6 +55,9 @@ def make_arc_parser(
     unique_arguments: bool,
     max_length: int,
     noun_chunks: bool,
+    layout: bool,
+    lines_are_paragraphs: bool,
+    valid_ud: bool,
     scorer: Callable | None,
 ) -> TrainablePipe:
     from spacy_arcparse.pipeline.parser.pipe import ArcParser
@@ -67,6 +73,9 @@ def make_arc_parser(
         unique_arguments=unique_arguments,
         max_length=max_length,
         noun_chunks=noun_chunks,
+        layout=layout,
+        lines_are_paragraphs=lines_are_paragraphs,
+        valid_ud=valid_ud,
         scorer=scorer,
     )
 
@@ -82,6 +91,7 @@ def make_arc_parser(
         "split": "full",
         "predicted_trees": 0.3,
         "max_length": 200,
+        "valid_ud": False,
         "scorer": {"@scorers": "spacy_arcparse.graph_scorer.v1"},
     },
     default_score_weights={
@@ -101,6 +111,7 @@ def make_eud_tree_splitter(
     split: str,
     predicted_trees: float,
     max_length: int,
+    valid_ud: bool,
     scorer: Callable | None,
 ) -> TrainablePipe:
     from spacy_arcparse.pipeline.splitter.pipe import EudTreeSplitter
@@ -112,6 +123,7 @@ def make_eud_tree_splitter(
         split=split,
         predicted_trees=predicted_trees,
         max_length=max_length,
+        valid_ud=valid_ud,
         scorer=scorer,
     )
 

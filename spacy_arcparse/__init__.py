@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from .doc.files import from_token_list, read_conllu, to_token_lists, write_conllu
     from .doc.matcher import EnhancedMatcher
     from .errors import InputError
-    from .pretrained import load
+    from .pretrained.catalogue import pipelines
+    from .pretrained.loading import load
     from .reports.drawing import render
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "InputError",
     "from_token_list",
     "load",
+    "pipelines",
     "read_conllu",
     "render",
     "to_token_lists",
@@ -27,7 +29,8 @@ _MODULES = {
     "EnhancedMatcher": "doc.matcher",
     "InputError": "errors",
     "from_token_list": "doc.files",
-    "load": "pretrained",
+    "load": "pretrained.loading",
+    "pipelines": "pretrained.catalogue",
     "read_conllu": "doc.files",
     "render": "reports.drawing",
     "to_token_lists": "doc.files",

@@ -1,5 +1,6 @@
 """How the parts of a trained pipeline are stored: with a format version and a checksum."""
 
+import lzma
 import zlib
 from typing import Any
 
@@ -23,10 +24,16 @@ def damaged(part: str, cause: object) -> PipelineError:
     return PipelineError(f"{part} is damaged: {cause}. Copy or install the pipeline again.")
 
 
-def pack(record: dict[str, Any]) -> bytes:
+def pack(record: dict[str, Any], *, compress: bool = False) -> bytes:
     content = srsly.msgpack_dumps(record)
+    content = lzma.compress(content) if compress else content
     return srsly.msgpack_dumps(
-        {"format": PIPELINE_FORMAT, "checksum": zlib.crc32(content), "content": content}
+        {
+            "format": PIPELINE_FORMAT,
+            "checksum": zlib.crc32(content),
+            "content": content,
+            "xz": compress,
+        }
     )
 
 
@@ -41,4 +48,6 @@ def unpack(data: bytes, part: str) -> dict[str, Any]:
         return stored
     if zlib.crc32(stored.get("content", b"")) != stored.get("checksum"):
         raise damaged(part, "its checksum is wrong")
-    return srsly.msgpack_loads(stored["content"])
+    return srsly.msgpack_loads(
+        lzma.decompress(stored["content"]) if stored.get("xz") else stored["content"]
+    )

@@ -37,6 +37,7 @@ def model_dir(tmp_path_factory):
         "components.arc_parser.model.projection_width": 24,
         "components.arc_parser.model.arc_width": 24,
         "corpora.train.min_words": 2000,
+        "corpora.train.variants": 0.0,
         "training.batcher.words": 100,
         "training.max_epochs": 0,
         "training.max_steps": 220,
@@ -97,3 +98,10 @@ def tiny_bert(tmp_path_factory):
         BertConfig(vocab_size=len(pieces), max_position_embeddings=128, **sizes)
     ).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_of_the_tests(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ARCPARSE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import re
 from functools import cache
 from pathlib import Path
 
@@ -87,11 +88,11 @@ def table(text):
     return [row for row in rows if row[0].isdigit()]
 
 
-def validation_errors(path):
-    """What the official validator says at level 2."""
+def validation_errors(path, level=2, lang="ud"):
+    """What the official validator says."""
     report = io.StringIO()
-    Validator(lang="ud", level=2, output=report, max_store=1000).validate_files([str(path)])
-    return [line for line in report.getvalue().split("\n") if "[L1 " in line or "[L2 " in line]
+    Validator(lang=lang, level=level, output=report, max_store=10**6).validate_files([str(path)])
+    return [line for line in report.getvalue().split("\n") if re.search(r"\[L\d (?!WARN)", line)]
 
 
 def crosses(heads):

@@ -13,8 +13,11 @@ from . import (
     calibrate,
     compress,
     convert,
+    download,
     evaluate,
+    models,
     oracle,
+    package,
     parse,
     parse_corpus,
     render,
@@ -25,6 +28,8 @@ from .inputs import unquoted
 _COMMANDS = (
     parse,
     parse_corpus,
+    models,
+    download,
     convert,
     evaluate,
     oracle,
@@ -34,6 +39,7 @@ _COMMANDS = (
     adapt,
     calibrate,
     compress,
+    package,
 )
 
 

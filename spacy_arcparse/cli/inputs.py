@@ -3,10 +3,12 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from ..pretrained.catalogue import DEFAULT, NAMES, folder_of
 from ..treebank.reader import OnInvalid, read_sentences
 from ..treebank.sentence import Sentence
 
@@ -32,7 +34,7 @@ def add_skip_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_model_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="NAME_OR_DIR", help="default: the English pipeline")
+    parser.add_argument("--model", metavar="NAME_OR_DIR", help="see `arcparse models`; default: en")
 
 
 def add_gpu_option(parser: argparse.ArgumentParser) -> None:
@@ -90,18 +92,37 @@ class Skipped:
             print(f"skipped {self.count} invalid sentence{'s' * (self.count > 1)}", file=sys.stderr)
 
 
-def load_pipeline(name: str | None) -> "Language":
-    import spacy
+def is_in_catalogue(name: str) -> bool:
+    """A pipeline's folder or an installed package of the same name comes first."""
+    return name in NAMES and not Path(name, "config.cfg").is_file() and not _is_installed(name)
 
-    from ..pretrained import load
+
+def load_pipeline(name: str | None) -> "Language":
+    source = _source_of(name)
+
+    from ..pretrained.loading import load_ready
 
     try:
-        return load() if name is None else spacy.load(name)
+        return load_ready(source)
     except (OSError, ValueError, KeyError, RuntimeError) as error:
         cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"{name or DEFAULT}: cannot load this pipeline: {cause}") from None
+
+
+def _source_of(name: str | None) -> str | Path:
+    """What `spacy.load` takes."""
+    if name is None or is_in_catalogue(name):
+        return folder_of(name or DEFAULT)
+    if not (Path(name).exists() or _is_installed(name) or name.startswith("blank:")):
         raise InputError(
-            f"{name or 'the bundled model'}: cannot load this pipeline: {cause}"
-        ) from None
+            f"{name}: cannot load this pipeline: it is no folder, no installed package, and none "
+            f"of the names {', '.join(NAMES)}"
+        )
+    return name
+
+
+def _is_installed(name: str) -> bool:
+    return bool(name) and any(distributions(name=name))
 
 
 def positive(text: str) -> int:

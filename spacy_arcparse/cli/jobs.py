@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..errors import InputError
 from ..treebank.reader import OnInvalid
 from ..treebank.sentence import Sentence
-from ..treebank.text import Passage, check_length, read_paragraphs, read_sentence_lines
+from ..treebank.text import (
+    Passage,
+    check_length,
+    read_paragraph_lines,
+    read_paragraphs,
+    read_sentence_lines,
+)
 from . import inputs
 
 if TYPE_CHECKING:
@@ -84,7 +90,7 @@ class Worker:
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     inputs.add_model_option(parser)
-    inputs.add_format_option(parser, ("text", "lines", *inputs.TREEBANK_FORMATS))
+    inputs.add_format_option(parser, ("text", "paragraphs", "lines", *inputs.TREEBANK_FORMATS))
     inputs.add_skip_option(parser)
     parser.add_argument(
         "--keep-heads", action="store_true", help="build on the given HEAD and DEPREL"
@@ -123,6 +129,8 @@ def _read_items(
 ) -> Iterator[Sentence | Passage]:
     if input_format == "text":
         yield from read_paragraphs(path)
+    elif input_format == "paragraphs":
+        yield from read_paragraph_lines(path)
     elif input_format == "lines":
         for passage in read_sentence_lines(path):
             if on_invalid is None:  # else the annotator skips it

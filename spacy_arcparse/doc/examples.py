@@ -1,5 +1,6 @@
 """Gold annotation, carried over to the tokens that a pipe sees."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,10 @@ from .tokens import NO_HEAD, Tokens
 UNALIGNED = -1
 # A key in `Example.reference.user_data`: learn the trees, but not where the sentences end.
 UNSURE_BOUNDARIES = "arcparse_unsure_boundaries"
+# A key in `Example.predicted.user_data`: training will read this text again, so keep its vectors.
+IS_TRAINING_TEXT = "arcparse_is_training_text"
+# A key in `Example.reference.user_data`: it was composed, so it is no evidence of spellings.
+IS_VARIANT = "arcparse_is_variant"
 
 
 class AlignedExample(NamedTuple):
@@ -57,6 +62,11 @@ def _carry_heads(gold_heads: Indices, to_gold: list[int]) -> Indices:
         for gold in to_gold
     ]
     return np.array(heads, np.int64)
+
+
+def original_references(examples: Iterable[Example]) -> Iterator[Doc]:
+    references = (example.reference for example in examples)
+    return (doc for doc in references if IS_VARIANT not in doc.user_data)
 
 
 def word_spans(doc: Doc, words: Indices) -> list[tuple[int, int]]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import regex
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import check_unicode
@@ -25,15 +26,22 @@ class StoredMultiword(NamedTuple):
 
 def slice_token(surface: str, forms: Sequence[str]) -> list[str]:
     """`du` is `d` + `u`. A token that cannot give each word a character gives the forms."""
+    characters = _characters(surface)
+    if len(characters) < len(forms):
+        characters = list(surface)
     slices = []
-    rest = surface
     for number, form in enumerate(forms[:-1], start=1):
         words_left = len(forms) - number
-        size = max(min(len(form), len(rest) - words_left), 0)
-        slices.append(rest[:size])
-        rest = rest[size:]
-    slices.append(rest)
+        size = max(min(len(_characters(form)), len(characters) - words_left), 0)
+        slices.append("".join(characters[:size]))
+        characters = characters[size:]
+    slices.append("".join(characters))
     return slices if all(piece.strip() for piece in slices) else list(forms)
+
+
+def _characters(text: str) -> list[str]:
+    """As they are seen: a letter keeps its accents and vowel signs."""
+    return list(text) if text.isascii() else regex.findall(r"\X", text)
 
 
 def mark_multiword(doc: Doc, start: int, forms: Sequence[str], row: Row) -> None:

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from spacy.lang.lex_attrs import word_shape
-from spacy.strings import hash_string
 from spacy.tokens import Doc
 from thinc.api import Model
 from tokenizers import Tokenizer
@@ -23,7 +21,7 @@ from ..runtime.onnx_graph import if_supported
 from ..runtime.shim import SizedShim, shim_of
 from ..runtime.tensors import as_indices, device_of
 from .form_cache import FormCache
-from .inputs import clip, upos_ids
+from .inputs import clip, hashed_parts, upos_ids
 from .registration import encoder_architecture
 from .vectors import Encoder
 from .windows import Reader, encode_docs
@@ -162,30 +160,14 @@ def _feature_cache(tokenizer: str) -> FormCache:
 
 def _features(tokenizer: str, forms: list[str]) -> Indices:
     """[forms, columns], as FastEncoder reads them."""
-    forms = list(map(clip, forms))
-    hashes = np.array([hash_string(part) for form in forms for part in _parts(form)], np.uint64)
-    columns = (hashes >> 1).astype(np.int64).reshape(len(forms), -1)
+    columns = hashed_parts(forms)
     return np.hstack([columns, _end_pieces(tokenizer, forms)]) if tokenizer else columns
-
-
-def _parts(form: str) -> tuple[str, ...]:
-    """The digit gives each its own hash."""
-    lower = form.lower()
-    endings = "4" + lower[-1:], "5" + lower[-2:], "6" + lower[-3:], "7" + lower[-4:]
-    return (
-        "0" + lower,
-        "1" + lower,
-        "2" + form[:1],
-        "3" + lower[:3],
-        *endings,
-        "8" + word_shape(form),
-    )
 
 
 def _end_pieces(tokenizer: str, forms: list[str]) -> Indices:
     """[forms, 2]: the first and the last wordpiece, or 0."""
     # The space makes byte-level tokenizers see the start of a word.
-    words = [" " + form for form in forms]
+    words = [" " + clip(form) for form in forms]
     encoding = _load_tokenizer(tokenizer).encode(
         words, is_pretokenized=True, add_special_tokens=False
     )

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from spacy.attrs import POS
+from spacy.lang.lex_attrs import word_shape
 from spacy.parts_of_speech import ADJ
+from spacy.strings import hash_string
 from spacy.tokens import Doc
 
 from ..arrays import Indices
@@ -34,3 +36,23 @@ def upos_ids(docs: Sequence[Doc]) -> Indices:
             )
     tags = np.concatenate([doc.to_array(POS).reshape(-1) for doc in docs]).astype(np.int64)
     return (tags - ADJ + 1).clip(0, UPOS_IDS - 1)
+
+
+def hashed_parts(forms: Sequence[str]) -> Indices:
+    """[forms, 9]: two hashes of each word, then those of its affixes and its shape."""
+    parts = [hash_string(part) for form in forms for part in _parts(clip(form))]
+    return (np.array(parts, np.uint64) >> 1).astype(np.int64).reshape(len(forms), -1)
+
+
+def _parts(form: str) -> tuple[str, ...]:
+    """The digit gives each its own hash."""
+    lower = form.lower()
+    endings = "4" + lower[-1:], "5" + lower[-2:], "6" + lower[-3:], "7" + lower[-4:]
+    return (
+        "0" + lower,
+        "1" + lower,
+        "2" + form[:1],
+        "3" + lower[:3],
+        *endings,
+        "8" + word_shape(form),
+    )

@@ -5,28 +5,25 @@ text rather than words, cuts long spans off, and drops the gradient of all layer
 """
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
-import numpy as np
 import torch
 from spacy.tokens import Doc
 from thinc.api import Model
+from tokenizers import Tokenizer
 from torch import Tensor
 
-from ..arrays import Indices, slices
+from ..arrays import Indices
 from ..doc.words import Words
 from ..errors import PipelineError
 from ..nn.layout import Layout
 from ..runtime.tensors import as_indices
-from .inputs import clip
-from .transformer_shim import TransformerShim
+from .pieces import Pieces, mean_by_word, plain_tokenizer
 from .registration import encoder_architecture
+from .transformer_shim import TransformerShim
 from .vectors import Encoder
 from .windows import Reader, encode_docs
-
-_MAX_WORD_PIECES = 8
-_WINDOW, _MARGIN = 254, 24
 
 
 @encoder_architecture("spacy_arcparse.TransformerEncoder.v1")
@@ -84,54 +81,26 @@ def _prepare(
     if is_train and frozen_layers is not None:
         _freeze(transformer, frozen_layers)
     device = transformer.device
-    pieces = _pieces(tokenizer, words.forms)
-    opening, closing = _special_pieces(tokenizer)
-
-    def encode(chosen: Indices, sizes: list[int]) -> Tensor:
-        ids, owners, lengths = [], [], []  # an owner is a word; special pieces have an extra one
-        for span in slices(sizes):
-            window = [(piece, len(chosen)) for piece in opening]
-            for word in range(span.start, span.stop):
-                window += [(piece, word) for piece in pieces[words.types[chosen[word]]]]
-            window += [(piece, len(chosen)) for piece in closing]
-            ids += [piece for piece, _ in window]
-            owners += [owner for _, owner in window]
-            lengths.append(len(window))
-        windows = Layout(lengths, device)
-        mask = windows.tensor(windows.mask)
-        padded = windows.pad(as_indices(ids, device)).masked_fill(
-            ~mask, tokenizer.pad_token_id or 0
-        )
-        output = transformer(input_ids=padded, attention_mask=mask, output_hidden_states=True)
-        states = windows.unpad(torch.stack(output.hidden_states[-mean_of_layers:]).mean(dim=0))
-        sums = states.new_zeros(len(chosen) + 1, states.shape[1]).index_add(
-            0, as_indices(owners, device), states
-        )
-        return sums[:-1] / as_indices(costs[chosen], device)[:, None]
-
-    costs = np.array(list(map(len, pieces)))[words.types]
     # RoBERTa keeps two of its positions for padding.
-    room = transformer.config.max_position_embeddings - 2 - len(opening) - len(closing)
-    limit = min(_WINDOW, room)
-    return Reader(encode, device, costs, limit, min(_MARGIN, limit // 4))
+    positions = transformer.config.max_position_embeddings - 2
+    pieces = Pieces(_plain(tokenizer), words.forms, positions)
+
+    def encode(chosen: Indices, lengths: list[int]) -> Tensor:
+        windows = pieces.windows(words.types[chosen], lengths)
+        layout = Layout([len(window.ids) for window in windows], device)
+        ids = as_indices([piece for window in windows for piece in window.ids], device)
+        mask = layout.tensor(layout.mask)
+        padded = layout.pad(ids).masked_fill(~mask, tokenizer.pad_token_id or 0)
+        output = transformer(input_ids=padded, attention_mask=mask, output_hidden_states=True)
+        states = torch.stack(output.hidden_states[-mean_of_layers:]).mean(dim=0)
+        return mean_by_word(layout.unpad(states), windows)
+
+    return Reader(encode, device, pieces.costs(words.types), pieces.limit, pieces.margin)
 
 
-def _pieces(tokenizer: Any, forms: list[str]) -> list[list[int]]:
-    """At least one piece for each form, and of a long word only the first and the last."""
-    half = _MAX_WORD_PIECES // 2
-    # The space makes byte-level tokenizers see the start of a word.
-    split = tokenizer(
-        [" " + clip(form) for form in forms], add_special_tokens=False, split_special_tokens=True
-    )
-    return [
-        ids[:half] + ids[half:][-half:] or [tokenizer.unk_token_id] for ids in split["input_ids"]
-    ]
-
-
-def _special_pieces(tokenizer: Any) -> tuple[list[int], list[int]]:
-    sample = tokenizer("a", return_special_tokens_mask=True)
-    ids, is_special = sample["input_ids"], sample["special_tokens_mask"]
-    return ids[: is_special.index(0)], ids[len(ids) - is_special[::-1].index(0) :]
+@lru_cache(maxsize=2)
+def _plain(tokenizer: Any) -> Tokenizer:
+    return plain_tokenizer(tokenizer.backend_tokenizer.to_str())
 
 
 def _freeze(transformer: torch.nn.Module, layers: int) -> None:

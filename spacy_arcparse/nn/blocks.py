@@ -68,3 +68,13 @@ class BiLSTM(nn.Module):
             return states.flatten(0, 1).index_select(0, order).unflatten(0, layout.mask.shape)
 
         return torch.cat([self.onward(padded)[0], mirror(self.backward(mirror(padded))[0])], dim=-1)
+
+
+def residual_lstms(
+    words: Tensor, norms: nn.ModuleList, lstms: nn.ModuleList, layout: Layout, dropout: float
+) -> Tensor:
+    """[words, width] -> [words, width]. Each BiLSTM follows a norm, and one more norm ends them."""
+    states = layout.pad(words.float())  # [batch, step, width]
+    for norm, lstm in zip(norms, lstms, strict=False):
+        states = states + lstm(sequence_dropout(norm(states), dropout, training=True), layout)
+    return layout.unpad(sequence_dropout(norms[-1](states), dropout, training=True))

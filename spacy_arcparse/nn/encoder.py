@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .blocks import UPOS_IDS, BiLSTM, sequence_dropout
+from .blocks import UPOS_IDS, BiLSTM, residual_lstms
 from .layout import Layout
 
 # The columns of a word's features: hashes of the word, hashes of its parts, then two wordpieces.
@@ -46,10 +46,8 @@ class FastEncoder(nn.Module):
             vectors = self.mix(self.views(features[types]))
         else:
             vectors = self.mix(self.views(features)).index_select(0, types)
-        states = layout.pad(self.add_tags(vectors, upos).float())  # [batch, step, width]
-        for norm, lstm in zip(self.norms, self.lstms, strict=False):
-            states = states + lstm(self._drop(norm(states)), layout)
-        return layout.unpad(self._drop(self.norms[-1](states)))
+        dropout = self.dropout if self.training else 0.0
+        return residual_lstms(self.add_tags(vectors, upos), self.norms, self.lstms, layout, dropout)
 
     def add_tags(self, vectors: Tensor, upos: Tensor) -> Tensor:
         # The factor gives them about the scale of the other features.
@@ -68,6 +66,3 @@ class FastEncoder(nn.Module):
             # Dropping a whole view teaches the others to stand in for it on unseen words.
             views = [nn.functional.dropout1d(view, self.dropout) for view in views]
         return torch.cat(views, dim=-1)
-
-    def _drop(self, states: Tensor) -> Tensor:
-        return sequence_dropout(states, self.dropout, self.training)

@@ -9,28 +9,41 @@ from torch import Tensor, nn
 from .blocks import UPOS_IDS, classifier
 
 _BOUNDARY_WIDTH = 32
+# A few features stand against hundreds of channels, and would else be learned too slowly.
+_LAYOUT_GAIN = 8
 
 
 class ParserNetwork(nn.Module):
     def __init__(
-        self, *, make_scorer: Callable[..., nn.Module], n_in: int, n_labels: int, upos_width: int
+        self,
+        *,
+        make_scorer: Callable[..., nn.Module],
+        n_in: int,
+        n_labels: int,
+        upos_width: int,
+        n_layout: int = 0,
     ) -> None:
         super().__init__()
         self.upos = nn.Embedding(UPOS_IDS, upos_width) if upos_width else None
         self.scorer = make_scorer(n_in=n_in + upos_width, n_labels=n_labels)
         self.boundaries = classifier(2 * n_in, _BOUNDARY_WIDTH, 2, dropout=0.0)
+        self.layout = nn.Linear(n_layout, _BOUNDARY_WIDTH, bias=False) if n_layout else None
 
     def with_tags(self, words: Tensor, upos: Tensor) -> Tensor:
         """words [words, n_in], upos [words] -> the scorer's input."""
         return words if self.upos is None else torch.cat([words, self.upos(upos)], dim=1)
 
-    def score_boundaries(self, vectors: Tensor, before: Tensor, after: Tensor) -> Tensor:
-        """vectors [tokens, n_in], neighbours [pairs] each -> logits [pairs, 2]: none, boundary."""
+    def score_boundaries(
+        self, vectors: Tensor, before: Tensor, after: Tensor, layout: Tensor | None
+    ) -> Tensor:
+        """vectors [tokens, n_in], neighbours [pairs] each, layout [pairs, n_layout] -> logits
+        [pairs, 2]: none, boundary."""
         first: Any
         first, activation, _, last = self.boundaries
         # Each side is projected before the rows are gathered, which spares large copies.
         sides = nn.functional.linear(vectors, first.weight.view(-1, vectors.shape[1]))
         left, right = sides.view(len(vectors), -1, 2).unbind(2)
-        return last(
-            activation(left.index_select(0, before) + right.index_select(0, after) + first.bias)
-        )
+        hidden = left.index_select(0, before) + right.index_select(0, after) + first.bias
+        if self.layout is not None:
+            hidden = hidden + _LAYOUT_GAIN * self.layout(layout)
+        return last(activation(hidden))

@@ -129,7 +129,8 @@ class HeadPipe(TrainablePipe):
         formats.check_format(self.cfg["format"])
         self._set_cfg(format=formats.PIPELINE_FORMAT)
         shim = shim_of(self.model)
-        if shim.is_built and shim.sizes != shim.sizes | self._sizes():
+        sizes = self._sizes().items() if shim.is_built else ()
+        if any(shim.sizes.get(name, 0) != size for name, size in sizes):
             raise formats.damaged(source, "its cfg does not fit its model")
         restore_link(self, calling_pipeline(self))
 

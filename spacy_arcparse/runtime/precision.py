@@ -9,9 +9,16 @@ import torch
 
 def autocast(device: torch.device) -> AbstractContextManager:
     """Matrix products in bfloat16, where the device has it. It needs no loss scaling."""
-    if not (enabled := _has_bfloat16(device)):
+    return torch.autocast(
+        device.type, torch.bfloat16, training_dtype(device, True) != torch.float32
+    )
+
+
+def training_dtype(device: torch.device, mixed_precision: bool) -> torch.dtype:
+    if mixed_precision and not _has_bfloat16(device):
         warnings.warn("This device has no bfloat16, so training stays in float32.", stacklevel=1)
-    return torch.autocast(device.type, torch.bfloat16, enabled)
+        return torch.float32
+    return torch.bfloat16 if mixed_precision else torch.float32
 
 
 def _has_bfloat16(device: torch.device) -> bool:

@@ -130,15 +130,20 @@ class SizedShim(InPlaceShim):
         return formats.pack({"cfg": self.cfg, "weights": weights})
 
     def from_bytes(self, bytes_data: bytes) -> Self:
-        stored = formats.unpack(bytes_data, "The model")
-        self.cfg = stored["cfg"]
-        if stored["weights"] is not None:
-            try:
-                weights = safetensors.torch.load(stored["weights"])
-            except safetensors.SafetensorError as error:
-                raise formats.damaged("The model", error) from None
-            self.build(**self.sizes).load_state_dict(decompress(weights))
+        self.cfg, weights = read_shim(bytes_data)
+        if weights:
+            self.build(**self.sizes).load_state_dict(weights)
         return self
+
+
+def read_shim(bytes_data: bytes) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
+    """The `cfg` and the weights that a SizedShim stored."""
+    stored = formats.unpack(bytes_data, "The model")
+    try:
+        weights = safetensors.torch.load(stored["weights"]) if stored["weights"] else {}
+    except safetensors.SafetensorError as error:
+        raise formats.damaged("The model", error) from None
+    return stored["cfg"], decompress(weights)
 
 
 def shim_of(model: Model) -> SizedShim:

@@ -10,10 +10,12 @@ from spacy.attrs import POS, SENT_START
 from spacy.language import Language
 from spacy.training import Example
 
+from ..doc.examples import IS_TRAINING_TEXT, IS_VARIANT
 from ..doc.from_treebank import sentences_to_doc, words_to_doc
 from ..errors import InputError
 from ..treebank.reader import read_sentences
 from ..treebank.sentence import Sentence
+from .variants import VARIANT, Composer, laid_out
 
 
 @registry.readers("spacy_arcparse.ConlluCorpus.v1")
@@ -25,17 +27,21 @@ def create_conllu_corpus(
     gold_upos: bool = False,
     conllx: bool = False,
     skip_invalid: bool = False,
+    variants: float = 0.0,
 ) -> "ConlluCorpus":
     """Examples with the treebank's own words.
 
     A Doc is a run of up to `max_sentences` sentences of one paragraph. A treebank of fewer than
     `min_words` is repeated, so that an epoch is worth some steps. With `gold_sentences` and
-    `gold_upos`, the pipeline is given those.
+    `gold_upos`, the pipeline is given those. With `variants`, Docs get line breaks and curly
+    quotes, and that share of words is added in other cases, in lists and the like.
     """
     if max_sentences < 1:
         raise ValueError(f"max_sentences must be at least 1, not {max_sentences}.")
+    if variants < 0:
+        raise ValueError(f"variants must be at least 0, not {variants}.")
     return ConlluCorpus(
-        path, max_sentences, min_words, gold_sentences, gold_upos, conllx, skip_invalid
+        path, max_sentences, min_words, gold_sentences, gold_upos, conllx, skip_invalid, variants
     )
 
 
@@ -48,6 +54,7 @@ class ConlluCorpus:
     gold_upos: bool
     conllx: bool
     skip_invalid: bool
+    variants: float
     skipped: list[InputError] = field(default_factory=list, init=False)
     # spaCy asks for the examples twice for each pipe that it initializes.
     _cached: tuple[Language, list[Example]] | None = field(default=None, init=False, repr=False)
@@ -99,11 +106,18 @@ class ConlluCorpus:
                 room = rng.randint(1, self.max_sentences)
             runs[-1].append(sentence)
             room -= 1
-        return runs
+        if not self.variants:
+            return runs
+        words = sum(len(sentence.words) for run in runs for sentence in run)
+        composed = Composer(runs, rng).compose(self.variants * words)
+        return [laid_out(run, rng) for run in runs] + composed
 
     def _example(self, nlp: Language, run: list[Sentence]) -> Example:
         reference = sentences_to_doc(nlp.vocab, run, exact=False)
+        if run[0].source == VARIANT:
+            reference.user_data[IS_VARIANT] = True
         predicted, _ = words_to_doc(nlp.vocab, run)
+        predicted.user_data[IS_TRAINING_TEXT] = True
         for attribute, is_given in ((SENT_START, self.gold_sentences), (POS, self.gold_upos)):
             if is_given:
                 predicted.from_array([attribute], reference.to_array([attribute]))

@@ -58,6 +58,11 @@ def read_sentence_lines(path: PathLike) -> Iterator[Passage]:
         yield Passage("".join(lines), first)
 
 
+def read_paragraph_lines(path: PathLike) -> Iterator[Passage]:
+    """The same, with a very long line in parts."""
+    return (part for passage in read_sentence_lines(path) for part in _cut(passage))
+
+
 def check_length(words: int, path: PathLike, line: int) -> None:
     if words > MAX_SENTENCE_WORDS:
         cause = f"the line is longer than the limit of {MAX_SENTENCE_WORDS:,} words in a sentence"

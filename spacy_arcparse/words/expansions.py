@@ -1,10 +1,11 @@
 """The tokens that stand for several words, such as French `du`."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..doc.multiword import slice_token
+from ..arrays import slices
 from ..doc.words import plain_typography
 from .gold_tokens import GoldToken, Pieces
 from .perceptron import Perceptron, Sample
@@ -35,21 +36,25 @@ class Expansions:
                     samples.append(Sample(features, options, options[0], _reading(token)))
         return cls(readings, Perceptron.trained(samples))
 
-    def words_of(self, tokens: Sequence[Pieces], index: int) -> Pieces:
-        """The forms that the token at `index` stands for there."""
+    def reading_of(self, tokens: Sequence[Pieces], index: int) -> Pieces:
+        """The lower-cased words that the token at `index` stands for there, or () for itself."""
         surface = "".join(tokens[index])
         options = self.readings.get(_key(surface), [_AS_IT_IS])
         reading = options[0]
         if len(options) > 1:
             reading = self.by_context.choose(_context_features(tokens, index), options, reading)
-        forms = reading.split("\t")
-        if reading == _AS_IT_IS or len(forms) > len(surface):
-            return tokens[index]
-        if "".join(forms) == _key(surface):
-            return tuple(slice_token(surface, forms))
-        if surface.isupper():
-            return tuple(form.upper() for form in forms)
-        return (forms[0].capitalize() if surface[0].isupper() else forms[0], *forms[1:])
+        words = tuple(reading.split("\t"))
+        return () if reading == _AS_IT_IS or len(words) > len(surface) else words
+
+
+def recased(surface: str, words: Pieces) -> Pieces:
+    """Lower-cased words in the case and the spelling of their token."""
+    composed = unicodedata.normalize("NFC", surface)
+    if "".join(words) == _key(composed) and len(_key(composed)) == len(composed):
+        return tuple(composed[span] for span in slices(map(len, words)))
+    if surface.isupper():
+        return tuple(word.upper() for word in words)
+    return (words[0].capitalize() if surface[0].isupper() else words[0], *words[1:])
 
 
 def _key(text: str) -> str:

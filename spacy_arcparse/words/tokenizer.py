@@ -1,121 +1,139 @@
-"""The language's tokenizer, corrected by a treebank, with multiword tokens."""
+"""A tokenizer that is learned from a treebank, for any script, with multiword tokens."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import regex
 from spacy import registry
-from spacy.lang.lex_attrs import word_shape
 from spacy.language import Language
+from spacy.scorer import Scorer
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from .. import formats
+from ..doc.examples import original_references
 from ..doc.multiword import mark_multiword, slice_token
-from ..doc.words import plain_typography
+from ..doc.words import is_paragraph_break
 from ..errors import check_unicode
 from ..treebank.sentence import Row
-from .expansions import Expansions
-from .gold_tokens import GoldToken, Pieces, gold_tokens
-from .junctions import APART, CHOICES, JOINED, MULTIWORD, Junction, junctions
-from .perceptron import Perceptron, Sample
+from .abbreviations import TITLE, abbreviations, kind_of
+from .cutting import Cut, has_unspaced_script
+from .expansions import recased
+from .gold_tokens import Pieces, gold_tokens
+from .habits import Setting, clitic_norms, norms_of, with_habits
+from .model import TokenModel, normalize
 
-# A longer run without whitespace is one word: spaCy's rules take quadratic time on it.
+# A longer run without whitespace is one word, unless its script has no spaces.
 _MAX_CHUNK_CHARACTERS = 1000
+_MAX_MULTIWORD_CHARACTERS = 40
 _CACHED_CHUNKS = 100_000
-_CONTEXT_CHUNKS = 2  # on each side of a token that has several readings
+_CONTEXT_TOKENS = 2  # on each side of a token that has several readings
 _CHUNKS = re.compile(r"(\S+)")
-_PUNCTUATED_WORD = re.compile(r'([("“]*)([A-Za-z]{2,})([,.;:!?)"”]+)')
+_JOINING_SPACES = (" ", "\u00a0", "\u202f", "\u2009")
+_GRAPHEMES = regex.compile(r"\X")
 
 
-class _Cut(NamedTuple):
-    """A chunk, which is a run of text between whitespace, in tokens."""
+class _Token(NamedTuple):
+    text: str
+    reason: str  # for `explain`
+    forms: Pieces | None = ()  # of its words if it has several; None if the context decides
+    norm: str = ""
+    continues_sentence: bool = False
 
-    tokens: tuple[Pieces, ...]
-    words: tuple[str, ...]  # the tokens' texts, or () if one of them may stand for several words
 
-
-@registry.tokenizers("spacy_arcparse.TreebankTokenizer.v1")
+@registry.tokenizers("spacy_arcparse.TreebankTokenizer.v2")
 def create_treebank_tokenizer() -> Callable[[Language], "TreebankTokenizer"]:
     return TreebankTokenizer
 
 
 class TreebankTokenizer:
-    """Until it is initialized with examples, it cuts as the language's tokenizer, `base`, does."""
+    """The settings of spaCy's Tokenizer start empty here, and overrule what was learned."""
+
+    rules, token_match, url_match = Setting(), Setting(), Setting()
+    prefix_search, suffix_search, infix_finditer = Setting(), Setting(), Setting()
 
     def __init__(self, nlp: Language) -> None:
         self.vocab = nlp.vocab
-        settings = {"tokenizer": type(nlp).default_config["nlp"]["tokenizer"]}
-        self.base = registry.resolve(settings)["tokenizer"](nlp)
-        self._learned(Perceptron(), Expansions({}, Perceptron()))
+        self.habits = Tokenizer(nlp.vocab, rules={})
+        special_cases = nlp.Defaults.tokenizer_exceptions or {}
+        self._norms = norms_of(special_cases)
+        self._clitic_norms = clitic_norms(self._norms)
+        self._abbreviations = abbreviations(nlp.lang, special_cases)
+        self._model = TokenModel.learn([], self._abbreviations)
+        self._is_replaced = False
+        self.forget_cuts()
 
     def __call__(self, text: str) -> Doc:
         check_unicode(text)
         if self._is_replaced:
-            return self.base(text)
-        leading, *rest = _CHUNKS.split(text)
-        cuts, gaps = list(map(self._cut, rest[::2])), rest[1::2]
-        words, spaces = ([leading], [False]) if leading else ([], [])
-        multiwords = []
-        for place, (cut, gap) in enumerate(zip(cuts, gaps, strict=True)):
-            words += cut.words
-            for surface, forms in () if cut.words else self._expand(cuts, place):
-                if len(forms) > 1:
-                    multiwords.append((len(words), forms, Row("", surface)))
-                words += slice_token(surface, forms) if len(forms) > 1 else [surface]
-            has_space = gap.startswith(" ")
-            spaces += [False] * (len(words) - len(spaces) - 1) + [has_space]
-            if whitespace := gap.removeprefix(" "):
-                words.append(whitespace)
-                spaces.append(False)
-        doc = Doc(self.vocab, words=words, spaces=spaces)
-        for start, forms, row in multiwords:
-            mark_multiword(doc, start, forms, row)
-        return doc
+            return self.habits(text)
+        return self._make_doc(*self._tokens(text))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "_cut"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        self._cut = lru_cache(_CACHED_CHUNKS)(self._cut_anew)
+        self.forget_cuts()
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         return map(self, texts)
 
+    def add_special_case(self, string: str, substrings: Iterable[dict]) -> None:
+        """As spaCy's. One that ends in a full stop also keeps the sentence from ending there."""
+        self.habits.add_special_case(string, list(substrings))
+        self.forget_cuts()
+
+    def explain(self, text: str) -> list[tuple[str, str]]:
+        """Each word, after the rule or convention that cut it, or "TOKEN" if the model did."""
+        return [
+            ("MULTIWORD" if token.forms else token.reason, word)
+            for token in self._tokens(text)[1]
+            for word in (slice_token(token.text, token.forms) if token.forms else [token.text])
+        ]
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return Scorer.score_tokenization(examples)
+
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        references = (example.reference for example in get_examples())
+        references = original_references(get_examples())
         texts = [gold_tokens(doc) for doc in references if not doc.has_unknown_spaces]
-        samples = list(self._junction_samples(token for text in texts for token in text))
-        self._learned(Perceptron.trained(samples), Expansions.learn(texts))
+        self._model, self._is_replaced = TokenModel.learn(texts, self._abbreviations), False
+        self.forget_cuts()
+
+    def forget_cuts(self) -> None:
+        """Called whenever the model or a setting changes."""
+        self._cut = lru_cache(_CACHED_CHUNKS)(self._cut_anew)
+        settings = (
+            name for name, value in vars(TreebankTokenizer).items() if isinstance(value, Setting)
+        )
+        self._has_habits = any(getattr(self, name) for name in settings)
+        self._special_norms = norms_of(self.rules or {})
+        self._phrases = [text for text in self.rules or () if len(text.split()) > 1]
 
     def to_bytes(self, **kwargs: Any) -> bytes:
-        base = self.base.to_bytes(exclude=["vocab"])
+        habits = self.habits.to_bytes(exclude=["vocab"])
         if self._is_replaced:
-            return base
-        return formats.pack(
-            {
-                "base": base,
-                "junctions": self._junctions.weights,
-                "expansions": self._expansions.readings,
-                "contexts": self._expansions.by_context.weights,
-            }
-        )
+            return habits
+        return formats.pack({"habits": habits, "model": self._model.to_dict()}, compress=True)
 
     def from_bytes(self, data: bytes, **kwargs: Any) -> Self:
         stored = formats.unpack(data, "The tokenizer")
         # A tokenizer that is put in our place is saved under our name in the config.
-        if is_replaced := "junctions" not in stored:
-            stored = {"base": data, "junctions": {}, "expansions": {}, "contexts": {}}
-        self.base.from_bytes(stored["base"], exclude=["vocab"])
-        expansions = Expansions(stored["expansions"], Perceptron(stored["contexts"]))
-        self._learned(Perceptron(stored["junctions"]), expansions)
-        self._is_replaced = is_replaced
+        self._is_replaced = "habits" not in stored
+        self.habits = Tokenizer(self.vocab, rules={})
+        self.habits.from_bytes(stored.get("habits", data), exclude=["vocab"])
+        if not self._is_replaced:
+            self._model = TokenModel.from_dict(stored["model"])
+        self.forget_cuts()
         return self
 
     def to_disk(self, path: Path | str, **kwargs: Any) -> None:
@@ -124,87 +142,141 @@ class TreebankTokenizer:
     def from_disk(self, path: Path | str, **kwargs: Any) -> Self:
         return self.from_bytes(Path(path).read_bytes())
 
-    def _learned(self, junctions: Perceptron, expansions: Expansions) -> None:
-        self._junctions, self._expansions, self._is_replaced = junctions, expansions, False
-        features_and_rules = " ".join([*junctions.weights, *getattr(self.base, "rules", ())])
-        self._known_words = set(re.findall("[a-z]+", features_and_rules.lower()))
-        self._cut = lru_cache(_CACHED_CHUNKS)(self._cut_anew)
+    def _tokens(self, text: str) -> tuple[str, list[_Token], list[str]]:
+        """The leading whitespace, the tokens, and the whitespace after each."""
+        leading, *rest = self._split(text)
+        chunks = rest[::2]
+        tokens: list[_Token] = []
+        gaps: list[str] = []
+        for chunk, gap, following in zip(chunks, rest[1::2], [*chunks[1:], ""], strict=False):
+            ahead = ""
+            if chunk[-1] == ".":
+                following = "" if is_paragraph_break(gap) else normalize(following)
+                ahead = self._model.cutter.lookahead(chunk, following)
+            cut = self._cut(chunk, ahead)
+            tokens += cut
+            gaps += [""] * (len(cut) - 1)
+            gaps.append(gap)
+        for index, token in enumerate(tokens):
+            if token.forms is None:
+                tokens[index] = token._replace(forms=self._forms_in_context(tokens, index))
+        if self._model.joiner.kinds:
+            self._join(tokens, gaps)
+        return leading, tokens, gaps
 
-    def _is_huge(self, chunk: str) -> bool:
-        # Languages that write no spaces have tokenizers of another kind.
-        return len(chunk) > _MAX_CHUNK_CHARACTERS and isinstance(self.base, Tokenizer)
+    def _split(self, text: str) -> list[str]:
+        """Whitespace and chunks in turn. A special case with spaces in it stays in one chunk."""
+        if not self._phrases:
+            return _CHUNKS.split(text)
+        phrases = "|".join(map(re.escape, sorted(self._phrases, key=len, reverse=True)))
+        return re.split(rf"([^\w\s]*(?:{phrases})[^\w\s]*(?!\S)|\S+)", text)
 
-    def _junctions_of(self, chunk: str) -> Iterator[Junction]:
-        chunk = plain_typography(chunk)
-        if chunk.isalpha() and isinstance(self.base, Tokenizer) and chunk not in self.base.rules:
-            return iter(())  # most new chunks, and making a Doc of each is slow
-        return junctions(chunk, {token.idx for token in self.base(chunk)})
-
-    def _cut_anew(self, chunk: str) -> _Cut:
-        if self._is_huge(chunk):
-            return _Cut(((chunk,),), (chunk,))
-        tokens = self._by_analogy(chunk) or self._by_junctions(chunk)
-        if any(len(pieces) > 1 or pieces[0] in self._expansions for pieces in tokens):
-            return _Cut(tokens, ())
-        return _Cut(tokens, tuple(pieces[0] for pieces in tokens))
-
-    def _by_junctions(self, chunk: str) -> tuple[Pieces, ...]:
-        tokens: list[Pieces] = [()]
-        start = 0
-        for offset, features, default in self._junctions_of(chunk):
-            choice = self._junctions.choose(features, CHOICES, default)
-            if choice != JOINED:
-                tokens[-1] += (chunk[start:offset],)
-                start = offset
-            if choice == APART:
-                tokens.append(())
-        tokens[-1] += (chunk[start:],)
-        return tuple(tokens)
-
-    def _by_analogy(self, chunk: str) -> tuple[Pieces, ...]:
-        """A word that no rule or weight knows parts from its punctuation as any of its shape."""
-        match = isinstance(self.base, Tokenizer) and _PUNCTUATED_WORD.fullmatch(chunk)
-        if not match or match[2].lower() in self._known_words:
-            return ()
-        opening, word, closing = match.groups()
-        stand_in = word_shape(word).replace("x", "q").replace("X", "Q")
-        if stand_in == word:
-            return ()
-        tokens = self._cut(opening + stand_in + closing).tokens
-        if not any(stand_in in piece for pieces in tokens for piece in pieces):
-            return ()  # a rule cuts inside the word
-        return tuple(tuple(piece.replace(stand_in, word) for piece in pieces) for pieces in tokens)
-
-    def _expand(self, cuts: list[_Cut], place: int) -> Iterator[tuple[str, Pieces]]:
-        """Each token of one chunk, with its words."""
-        earlier = cuts[max(place - _CONTEXT_CHUNKS, 0) : place]
-        context = [token for cut in earlier for token in cut.tokens]
-        first = len(context)
-        context += [
-            token for cut in cuts[place : place + 1 + _CONTEXT_CHUNKS] for token in cut.tokens
+    def _cut_anew(self, chunk: str, ahead: str) -> tuple[_Token, ...]:
+        cuts: list[Cut] = []
+        fixed: dict[int, str] = {}
+        if len(chunk) <= _MAX_CHUNK_CHARACTERS or has_unspaced_script(chunk):
+            if not (chunk.isascii() and chunk.isalpha()):
+                cuts = _at_original_offsets(chunk, self._model.cutter.cuts(normalize(chunk), ahead))
+            if self._has_habits:
+                cuts, fixed = with_habits(self.habits, chunk, cuts)
+        bounds = pairwise([Cut(0, ""), *cuts, Cut(len(chunk), "")])
+        tokens = [
+            self._token(chunk[start.offset : end.offset], start.reason or end.reason)
+            if start.offset not in fixed
+            else _Token(chunk[start.offset : end.offset], fixed[start.offset])
+            for start, end in bounds
         ]
-        for index, pieces in enumerate(cuts[place].tokens, start=first):
-            yield "".join(pieces), self._expansions.words_of(context, index)
+        return tuple(self._with_special_attributes(tokens) if fixed else tokens)
 
-    def _junction_samples(self, tokens: Iterable[GoldToken]) -> Iterator[Sample]:
-        by_chunk: dict[str, list[Junction]] = {}
-        for chunk, gold in _gold_chunks(tokens):
-            if chunk not in by_chunk:
-                is_plain = _CHUNKS.fullmatch(chunk) and not self._is_huge(chunk)
-                by_chunk[chunk] = list(self._junctions_of(chunk)) if is_plain else []
-            for offset, features, default in by_chunk[chunk]:
-                yield Sample(features, CHOICES, default, gold.get(offset, JOINED))
+    def _token(self, text: str, reason: str) -> _Token:
+        model, plain = self._model, normalize(text)
+        forms: Pieces | None = ()
+        if (lower := plain.lower()) in model.expansions.readings:
+            forms = None
+        elif lower not in model.vocabulary and len(text) <= _MAX_MULTIWORD_CHARACTERS:
+            words = model.affixes.words_of(lower, model.vocabulary)
+            forms = recased(text, words) if 1 < len(words) <= len(text) else ()
+        [norm] = self._norms.get((plain,), [""])
+        is_title = text[-1] == "." and kind_of(plain[:-1], model.cutter.abbreviations) == TITLE
+        return _Token(text, "TOKEN" if reason in ("", "model") else reason, forms, norm, is_title)
+
+    def _with_special_attributes(self, tokens: list[_Token]) -> list[_Token]:
+        special = [index for index, token in enumerate(tokens) if token.reason == "SPECIAL"]
+        norms = self._special_norms.get(tuple(tokens[index].text for index in special))
+        for number, index in enumerate(special):
+            text = tokens[index].text
+            norm = norms[number] if norms else ""
+            tokens[index] = _Token(text, f"SPECIAL-{number + 1}", (), norm, text.endswith("."))
+        return tokens
+
+    def _forms_in_context(self, tokens: list[_Token], index: int) -> Pieces:
+        start = max(index - _CONTEXT_TOKENS, 0)
+        context = [
+            (normalize(token.text),) for token in tokens[start : index + _CONTEXT_TOKENS + 1]
+        ]
+        words = self._model.expansions.reading_of(context, index - start)
+        return recased(tokens[index].text, words) if words else ()
+
+    def _join(self, tokens: list[_Token], gaps: list[str]) -> None:
+        is_free = [token.reason == "TOKEN" and not token.forms for token in tokens]
+        candidates = [
+            gap
+            for gap in range(len(tokens) - 1)
+            if gaps[gap] in _JOINING_SPACES and is_free[gap] and is_free[gap + 1]
+        ]
+        syllables = [normalize(token.text) for token in tokens]
+        for gap in reversed(
+            list(self._model.joiner.joins(syllables, candidates, self._model.vocabulary))
+        ):
+            tokens[gap] = _Token(
+                tokens[gap].text + gaps.pop(gap) + tokens.pop(gap + 1).text, "TOKEN"
+            )
+
+    def _make_doc(self, leading: str, tokens: list[_Token], gaps: list[str]) -> Doc:
+        words, spaces = ([leading], [False]) if leading else ([], [])
+        marked = []  # the tokens that are more than their text, with their first word and their gap
+        for token, gap in zip(tokens, gaps, strict=True):
+            if token.forms or token.norm or token.continues_sentence:
+                marked.append((token, len(words), gap))
+            if token.forms:
+                words += slice_token(token.text, token.forms)
+                spaces += [False] * (len(token.forms) - 1)
+            else:
+                words.append(token.text)
+            spaces.append(gap.startswith(" "))
+            if whitespace := gap.removeprefix(" "):
+                words.append(whitespace)
+                spaces.append(False)
+        doc = Doc(self.vocab, words=words, spaces=spaces)
+        for token, start, gap in marked:
+            self._mark(doc, token, start, gap)
+        return doc
+
+    def _mark(self, doc: Doc, token: _Token, start: int, gap: str) -> None:
+        norms = [token.norm]
+        if token.forms:
+            mark_multiword(doc, start, token.forms, Row("", token.text))
+            norms = self._norms_of_words(tuple(map(normalize, token.forms)))
+        for index, norm in enumerate(norms, start):
+            if norm:
+                doc[index].norm_ = norm
+        if token.continues_sentence and not is_paragraph_break(gap):
+            for following in doc[start + 1 : start + 2 + bool(gap.removeprefix(" "))]:
+                following.is_sent_start = False
+
+    def _norms_of_words(self, forms: Pieces) -> list[str]:
+        """Those of spaCy's special case, if there is one, and else those of each clitic in any."""
+        lower = tuple(form.lower() for form in forms)
+        if norms := self._norms.get(forms) or self._norms.get(lower):
+            return norms
+        return ["", *(self._clitic_norms.get(form, "") for form in lower[1:])]
 
 
-def _gold_chunks(tokens: Iterable[GoldToken]) -> Iterator[tuple[str, dict[int, str]]]:
-    """Each chunk, with the right choice at each offset where a piece ends."""
-    chunk, choices = "", {}
-    for token in tokens:
-        for piece in token.pieces:
-            chunk += piece
-            # Where the words are not the slices, an expansion cuts the token.
-            choices[len(chunk)] = MULTIWORD if token.pieces == token.forms else JOINED
-        choices[len(chunk)] = APART
-        if token.ends_chunk:
-            yield chunk, choices
-            chunk, choices = "", {}
+def _at_original_offsets(chunk: str, cuts: Iterable[Cut]) -> list[Cut]:
+    """From offsets in the normalized chunk, which has the same characters as they are seen."""
+    if chunk.isascii() or unicodedata.is_normalized("NFC", chunk):
+        return list(cuts)
+    graphemes = _GRAPHEMES.findall(chunk)
+    composed = accumulate(len(normalize(grapheme)) for grapheme in graphemes)
+    original = dict(zip(composed, accumulate(map(len, graphemes)), strict=True))
+    return [cut._replace(offset=original[cut.offset]) for cut in cuts if cut.offset in original]

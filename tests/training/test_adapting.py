@@ -7,7 +7,6 @@ import spacy
 from helpers import SAMPLE, case, edges_of, table, tree_of
 
 from spacy_arcparse import load, read_conllu
-from spacy_arcparse.words.lemmas import TaggedForm, amend_rules, learn_rules, lemma_of
 
 
 @pytest.fixture
@@ -86,14 +85,6 @@ def test_bad_input_leaves_nothing(arcparse, model_dir, tmp_path):
     assert "exists already" in arcparse("adapt", SAMPLE, blank).err
     shutil.rmtree(blank)
     assert not list(tmp_path.iterdir())
-
-
-def test_amended_lemmas_follow_the_majority_and_spare_other_words():
-    leaves, waves = (TaggedForm(form, "NOUN", "NNS _") for form in ("leaves", "waves"))
-    rules = learn_rules([(leaves, "leave"), (waves, "wave")])
-    amended = amend_rules(rules, [(leaves, "leaf"), (leaves, "leave"), (leaves, "leaf")])
-    assert [lemma_of(word, amended) for word in (leaves, waves)] == ["leaf", "wave"]
-    assert lemma_of(leaves._replace(details="NNS Number=Plur"), amended) == "leaf"
 
 
 @pytest.mark.parametrize("name", ["01", "14a"])

@@ -1,13 +1,98 @@
-from spacy_arcparse.words.lemmas import TaggedForm, learn_rules, lemma_of
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_arcparse import InputError
+from spacy_arcparse.words.lemmas.lemmatizer import Lemmatizer
+from spacy_arcparse.words.lemmas.scripts import Script
+from spacy_arcparse.words.lemmas.tagged import TaggedForm
+from spacy_arcparse.words.lemmas.word_list import WordList, read_word_list
+from spacy_arcparse.words.v1.lemmas import SuffixLemmatizer
+
+PAST, PLURAL = ("VERB", "VBD", ""), ("NOUN", "NNS", "")
+ENGLISH = """
+    walked:walk jumped:jump played:play Talked:talk BARKED:bark went:go tried:try cried:cry
+    stopped:stop planned:plan begged:beg liked:like moved:move saved:save
+"""
 
 
-def test_lemma_rules_keep_exceptions_and_reach_new_words():
-    def verb(form):
-        return TaggedForm(form, "VERB", "Past")
+def texts_of(pairs, tag):
+    return [
+        [(TaggedForm.of(form, *tag), lemma)]
+        for form, lemma in (p.split(":") for p in pairs.split())
+    ]
 
-    known = {"walked": "walk", "jumped": "jump", "played": "play", "went": "go"}
-    known |= {"tried": "try", "cried": "cry", "Talked": "talk", "Barked": "bark"}
-    rules = learn_rules((verb(form), lemma) for form, lemma in known.items())
-    new = {"Went": "go", "fried": "fry", "Kicked": "kick", "ed": "ed"}
-    assert {form: lemma_of(verb(form), rules) for form in known | new} == known | new
-    assert lemma_of(TaggedForm("seabed", "NOUN", ""), rules) == "seabed"
+
+def lemmas(lemmatizer, forms, tag):
+    forms = forms.split()
+    return " ".join(lemmatizer.lemmas(forms, [tag] * len(forms), [(0, len(forms))]))
+
+
+@given(st.text("abc", min_size=1, max_size=8), st.text("abc", min_size=1, max_size=8))
+def test_a_script_leads_from_its_form_to_its_lemma(form, lemma):
+    script = Script.between(form, lemma)
+    assert script is None or form == lemma or lemma in script.lemmas(form)
+
+
+def test_it_keeps_exceptions_and_reaches_new_words_in_any_case():
+    learned = Lemmatizer.learn(texts_of(ENGLISH, PAST), WordList())
+    for copy in (
+        learned,
+        Lemmatizer.from_bytes(learned.to_bytes()),
+        pickle.loads(pickle.dumps(learned)),
+    ):
+        assert lemmas(copy, "WENT fried Kicked ed", PAST) == "go fry kick ed"
+        assert lemmas(copy, "seabed", ("NOUN", "NN", "")) == "seabed"
+
+
+def test_it_learns_changes_at_the_front_and_inside():
+    participles = "gemacht:machen gesagt:sagen gekauft:kaufen gelernt:lernen gesucht:suchen"
+    plurals = "Häuser:Haus Männer:Mann Bäder:Bad Wälder:Wald Gräser:Gras"
+    learned = Lemmatizer.learn(texts_of(participles, PAST) + texts_of(plurals, PLURAL), WordList())
+    assert lemmas(learned, "gekocht", PAST) == "kochen"
+    assert lemmas(learned, "Dächer Da\u0308cher", PLURAL) == "Dach Dach"
+
+
+def test_a_word_list_rules_out_stems_that_are_no_words(tmp_path):
+    pairs = "sped:speed speed:speed coded:code codded:cod shed:shed overspeed:overspeed taste:taste"
+    lines = [
+        pair.replace(":", "\t") + "\tVERB\r\n" for pair in pairs.split() if "coded:" not in pair
+    ]
+    (tmp_path / "list").write_text("\ufeffcode\tcode\tVERB\n\n" + "".join(lines), encoding="utf-8")
+    learned = Lemmatizer.learn(
+        texts_of(ENGLISH, PAST), read_word_list(str(tmp_path / "list"), "en")
+    )
+    found = lemmas(learned, "sped coded shed oversped tasted", PAST)
+    assert found == "speed code shed overspeed taste"
+
+
+def test_a_bad_word_list_is_bad_input(tmp_path):
+    (tmp_path / "list").write_text("went\tgo\nsped speed\n")
+    with pytest.raises(InputError, match="list:2: expected a form"):
+        read_word_list(str(tmp_path / "list"), "en")
+    with pytest.raises(InputError, match="has no lemmas for 'xx'"):
+        read_word_list("spacy-lookups-data", "xx")
+
+
+def test_neighbours_decide_between_two_lemmas():
+    clitic, other = ("AUX", "VBZ", ""), ("ADJ", "JJ", "")
+    texts = [
+        [(TaggedForm.of("'s", *clitic), lemma), (TaggedForm.of(following, *other), following)]
+        for lemma, following in [("be", "late"), ("be", "red"), ("have", "been")] * 3
+    ]
+    learned = Lemmatizer.learn(texts, WordList())
+    forms, tags = ["’s", "been", "'S", "odd"], [clitic, other] * 2
+    assert learned.lemmas(forms, tags, [(0, 4)])[::2] == ["have", "be"]
+    assert learned.lemmas(forms[:2], tags[:2], [(0, 1), (1, 2)])[0] == "be"
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_amended_lemmas_follow_the_majority_and_spare_other_words(is_old):
+    learned = Lemmatizer.learn(texts_of("leaves:leave waves:wave", PLURAL), WordList())
+    if is_old:
+        learned = SuffixLemmatizer({"0 NOUN a": ("lower", "s", "")})
+    amended = learned.amended(texts_of("leaves:leaf leaves:leave leaves:leaf", PLURAL))
+    assert lemmas(amended, "leaves waves", PLURAL) == "leaf wave"
+    assert lemmas(amended, "leaves", ("NOUN", "NNS", "Number=Plur")) == "leaf"

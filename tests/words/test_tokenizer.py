@@ -1,7 +1,8 @@
-import re
+import unicodedata
 
 import conllu
 import pytest
+import regex
 import spacy
 from helpers import case, examples_of, validation_errors, written
 from hypothesis import example, given, settings
@@ -9,7 +10,12 @@ from hypothesis import strategies as st
 
 from spacy_arcparse import InputError, from_token_list, read_conllu
 
-OUR_TOKENIZER = {"nlp": {"tokenizer": {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v1"}}}
+
+@pytest.fixture(params=["v1", "v2"])
+def config(request):
+    return {
+        "nlp": {"tokenizer": {"@tokenizers": f"spacy_arcparse.TreebankTokenizer.{request.param}"}}
+    }
 
 
 def test_any_text_is_kept_and_written_as_valid_conllu(nlp, tmp_path):
@@ -34,8 +40,8 @@ def test_any_text_is_kept_and_written_as_valid_conllu(nlp, tmp_path):
     assert [error for error in errors if "unicode-normalization" not in error] == []
 
 
-def test_the_tokenizer_learns_multiword_tokens(tmp_path):
-    nlp = spacy.blank("es", config=OUR_TOKENIZER)
+def test_the_tokenizer_learns_multiword_tokens(config, tmp_path):
+    nlp = spacy.blank("es", config=config)
     assert [token.text for token in nlp("¿Vas  al río?")] == ["¿", "Vas", " ", "al", "río", "?"]
     nlp.initialize(lambda: examples_of(nlp, case("01")))
     nlp.to_disk(tmp_path / "model")
@@ -45,7 +51,7 @@ def test_the_tokenizer_learns_multiword_tokens(tmp_path):
     assert "1-2\tAl\t" in written(doc, tmp_path)
 
 
-def test_the_tokenizer_uses_context_where_a_token_has_two_readings(tmp_path):
+def test_the_tokenizer_uses_context_where_a_token_has_two_readings(config, tmp_path):
     def row(*columns):
         return "\t".join(columns) + "\t_" * 8 + "\n"
 
@@ -54,17 +60,17 @@ def test_the_tokenizer_uses_context_where_a_token_has_two_readings(tmp_path):
     )
     plain = row("1", "mange") + row("2", "des") + row("3", "pommes")
     (tmp_path / "in.conllu").write_text(f"{contracted}\n{plain}\n" * 5)
-    nlp = spacy.blank("xx", config=OUR_TOKENIZER)
+    nlp = spacy.blank("xx", config=config)
     nlp.initialize(lambda: examples_of(nlp, tmp_path / "in.conllu"))
     assert [len(nlp(text)) for text in ("prix des noix", "mange des noix")] == [4, 3]
 
 
 @pytest.mark.parametrize(("times", "words"), [(1, ["bakers"]), (20, ["baker", "s"])])
-def test_the_tokenizer_learns_only_common_misspellings(tmp_path, times, words):
+def test_the_tokenizer_learns_only_common_misspellings(config, tmp_path, times, words):
     rows = ["1-2 bakers _ _ _ _", "1 baker _ _ _ _", "2 s _ _ _ Typo=Yes"]
     sentence = "".join(row.replace(" ", "\t") + "\t_" * 4 + "\n" for row in rows)
     (tmp_path / "in.conllu").write_text(f"{sentence}\n" * times)
-    nlp = spacy.blank("en", config=OUR_TOKENIZER)
+    nlp = spacy.blank("en", config=config)
     nlp.initialize(lambda: examples_of(nlp, tmp_path / "in.conllu"))
     assert [token.text for token in nlp("bakers")] == words
 
@@ -73,26 +79,6 @@ def test_a_huge_token_spoils_nothing_around_it(nlp):
     doc = nlp("The baker kneads the dough. " + "(?" * 100_000 + "\n\nClose the window!")
     assert [token.dep_ for token in doc[:5]] == ["det", "nsubj", "ROOT", "det", "obj"]
     assert (len(doc[6]), doc[-4].dep_) == (200_000, "ROOT")
-
-
-def test_a_cut_by_analogy_is_the_cut_by_junctions(nlp):
-    chunks = [
-        opening + word + closing
-        for opening in ("", "(", '"')
-        for word in ("dough", "Mr", "Zebras", "NASA", "etc", "iPod", "cannot", "qq")
-        for closing in (".", ",", "?!", '."', ").", "...")
-    ]
-    cuts = {chunk: nlp.tokenizer._by_analogy(chunk) for chunk in chunks}
-    cuts = {chunk: own for chunk, own in cuts.items() if own}
-    assert len(cuts) > 50
-    assert cuts == {chunk: nlp.tokenizer._by_junctions(chunk) for chunk in cuts}
-
-
-def test_a_rule_that_cuts_inside_words_loses_no_text():
-    tokenizer = {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v1"}
-    nlp = spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
-    nlp.tokenizer.base.infix_finditer = re.compile("(?<=[a-z])(?=[A-Z])").finditer
-    assert [token.text for token in nlp("(camelHump)")] == ["(", "camel", "Hump", ")"]
 
 
 def test_a_lone_surrogate_is_bad_input(nlp):
@@ -111,3 +97,23 @@ def test_spacys_tokenizer_in_our_place_is_saved_and_loaded(model_dir, tmp_path):
         nlp.to_disk(tmp_path)
         nlp = spacy.load(tmp_path)
         assert [token.text for token in nlp("It can't, (ever).")] == ["It", "can't,", "(ever)."]
+
+
+def test_no_cut_lies_inside_a_character_as_it_is_seen(nlp):
+    parts = st.sampled_from([*"ae1 .#'中", "\u0301", "\u200d", "\ufe0f", "\u20e3", *"👍🏽🇨🇦👩"])
+
+    @given(st.lists(parts, max_size=12).map("".join))
+    def check(text):
+        for chunk in text.split():
+            seen = {match.start() for match in regex.finditer(r"\X", chunk)}
+            assert {token.idx for token in nlp.make_doc(chunk)} <= seen
+
+    check()
+
+
+def test_decomposed_text_gets_the_same_analysis(nlp):
+    def analysis(form):
+        doc = nlp(unicodedata.normalize(form, "Zoë's café (naïve) sold déjà-vu crêpes."))
+        return [(t.head.i, t.dep_, t.tag_, t.lemma_) for t in doc]
+
+    assert analysis("NFD") == analysis("NFC")

@@ -8,18 +8,28 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ...arrays import Indices
+from ...doc.tokens import Tokens
 from ...encoders.inputs import upos_ids
 from ...nn.scores import ArcScores
 from ...trees.properties import is_tree
 from ..head import Chunk, Encoded
 from .forest import MAX_PROBABILITY, Decoding, Forest, Parse, Request
 from .labels import LabelSet
+from .layout import layout_features
+from .repair import Repairer, is_valid
 
 _HEADS_AT_A_TIME = 32  # bounds the memory for labelling every arc
 
 
 def score_boundaries(batch: Encoded, before: Indices, after: Indices) -> Tensor:
-    return batch.module.score_boundaries(batch.vectors, batch.indices(before), batch.indices(after))
+    """The rows of neighbouring words [pairs] each -> logits [pairs, 2]."""
+    layout = None
+    if batch.module.layout is not None:
+        features = layout_features(Tokens(batch.docs, batch.words))
+        layout = torch.from_numpy(features[batch.words.rows.searchsorted(after)]).to(batch.vectors)
+    return batch.module.score_boundaries(
+        batch.vectors, batch.indices(before), batch.indices(after), layout
+    )
 
 
 def score_arcs(
@@ -64,8 +74,10 @@ def best_parses(
     [forest] = decoder.forests([0]).values()
     found: dict[bytes, tuple[float, Parse]] = {}
     for score, heads in forest.ranked():
-        labelled = forest.label(heads, decoder.label_probabilities(np.array(heads)))
-        # Two projective trees may be restored to the same one.
+        labelled = forest.label(heads, by_label := decoder.label_probabilities(np.array(heads)))
+        if request.facts:
+            labelled = Repairer(forest, labelled, by_label).repaired()
+        # Two trees may be restored or repaired to the same one.
         found.setdefault(labelled.heads.tobytes(), (score, labelled))
         if len(found) == count:
             break
@@ -105,9 +117,8 @@ class _ChunkDecoder:
         )
         for sentence, forest in forests.items():
             span = spans[sentence]
-            labelled = forest.label(heads[span].tolist(), probabilities[span])
-            for field, values in zip(parse, labelled, strict=True):
-                field[span] = values
+            parse.put(span, forest.label(heads[span].tolist(), probabilities[span]))
+        self._repair(parse, probabilities)
         return parse
 
     def forests(self, sentences: Sequence[int]) -> dict[int, Forest]:
@@ -130,6 +141,18 @@ class _ChunkDecoder:
             logits[:, self.labels.untrained] = -np.inf
         weights = np.exp(logits - logits.max(axis=1, keepdims=True))
         return weights / weights.sum(axis=1, keepdims=True)
+
+    def _repair(self, parse: Parse, by_label: NDArray[np.float64]) -> None:
+        """In place."""
+        spans = self.chunk.spans
+        invalid = [
+            sentence
+            for sentence, request in enumerate(self.requests)
+            if request.facts and not is_valid(parse.part(spans[sentence]), request.facts)
+        ]
+        for sentence, forest in self.forests(invalid).items():
+            span = spans[sentence]
+            parse.put(span, Repairer(forest, parse.part(span), by_label[span]).repaired())
 
     def _not_greedy(self, best_heads: list[int]) -> list[int]:
         may_be_greedy = self.decoding.may_be_greedy and not self.labels.is_marked

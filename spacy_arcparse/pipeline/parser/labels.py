@@ -33,6 +33,8 @@ class LabelSet:
 
     def merge_marked(self, probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
         """[words, label] -> [words, plain label]."""
+        if not self.is_marked:
+            return probabilities
         columns = [self.plain_ids[plain_label(name)] for name in self.names]
         return probabilities @ np.eye(len(self.plain))[columns]
 

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ...arrays import Indices
 from ...doc import storage
-from ...doc.examples import AlignedExample, align
+from ...doc.examples import AlignedExample, align, original_references
 from ...doc.noun_chunks import offer_ud_noun_chunks, ud_noun_chunks
 from ...doc.tokens import Tokens
 from ...doc.trees import ROOT, UNSPECIFIED, to_spacy_label, write_trees
@@ -38,7 +38,9 @@ from . import decoding
 from .constraints import Constraints
 from .forest import Decoding, Parse, Request, UnsatisfiableError
 from .labels import LabelSet
+from .layout import N_FEATURES, line_starts
 from .loss import GoldTree, boundary_loss, gold_gaps, gold_trees, made_projective, tree_loss
+from .repair import learn_copulas, read_facts
 
 # Until training has shown this many boundaries inside Docs, punctuation decides on sentences.
 _BOUNDARIES_TO_LEARN = 200
@@ -73,6 +75,9 @@ class ArcParser(HeadPipe):
         unique_arguments: bool,
         max_length: int,
         noun_chunks: bool,
+        layout: bool,
+        lines_are_paragraphs: bool,
+        valid_ud: bool,
         scorer: Scorer | None,
     ) -> None:
         self.ud_noun_chunks = noun_chunks
@@ -90,9 +95,12 @@ class ArcParser(HeadPipe):
             mbr=mbr,
             unique_arguments=unique_arguments,
         )
-        self._pseudo_projective = pseudo_projective
+        self._pseudo_projective, self._valid_ud = pseudo_projective, valid_ud
+        self._reads_layout, self._lines_are_paragraphs = layout, lines_are_paragraphs
         self._word_limit = _MAX_SECOND_ORDER_WORDS if second_order else MAX_SENTENCE_WORDS
-        self._set_cfg(labels=[ROOT, UNSPECIFIED], untrained_labels=[], boundaries_seen=0)
+        self._set_cfg(
+            labels=[ROOT, UNSPECIFIED], untrained_labels=[], boundaries_seen=0, copulas=[]
+        )
 
     @property
     def name(self) -> str:
@@ -131,6 +139,9 @@ class ArcParser(HeadPipe):
         known = self._labels.names
         new = sorted(self._labels_of(examples) - set(known))
         self._set_cfg(labels=known + new)
+        if copulas := self.cfg["copulas"]:
+            found = learn_copulas(example.reference for example in examples)
+            self._set_cfg(copulas=sorted({*copulas, *found}))
         like = likest(new, known, confusions(examples, attrgetter("dep_")))
         shim_of(self.model).grow(like, **self._sizes())
 
@@ -153,6 +164,7 @@ class ArcParser(HeadPipe):
             )
         names = known + sorted(found - set(known))
         self._set_cfg(labels=names, untrained_labels=[], boundaries_seen=0, calibration={})
+        self._set_cfg(copulas=learn_copulas(original_references(get_examples())))
         self._initialize_model(get_examples, nlp)
 
     @collector_paused()
@@ -164,6 +176,7 @@ class ArcParser(HeadPipe):
         constraints = [Constraints(doc) for doc in batch.docs]
         sentences = self._find_sentences(batch, tokens, constraints)
         requests = _requests(tokens, sentences, constraints)
+        self._add_facts(tokens, requests)
         try:
             parse = decoding.parse(batch, requests, self._labels, self._decoding)
         except UnsatisfiableError as error:
@@ -201,6 +214,7 @@ class ArcParser(HeadPipe):
             raise InputError(f"the sentence is longer than the limit of {self._word_limit:,} words")
         constraints, batch = Constraints(span.doc), self.model.predict([span.doc])
         request = constraints.request(words, first_row=0)
+        self._add_facts(tokens, [request])
         try:
             parses = decoding.best_parses(batch, request, self._labels, self._decoding, k)
         except UnsatisfiableError:
@@ -220,7 +234,15 @@ class ArcParser(HeadPipe):
         for fixed, (_, first, words) in zip(constraints, tokens.by_doc(rows), strict=True):
             if fixed:
                 fixed.bind_boundaries(rows[words] - first, flags[words], probabilities[words])
+        if self._lines_are_paragraphs:
+            probabilities[list(line_starts(tokens))] = 1
         return segment(tokens, flags, probabilities, self.max_length, self._word_limit)
+
+    def _add_facts(self, tokens: Tokens, requests: list[Request]) -> None:
+        if self._valid_ud:
+            facts = read_facts(tokens, self.cfg["copulas"])
+            for request in requests:
+                request.facts = list(map(facts.__getitem__, request.rows.tolist()))
 
     def _write_confidences(self, tokens: Tokens, parse: Parse) -> None:
         calibration, rows = self.cfg["calibration"], tokens.words.rows
@@ -272,7 +294,7 @@ class ArcParser(HeadPipe):
             self.vocab.strings.add(label)
 
     def _sizes(self) -> dict[str, Any]:
-        return {"n_labels": len(self._labels.names)}
+        return {"n_labels": len(self._labels.names), "n_layout": N_FEATURES * self._reads_layout}
 
 
 def _requests(

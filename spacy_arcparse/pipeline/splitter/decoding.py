@@ -52,7 +52,7 @@ class ChunkDecoder:
         nodes = self.module.read_tree(self.projected, self.tags.index_trees(trees, self.chunk))
         edges = _basic_edges(trees)
         if further := self._further_edges(nodes):
-            edges = _Edges(*map(np.concatenate, zip(edges, further, strict=True)))
+            edges = _Edges._make(map(np.concatenate, zip(edges, further, strict=True)))
         slots, confidences = self._label(nodes, edges)
 
         layout = self.chunk.layout
@@ -106,7 +106,7 @@ class ChunkDecoder:
         kept = probabilities.astype(np.float64) >= _LEAST_PROBABILITY
         return _Edges(trees[kept], words[kept], by_head.argmax(axis=1)[kept], probabilities[kept])
 
-    def _edge_probabilities(self, logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    def _edge_probabilities(self, logits: NDArray[np.float32]) -> NDArray[np.floating]:
         """logits [words, brackets] -> [further tree, words]: that the word has an edge there."""
         starts = [columns.start for columns in self.tags.further_columns]
         peaks = np.maximum.reduceat(logits, starts, axis=1)  # [words, further tree]

@@ -18,7 +18,8 @@ from ...doc.tokens import Tokens
 from ...doc.trees import read_trees
 from ...errors import InputError, PipelineError
 from ...eud.case_labels import to_label
-from ...eud.tree import TREES, Slot, Tree
+from ...eud.known_labels import labels_in, with_known_labels
+from ...eud.tree import TREES, Arc, Slot, Tree
 from ...runtime.collector import collector_paused
 from ...runtime.shim import shim_of
 from ...treebank.metrics import Counts
@@ -60,6 +61,7 @@ class EudTreeSplitter(HeadPipe):
         split: str,
         predicted_trees: float,
         max_length: int,
+        valid_ud: bool,
         scorer: Scorer | None,
     ) -> None:
         super().__init__(nlp, model, name, scorer)
@@ -69,8 +71,8 @@ class EudTreeSplitter(HeadPipe):
             raise ValueError('The model\'s separate = true needs split = "paper".')
         if not 0 <= predicted_trees <= 1:
             raise ValueError(f"predicted_trees is a share from 0 to 1, not {predicted_trees}.")
-        self._predicted_trees = predicted_trees
-        self._set_cfg(split=split, tags=None)
+        self._predicted_trees, self._valid_ud = predicted_trees, valid_ud
+        self._set_cfg(split=split, tags=None, known_labels=[])
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -87,10 +89,13 @@ class EudTreeSplitter(HeadPipe):
                 "HEAD, DEPREL and DEPS, or remove it from the pipeline."
             )
         self._set_cfg(tags=_SPLITS[self.cfg["split"]].learn(graphs), calibration={})
+        self._set_cfg(known_labels=labels_in(graphs))
         self._initialize_model(get_examples, nlp)
 
     def extend_labels(self, examples: Sequence[Example]) -> None:
-        known, found = self.cfg["tags"], self._split.learn(reference_graphs(examples))
+        known, found = self.cfg["tags"], self._split.learn(graphs := reference_graphs(examples))
+        if self._known_labels:
+            self._set_cfg(known_labels=sorted(self._known_labels.union(labels_in(graphs))))
         relations, lexicon = list(known["relations"]), found["lexicon"] | known["lexicon"]
         for tree, templates in enumerate(known["relations"]):
             new = sorted(set(found["relations"][tree]) - set(templates))
@@ -122,7 +127,7 @@ class EudTreeSplitter(HeadPipe):
         docs = list(docs)
         tokens = scores.tokens if scores.tokens.docs == docs else Tokens(docs)
         sentences = [
-            Placed.at(tokens, rows, predicted, self._split.collate(predicted))
+            Placed.at(tokens, rows, predicted, self._collate(predicted))
             for rows, predicted in zip(scores.sentences, scores.predicted, strict=True)
         ]
         write_new_trees(tokens, sentences)
@@ -140,6 +145,12 @@ class EudTreeSplitter(HeadPipe):
             f"eud_{name}": count.f1 if count.gold else None
             for name, count in zip(TREES, counts, strict=True)
         }
+
+    def _collate(self, predicted: Predicted) -> list[Arc]:
+        arcs = self._split.collate(predicted)
+        if self._valid_ud and self._known_labels:
+            return with_known_labels(arcs, predicted.tree, self._known_labels)
+        return arcs
 
     def _beside_predictions(self, examples: list[Example]) -> Iterator[tuple[GoldGraph, Predicted]]:
         """The gold graphs whose sentence the pipe has found too."""
@@ -183,6 +194,7 @@ class EudTreeSplitter(HeadPipe):
             )
 
     def _read_cfg(self) -> None:
+        self._known_labels = set(self.cfg["known_labels"])
         if self.cfg["tags"]:
             self._split = _SPLITS[self.cfg["split"]](self.cfg["tags"])
 

@@ -14,19 +14,25 @@ from spacy.vocab import Vocab
 from torch import Tensor
 
 from ...arrays import Indices, slices
-from ...doc.examples import UNALIGNED, align
+from ...doc.examples import UNALIGNED, align, original_references
 from ...doc.features import add_features
 from ...doc.multiword import form_of
 from ...doc.words import Words
 from ...errors import InputError
 from ...runtime.shim import shim_of
-from ...words.lemmas import LemmaExample, SuffixLemmatizer, TaggedForm, amend_rules, learn_rules
+from ...words.lemmas.lemmatizer import Lemmatizer
+from ...words.lemmas.tagged import GoldText, TaggedForm
+from ...words.lemmas.word_list import WordList, read_word_list
+from ...words.v1.lemmas import SuffixLemmatizer
 from ..base import GetExamples, HeadPipe, Scorer, first_rows
 from ..head import Encoded, Head
 from ..new_labels import confusions, likest
 from .choosing import best_tags, tag_loss
+from .quotes import fill_in_quote_tags, learn_quote_tags
 from .tags import COLUMNS, Columns, Tag, fullest, to_columns
 
+# It is kept packed among the model's attributes, since `cfg` is stored as plain JSON.
+_LEMMATIZER = "lemmatizer"
 _SPACE_XPOS = "_SP"
 _SPACE_COLUMNS = (POS_IDS["SPACE"], get_string_id(_SPACE_XPOS), 0)
 
@@ -41,26 +47,38 @@ class TreebankTagger(HeadPipe):
 
     def __init__(self, nlp: Language, model: Head, name: str, *, scorer: Scorer | None) -> None:
         super().__init__(nlp, model, name, scorer)
-        self._set_cfg(tags=[], lemma_rules={})
+        self._set_cfg(tags=[], lemma_rules={}, quote_tags={})
 
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(" ".join(filter(None, tag)) for tag in self._tags)
 
-    def initialize(self, get_examples: GetExamples, *, nlp: Language | None = None) -> None:
+    def initialize(
+        self,
+        get_examples: GetExamples,
+        *,
+        nlp: Language | None = None,
+        word_list: str | None = None,
+    ) -> None:
+        """`word_list` is a file or "spacy-lookups-data". Lemmas are checked against it."""
         validate_get_examples(get_examples, "TreebankTagger.initialize")
-        found, lemmas = _annotations(get_examples())
-        tags, rules = fullest(found), learn_rules(lemmas)
-        if not rules and not any(map(any, tags)):
+        references = [example.reference for example in get_examples()]
+        tags = fullest(_gold_tags(references))
+        texts = _gold_lemmas(original_references(get_examples()))
+        if not texts and not any(map(any, tags)):
             raise InputError("the training data has no tags, features or lemmas for the tagger")
-        self._set_cfg(tags=list(map(list, tags)), lemma_rules=rules)
+        self._set_cfg(tags=list(map(list, tags)), quote_tags=learn_quote_tags(references))
+        words = read_word_list(word_list, self.vocab.lang)
+        self._set_lemmatizer(Lemmatizer.learn(texts, words) if texts else None)
         self._initialize_model(get_examples, nlp)
 
     def extend_labels(self, examples: Sequence[Example]) -> None:
-        known, (found, lemmas) = self._tags, _annotations(examples)
-        new = [tag for tag in fullest(found | set(known)) if tag not in known]
-        rules = amend_rules(self.cfg["lemma_rules"], lemmas)
-        self._set_cfg(tags=list(map(list, known + new)), lemma_rules=rules)
+        known, references = self._tags, [example.reference for example in examples]
+        new = [tag for tag in fullest(_gold_tags(references) | set(known)) if tag not in known]
+        self._set_cfg(tags=list(map(list, known + new)))
+        if texts := _gold_lemmas(references):
+            old = self._lemmatizer
+            self._set_lemmatizer(old.amended(texts) if old else Lemmatizer.learn(texts, WordList()))
         like = likest(new, known, confusions(examples, Tag.of))
         shim_of(self.model).grow(like, **self._sizes())
 
@@ -69,6 +87,7 @@ class TreebankTagger(HeadPipe):
             return None
         rows = batch.words.rows
         given = np.concatenate([doc.to_array(COLUMNS) for doc in batch.docs])[rows]
+        fill_in_quote_tags(given, batch.words, self.cfg["quote_tags"])
         return _Tagged(batch.words, best_tags(batch, rows, given, self._columns))
 
     def set_annotations(self, docs: Iterable[Doc], scores: _Tagged | None) -> None:
@@ -92,10 +111,9 @@ class TreebankTagger(HeadPipe):
             vocab.strings.add(_SPACE_XPOS)
             keys[:, :-1] = _SPACE_COLUMNS
         keys[words.rows, :-1] = self._columns[tagged.tags]
-        if self.cfg["lemma_rules"]:
-            lemmas = map(
-                self._lemmatizer.lemma, words.form_of_each(), (self._tags[i] for i in tags)
-            )
+        if self._lemmatizer:
+            whole_tags = list(map(self._tags.__getitem__, tags))
+            lemmas = self._lemmatizer.lemmas(words.form_of_each(), whole_tags, words.paragraphs)
             keys[words.rows, -1] = list(map(vocab.strings.add, lemmas))
         return keys
 
@@ -111,19 +129,35 @@ class TreebankTagger(HeadPipe):
     def _read_cfg(self) -> None:
         self._tags = list(map(Tag._make, self.cfg["tags"]))
         self._columns = to_columns(self._tags)
-        self._lemmatizer = SuffixLemmatizer(self.cfg["lemma_rules"])
+        self._lemmatizer: Lemmatizer | SuffixLemmatizer | None = None
+        if self.cfg["lemma_rules"]:
+            self._lemmatizer = SuffixLemmatizer(self.cfg["lemma_rules"])
+        elif packed := self.model.attrs.get(_LEMMATIZER):
+            self._lemmatizer = Lemmatizer.from_bytes(packed)
+
+    def _set_lemmatizer(self, lemmatizer: Lemmatizer | SuffixLemmatizer | None) -> None:
+        packed = lemmatizer.to_bytes() if isinstance(lemmatizer, Lemmatizer) else b""
+        self.model.attrs[_LEMMATIZER] = packed
+        self._set_cfg(
+            lemma_rules=lemmatizer.rules if isinstance(lemmatizer, SuffixLemmatizer) else {}
+        )
 
     def _sizes(self) -> dict[str, Any]:
         return {"n_tags": len(self._tags)}
 
 
-def _annotations(examples: Iterable[Example]) -> tuple[set[Tag], list[LemmaExample]]:
-    """The gold tags, and the words that have a gold lemma."""
-    words = [
-        (form_of(token), Tag.of(token), token.lemma_)
-        for example in examples
-        for token in example.reference
-        if not token.text.isspace()
+def _gold_tags(references: Iterable[Doc]) -> set[Tag]:
+    return {Tag.of(token) for doc in references for token in doc if not token.text.isspace()}
+
+
+def _gold_lemmas(references: Iterable[Doc]) -> list[GoldText]:
+    """Of the Docs that have any."""
+    return [
+        [
+            (TaggedForm.of(form_of(token), *Tag.of(token)), token.lemma_)
+            for token in doc
+            if not token.text.isspace()
+        ]
+        for doc in references
+        if doc.has_annotation(LEMMA)
     ]
-    lemmas = [(TaggedForm.of(form, *tag), lemma) for form, tag, lemma in words if lemma]
-    return {tag for _, tag, _ in words}, lemmas

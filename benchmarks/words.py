@@ -1,0 +1,41 @@
+"""Train the tokenizer alone on a treebank, and parse the raw text of another split into words."""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import spacy
+from accuracy import parse
+
+from spacy_arcparse.training.corpus import create_conllu_corpus
+from spacy_arcparse.treebank.alignment import Analysis
+from spacy_arcparse.treebank.metrics import Comparison
+from spacy_arcparse.treebank.reader import read_sentences, write_sentences
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("train", type=Path)
+    parser.add_argument("gold", type=Path)
+    parser.add_argument("--lang", default="xx")
+    parser.add_argument("--output", type=Path, help="for the words, as CoNLL-U")
+    arguments = parser.parse_args()
+    tokenizer = {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v2"}
+    nlp = spacy.blank(arguments.lang, config={"nlp": {"tokenizer": tokenizer}})
+    start = time.perf_counter()
+    corpus = create_conllu_corpus(arguments.train, max_sentences=4)
+    nlp.initialize(lambda: corpus(nlp))
+    seconds = time.perf_counter() - start
+    nlp.add_pipe("sentencizer")
+    gold = Analysis(read_sentences(arguments.gold), str(arguments.gold))
+    parsed = parse(nlp, gold.sentences, "text")
+    if arguments.output:
+        write_sentences(parsed, arguments.output)
+    scores = Comparison(gold, Analysis(parsed, "parsed")).scores()
+    figures = {name: scores[name] for name in ("Tokens", "Words")}
+    print(json.dumps(figures | {"seconds": round(seconds), "bytes": len(nlp.tokenizer.to_bytes())}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+"""The frozen transformer and its small network as a spaCy tok2vec layer."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import srsly
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model
+from torch import Tensor
+
+from ...arrays import Indices
+from ...doc.examples import IS_TRAINING_TEXT
+from ...doc.words import Words
+from ...errors import PipelineError
+from ...nn.frozen_encoder import FrozenEncoder
+from ...nn.layout import Layout
+from ...runtime.precision import training_dtype
+from ...runtime.shim import read_shim
+from ...runtime.tensors import as_indices, device_of
+from ..inputs import hashed_parts
+from ..pieces import Pieces, PieceWindow
+from ..registration import encoder_architecture
+from ..vectors import Encoder
+from ..windows import Reader, encode_docs
+from .shim import FrozenShim
+from .source import Identity, read_source
+from .stored_vectors import stored_vectors
+
+
+class _Settings(NamedTuple):
+    layers: list[int]
+    trains_adapters: bool
+    mixed_precision: bool
+
+
+@encoder_architecture("spacy_arcparse.FrozenTransformerEncoder.v1")
+def build_frozen_transformer_encoder(
+    name: str,
+    revision: str | None = None,
+    layers: list[int] = [5, 7, 9],  # noqa: B006 (a config needs a plain default)
+    width: int = 320,
+    depth: int = 2,
+    hash_rows: int = 0,
+    dropout: float = 0.25,
+    adapter_rank: int = 0,
+    adapted_layers: int = 6,
+    adapters_from: str | None = None,
+    mixed_precision: bool = False,
+) -> Encoder:
+    """A BiLSTM reads a mix of these `layers` of the transformer. Those above them are left out.
+
+    With `adapter_rank`, adapters in the top `adapted_layers` are trained too, in bfloat16 with
+    `mixed_precision`, or else taken as they are from the pipeline in the folder `adapters_from`.
+    """
+    trains_adapters = bool(adapter_rank) and not adapters_from
+    if not layers or min(layers) < 1:
+        raise ValueError(f"layers are numbers from 1 on, not {layers}.")
+    if adapter_rank and not 1 <= adapted_layers <= max(layers):
+        raise ValueError(f"adapted_layers must be from 1 to {max(layers)}, not {adapted_layers}.")
+    if adapters_from and not adapter_rank:
+        raise ValueError("adapters_from needs the adapter_rank that they were trained with.")
+    if mixed_precision and not trains_adapters:
+        raise ValueError("mixed_precision is for training adapters, and none are trained here.")
+    make_module = partial(
+        FrozenEncoder,
+        mixed_layers=len(layers),
+        width=width,
+        depth=depth,
+        hash_rows=hash_rows,
+        dropout=dropout,
+        adapter_rank=adapter_rank,
+        adapted_layers=adapted_layers,
+    )
+    settings = _Settings(list(layers), trains_adapters, mixed_precision)
+    return Model(
+        "arcparse_frozen_encoder",
+        partial(encode_docs, partial(_prepare, settings)),
+        init=partial(_initialize, Identity(name, max(layers), revision), adapters_from),
+        dims={"nO": width},
+        shims=[FrozenShim(make_module)],
+    )
+
+
+def _initialize(
+    wanted: Identity, adapters_from: str | None, model: Encoder, X: Any = None, Y: Any = None
+) -> None:
+    shim, source = model.shims[0], read_source(wanted)
+    shim.cfg = {"transformer": source.identity._asdict()}
+    shim.build(transformer=list(source.sizes))
+    if adapters_from:
+        _take_adapters(shim, Path(adapters_from, "tok2vec", "model"))
+
+
+def _take_adapters(shim: FrozenShim, path: Path) -> None:
+    try:
+        cfg, weights = read_shim(srsly.read_msgpack(path)["shims"][0][0])
+        is_same_transformer = cfg["transformer"]["checksum"] == shim.identity.checksum
+        adapters = {name: weights[name] for name in weights if name.startswith("adapters.")}
+        module = shim.module(is_train=False)
+        module.adapters.load_state_dict(
+            {name.partition(".")[2]: adapters[name] for name in adapters}
+        )
+    except (OSError, ValueError, LookupError, RuntimeError):
+        is_same_transformer = False
+    if not is_same_transformer:
+        raise PipelineError(
+            f"{path}: there are no adapters here for this transformer, with these layers, "
+            "adapted_layers and adapter_rank"
+        )
+
+
+def _prepare(
+    settings: _Settings, model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool
+) -> Reader:
+    shim = model.shims[0]
+    module = shim.module(is_train)
+    device = device_of(module)
+    is_training_text = is_train or all(IS_TRAINING_TEXT in doc.user_data for doc in docs)
+    by_layer: Callable[[list[PieceWindow]], Tensor]
+    if is_training_text and settings.trains_adapters:
+        transformer = shim.adaptable(training_dtype(device, settings.mixed_precision))
+        by_layer = partial(
+            transformer.word_vectors, layers=settings.layers, adapters=module.adapters
+        )
+    else:
+        transformer = shim.converted()
+        by_layer = partial(_frozen_vectors, shim, settings.layers, is_training_text)
+    pieces = Pieces(transformer.tokenizer, words.forms, len(transformer.positions))
+    hashes = hashed_parts(words.forms) if module.hashes else np.zeros((len(words.forms), 0))
+
+    def encode(chosen: Indices, lengths: list[int]) -> Tensor:
+        types = words.types[chosen]
+        vectors = by_layer(pieces.windows(types, lengths)).to(device).float()
+        vectors = vectors.view(len(chosen), len(settings.layers), -1)
+        return module(vectors, as_indices(hashes[types], device), Layout(lengths, device))
+
+    return Reader(encode, device, pieces.costs(words.types), pieces.limit, pieces.margin)
+
+
+def _frozen_vectors(
+    shim: FrozenShim, layers: list[int], is_kept: bool, windows: list[PieceWindow]
+) -> Tensor:
+    compute = partial(shim.converted().word_vectors, layers=layers)
+    name = "-".join(map(str, [shim.conversion_name, *layers]))
+    return torch.cat(stored_vectors(name, windows, compute) if is_kept else compute(windows))

@@ -1,0 +1,165 @@
+"""A transformer as its makers published it: finding its files, and reading them as data alone."""
+
+import hashlib
+import json
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import safetensors
+import torch
+from torch import Tensor
+
+from ...errors import PipelineError
+from ...nn.transformer import Transformer, TransformerSizes
+from ..pieces import plain_tokenizer
+
+LOCAL_FOLDER = "ARCPARSE_TRANSFORMERS"
+_FILES = _CONFIG, _TOKENIZER, _WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
+_KINDS = ("bert", "camembert", "roberta", "xlm-roberta")
+# Our names for the parts of a layer, and Hugging Face's. Several of theirs are stacked.
+_LAYER_PARTS = {
+    "attention_in": [f"attention.self.{part}" for part in ("query", "key", "value")],
+    "attention_out": ["attention.output.dense"],
+    "attention_norm": ["attention.output.LayerNorm"],
+    "expand": ["intermediate.dense"],
+    "contract": ["output.dense"],
+    "output_norm": ["output.LayerNorm"],
+}
+
+
+class Identity(NamedTuple):
+    """Which transformer a pipeline was trained on. Before training, only two fields are known."""
+
+    name: str
+    layers: int
+    revision: str | None = None
+    checksum: str | None = None
+
+
+class Source(NamedTuple):
+    identity: Identity
+    sizes: TransformerSizes
+    tokenizer: str  # as JSON
+    table: Tensor  # [pieces, width]
+    positions: Tensor  # [positions, width]
+    weights: dict[str, Tensor]
+
+    def transformer(self) -> Transformer:
+        return Transformer.with_weights(self.sizes, self.weights)
+
+
+def read_source(wanted: Identity) -> Source:
+    """From a local folder or the model hub. Other weights than the wanted ones are refused."""
+    folder, revision = _find(wanted)
+    try:
+        source = _read(folder, wanted)
+    except PipelineError:
+        raise
+    except Exception as error:  # the tokenizers library raises nothing narrower
+        cause = f"{type(error).__name__}: {error}".partition("\n")[0]
+        raise PipelineError(
+            f"{folder}: cannot read the transformer {wanted.name}: {cause}"
+        ) from None
+    checksum = _checksum(source)
+    if wanted.checksum not in (None, checksum):
+        raise PipelineError(
+            f"{folder}: these are not the weights of {wanted.name} that the pipeline was trained "
+            f"on (revision {wanted.revision or 'unknown'}); get that revision, or train it again"
+        )
+    return source._replace(identity=wanted._replace(revision=revision, checksum=checksum))
+
+
+def _find(wanted: Identity) -> tuple[Path, str | None]:
+    """The folder with its files, and their revision if that is known."""
+    folders = [Path(wanted.name)]
+    if local := os.environ.get(LOCAL_FOLDER):
+        folders += [Path(local, wanted.name), Path(local, Path(wanted.name).name), Path(local)]
+    if found := [folder for folder in folders if (folder / _CONFIG).is_file()]:
+        return found[0], wanted.revision
+    if local:
+        raise PipelineError(
+            f"{local}: {LOCAL_FOLDER} names this folder, but {wanted.name} is not in it"
+        )
+    folder = _download(wanted)
+    return folder, folder.name
+
+
+def _download(wanted: Identity) -> Path:
+    from huggingface_hub import hf_hub_download  # slow to import
+
+    def fetch(revision: str | None, *, offline: bool) -> Path:
+        config = hf_hub_download(wanted.name, _CONFIG, revision=revision, local_files_only=offline)
+        folder = Path(config).parent
+        if not offline:
+            print(f"Downloading {wanted.name} from huggingface.co, once.", file=sys.stderr)
+        for file in _FILES:
+            hf_hub_download(wanted.name, file, revision=folder.name, local_files_only=offline)
+        return folder
+
+    # A mirror may know a revision by another name. The checksum tells if the weights are the same.
+    attempts = [(wanted.revision, True), (wanted.revision, False), (None, True), (None, False)]
+    for revision, offline in dict.fromkeys(attempts):
+        try:
+            return fetch(revision, offline=offline)
+        except Exception:  # the errors of its HTTP client have no narrower base
+            continue
+    raise PipelineError(
+        f"cannot get the transformer {wanted.name} from huggingface.co: run `arcparse download` "
+        f"on a machine with a network and copy its cache folder, or set {LOCAL_FOLDER} to a folder "
+        f"with the transformer's {', '.join(_FILES)}"
+    )
+
+
+def _read(folder: Path, wanted: Identity) -> Source:
+    config = json.loads((folder / _CONFIG).read_bytes())
+    if config.get("model_type") not in _KINDS or config["hidden_act"] != "gelu":
+        kinds = ", ".join(_KINDS)
+        raise PipelineError(f"{wanted.name} is not of a kind that can be frozen: {kinds}")
+    if wanted.layers > config["num_hidden_layers"]:
+        raise PipelineError(f"{wanted.name} has only {config['num_hidden_layers']} layers")
+    sizes = TransformerSizes(
+        width=config["hidden_size"],
+        inner_width=config["intermediate_size"],
+        attention_heads=config["num_attention_heads"],
+        layers=wanted.layers,
+        norm_epsilon=config["layer_norm_eps"],
+    )
+    with safetensors.safe_open(folder / _WEIGHTS, "pt") as file:
+        stored_names = {_plain_name(name): name for name in file.keys()}  # noqa: SIM118
+
+        def read(name: str) -> Tensor:
+            return file.get_tensor(stored_names[name]).float()
+
+        weights = {}
+        for kind in ("weight", "bias"):
+            weights[f"input_norm.{kind}"] = read(f"embeddings.LayerNorm.{kind}")
+            for layer in range(wanted.layers):
+                for ours, theirs in _LAYER_PARTS.items():
+                    parts = [read(f"encoder.layer.{layer}.{part}.{kind}") for part in theirs]
+                    stacked = torch.cat(parts) if len(parts) > 1 else parts[0]
+                    weights[f"layers.{layer}.{ours}.{kind}"] = stacked
+        # RoBERTa's positions start after the ID of its padding.
+        first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+        positions = read("embeddings.position_embeddings.weight")[first:]
+        positions = positions + read("embeddings.token_type_embeddings.weight")[0]
+        table = read("embeddings.word_embeddings.weight")
+    tokenizer = (folder / _TOKENIZER).read_text(encoding="utf-8")
+    plain_tokenizer(tokenizer)  # a damaged one is told here
+    return Source(wanted, sizes, tokenizer, table, positions, weights)
+
+
+def _plain_name(name: str) -> str:
+    """A parameter's name without its model's prefix, and in today's spelling."""
+    name = name.removeprefix("bert.").removeprefix("roberta.")
+    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("Norm.beta", "Norm.bias")
+
+
+def _checksum(source: Source) -> str:
+    """Of the numbers and pieces that we use, so a copy that was saved again has the same."""
+    vocabulary = sorted(plain_tokenizer(source.tokenizer).get_vocab().items())
+    digest = hashlib.sha256(json.dumps([source.sizes, vocabulary]).encode())
+    for tensor in (source.table, source.positions, *source.weights.values()):
+        digest.update(tensor.contiguous().numpy().data)
+    return digest.hexdigest()

@@ -1,0 +1,72 @@
+"""Words as a transformer's pieces."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from ..arrays import Indices, slices
+from ..runtime.tensors import as_indices
+from .inputs import clip
+
+# In pieces: a window, and of that the context on each side.
+_WINDOW, _MARGIN = 254, 24
+_MAX_WORD_PIECES = 8
+
+
+class PieceWindow(NamedTuple):
+    ids: list[int]  # with the special pieces at both ends
+    first: int  # where the words' pieces start
+    counts: list[int]  # of each word's pieces
+
+
+class Pieces:
+    """The pieces of a batch's word types: at least one for each, and of a long word its ends."""
+
+    def __init__(self, tokenizer: Tokenizer, forms: Sequence[str], positions: int) -> None:
+        """`positions` is the most pieces that the transformer takes at a time."""
+        sample = tokenizer.encode("a")
+        is_special = sample.special_tokens_mask
+        self.opening = sample.ids[: is_special.index(0)]
+        self.closing = sample.ids[len(is_special) - is_special[::-1].index(0) :]
+        self.limit = min(_WINDOW, positions - len(self.opening) - len(self.closing))
+        self.margin = min(_MARGIN, self.limit // 4)
+        unknown = tokenizer.token_to_id("<unk>") or tokenizer.token_to_id("[UNK]") or 0
+        half = _MAX_WORD_PIECES // 2
+        # The space makes byte-level tokenizers see the start of a word.
+        split = (tokenizer.encode(" " + clip(form), add_special_tokens=False).ids for form in forms)
+        self.by_type = [ids[:half] + ids[half:][-half:] or [unknown] for ids in split]
+
+    def costs(self, types: Indices) -> Indices:
+        return np.array(list(map(len, self.by_type)))[types]
+
+    def windows(self, types: Indices, lengths: Sequence[int]) -> list[PieceWindow]:
+        """types [words], in windows of these lengths."""
+        windows = []
+        for span in slices(lengths):
+            words = [self.by_type[word] for word in types[span].tolist()]
+            ids = [*self.opening, *(piece for word in words for piece in word), *self.closing]
+            windows.append(PieceWindow(ids, len(self.opening), list(map(len, words))))
+        return windows
+
+
+def plain_tokenizer(serialized: str) -> Tokenizer:
+    """One that neither pads nor cuts, and reads `<s>` in a text as text."""
+    tokenizer = Tokenizer.from_str(serialized)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
+def mean_by_word(states: Tensor, windows: Sequence[PieceWindow]) -> Tensor:
+    """[the windows' pieces, ...] -> [their words, ...]."""
+    counts = np.array([count for window in windows for count in window.counts])
+    spans = zip(windows, slices(len(window.ids) for window in windows), strict=True)
+    rows = [span.start + window.first + np.arange(sum(window.counts)) for window, span in spans]
+    of_words = states.index_select(0, as_indices(np.concatenate(rows), states.device))
+    owners = as_indices(np.arange(len(counts)).repeat(counts), states.device)
+    sums = states.new_zeros(len(counts), *states.shape[1:]).index_add(0, owners, of_words)
+    return sums / as_indices(counts, states.device).view(-1, *[1] * (states.ndim - 1))

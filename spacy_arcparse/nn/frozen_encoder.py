@@ -1,0 +1,48 @@
+"""The small network above a frozen transformer: a mix of its layers under a residual BiLSTM."""
+
+import torch
+from torch import Tensor, nn
+
+from .adapters import Adapters
+from .blocks import BiLSTM, residual_lstms
+from .layout import Layout
+from .transformer import TransformerSizes
+
+_HASH_WIDTH = 64
+
+
+class FrozenEncoder(nn.Module):
+    def __init__(
+        self,
+        *,
+        transformer: list,
+        mixed_layers: int,
+        width: int,
+        depth: int,
+        hash_rows: int,
+        dropout: float,
+        adapter_rank: int,
+        adapted_layers: int,
+    ) -> None:
+        """`transformer` has the fields of TransformerSizes."""
+        super().__init__()
+        sizes, self.dropout = TransformerSizes(*transformer), dropout
+        self.adapters = Adapters(
+            sizes, layers=adapted_layers if adapter_rank else 0, rank=adapter_rank
+        )
+        self.shares = nn.Parameter(torch.zeros(mixed_layers))
+        self.hashes = nn.EmbeddingBag(hash_rows, _HASH_WIDTH, mode="sum") if hash_rows else None
+        if self.hashes:
+            nn.init.normal_(self.hashes.weight, std=0.1)
+        self.project = nn.Linear(sizes.width + _HASH_WIDTH * bool(hash_rows), width)
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
+        self.lstms = nn.ModuleList(BiLSTM(n_in=width, n_out=width) for _ in range(depth))
+
+    def forward(self, by_layer: Tensor, hashes: Tensor | None, layout: Layout) -> Tensor:
+        """by_layer [words, mixed layers, its width], hashes [words, parts] -> [words, width]."""
+        dropout = self.dropout if self.training else 0.0
+        inputs = nn.functional.dropout(self.shares.softmax(dim=0) @ by_layer, dropout / 2)
+        if self.hashes is not None and hashes is not None:
+            spelling = self.hashes(hashes % self.hashes.num_embeddings)
+            inputs = torch.cat([inputs, nn.functional.dropout1d(spelling, dropout)], dim=1)
+        return residual_lstms(self.project(inputs), self.norms, self.lstms, layout, dropout)

@@ -1,0 +1,62 @@
+"""The lower layers of a BERT or RoBERTa, for prediction. Windows lie end to end, unpadded."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+
+class TransformerSizes(NamedTuple):
+    width: int
+    inner_width: int
+    attention_heads: int
+    layers: int
+    norm_epsilon: float
+
+
+class TransformerLayer(nn.Module):
+    def __init__(self, sizes: TransformerSizes) -> None:
+        super().__init__()
+        self.attention_heads = sizes.attention_heads
+        self.attention_in = nn.Linear(sizes.width, 3 * sizes.width)
+        self.attention_out = nn.Linear(sizes.width, sizes.width)
+        self.attention_norm = nn.LayerNorm(sizes.width, sizes.norm_epsilon)
+        self.expand = nn.Linear(sizes.width, sizes.inner_width)
+        self.contract = nn.Linear(sizes.inner_width, sizes.width)
+        self.output_norm = nn.LayerNorm(sizes.width, sizes.norm_epsilon)
+
+    def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
+        """[pieces, width] -> [pieces, width], for windows of these lengths."""
+        windows = self.attention_in(states).split(list(lengths))
+        attended = torch.cat([self._attend(window) for window in windows])
+        states = self.attention_norm(states + self.attention_out(attended))
+        return self.output_norm(states + self.contract(nn.functional.gelu(self.expand(states))))
+
+    def _attend(self, packed: Tensor) -> Tensor:
+        """One window's queries, keys and values [pieces, 3 * width] -> [pieces, width]."""
+        parts = packed.view(1, len(packed), 3, self.attention_heads, -1)
+        query, key, value = parts.permute(2, 0, 3, 1, 4)  # each [1, attention head, piece, part]
+        attended = nn.functional.scaled_dot_product_attention(query, key, value)
+        return attended[0].transpose(0, 1).flatten(1)
+
+
+class Transformer(nn.Module):
+    def __init__(self, sizes: TransformerSizes) -> None:
+        super().__init__()
+        self.input_norm = nn.LayerNorm(sizes.width, sizes.norm_epsilon)
+        self.layers = nn.ModuleList(TransformerLayer(sizes) for _ in range(sizes.layers))
+
+    @classmethod
+    def with_weights(cls, sizes: TransformerSizes, weights: dict[str, Tensor]) -> "Transformer":
+        with torch.device("meta"):
+            transformer = cls(sizes)
+        transformer.load_state_dict(weights, assign=True)
+        return transformer.requires_grad_(False)
+
+    def forward(self, embedded: Tensor, lengths: Sequence[int]) -> list[Tensor]:
+        """Piece and position embeddings, summed [pieces, width] -> each layer's output."""
+        outputs = [self.input_norm(embedded)]
+        for layer in self.layers:
+            outputs.append(layer(outputs[-1], lengths))
+        return outputs[1:]

@@ -1,0 +1,51 @@
+"""A pipeline as a wheel that `spacy.load` opens. Building one needs no network."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from spacy.cli.package import package
+from spacy.language import Language
+
+from ..errors import InputError
+from .catalogue import transformer_licence
+from .loading import transformers_of
+
+_BUILD = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+
+
+def include_transformers(nlp: Language) -> None:
+    """Make the pipeline save its int8 transformers too, and name them and their licences."""
+    if not (shims := transformers_of(nlp)):
+        raise InputError("this pipeline has no frozen transformer to include")
+    for shim in shims:
+        shim.embed_transformer()
+        name = shim.identity.name
+        licence = transformer_licence(name) or "LicenseRef-transformer"
+        if (source := {"name": name, "license": licence}) not in nlp.meta.setdefault("sources", []):
+            nlp.meta["sources"].append(source)
+        if nlp.meta["license"] and licence not in nlp.meta["license"].split():
+            nlp.meta["license"] += f" AND {licence}"
+
+
+def build_wheel(nlp: Language, output: Path, card: Path | None) -> Path:
+    """The wheel, in the folder `output`. Its name, version and licence are those of `nlp.meta`."""
+    output.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output, prefix=".arcparse-") as scratch:
+        saved, sources = Path(scratch, "model"), Path(scratch, "sources")
+        nlp.to_disk(saved)
+        if card:
+            shutil.copy(card, saved / "README.md")
+        sources.mkdir()
+        package(saved, sources, create_sdist=False)
+        [project] = sources.iterdir()
+        built = subprocess.run(
+            [sys.executable, "-c", _BUILD], cwd=project, capture_output=True, text=True
+        )
+        if built.returncode:
+            cause = built.stderr.strip().rpartition("\n")[2]
+            raise InputError(f"{output}: cannot build the wheel: {cause}")
+        [wheel] = (project / "dist").iterdir()
+        return wheel.replace(output / wheel.name)

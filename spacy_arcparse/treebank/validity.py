@@ -1,0 +1,140 @@
+"""What the UD guidelines forbid in a basic tree, beyond its being a tree. Words count from 1."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+
+class WordFacts(NamedTuple):
+    upos: str  # "" if it is unknown, and then any relation suits the word
+    feats: frozenset[str]  # such as "Poss=Yes"
+    may_be_copula: bool
+    may_go_with: bool  # it has no analysis of its own, and a space parts it from the word before
+
+    @property
+    def external_upos(self) -> str:
+        """A fixed expression attaches as its ExtPos says."""
+        return next((feat[7:] for feat in self.feats if feat.startswith("ExtPos=")), self.upos)
+
+
+# The words that a fault involves. Another head or label for one of them may mend it.
+Fault = tuple[int, ...]
+
+
+def _sets(**lists: str) -> dict[str, frozenset[str]]:
+    return {key: frozenset(text.split()) for key, text in lists.items()}
+
+
+_ALLOWED_UPOS = _sets(
+    advmod="ADJ ADV CCONJ DET PART SYM",
+    aux="AUX",
+    case="ADP ADV CCONJ INTJ NOUN PART SCONJ SYM VERB X",
+    cc="ADP ADV CCONJ PART SCONJ SYM X",
+    cop="AUX DET PRON SYM",
+    det="DET PRON",
+    expl="DET PART PRON",
+    mark="ADP ADV CCONJ PART SCONJ SYM VERB X",
+    nummod="NOUN NUM SYM",
+    punct="PUNCT",
+)
+_ON_ANY_WORD = "conj goeswith punct reparandum"
+# Function words take only these dependents.
+_ALLOWED_CHILDREN = _sets(
+    aux=f"{_ON_ANY_WORD} cc fixed",
+    cop=f"{_ON_ANY_WORD} cc fixed",
+    case=f"{_ON_ANY_WORD} advmod cc fixed obl",
+    mark=f"{_ON_ANY_WORD} advmod cc fixed obl",
+    clf=f"{_ON_ANY_WORD} advmod cc fixed obl",
+    det=f"{_ON_ANY_WORD} advmod case cc clf compound det discourse fixed flat obl parataxis",
+    cc=f"{_ON_ANY_WORD} fixed",
+    fixed=_ON_ANY_WORD,
+    goeswith="",
+    punct="punct",
+)
+_ON_POSSESSIVES = ("acl", "appos", "nmod")
+_HEAD_FIRST = ("appos", "conj", "fixed", "flat", "goeswith")
+_NOMINALS = ("NOUN", "PRON", "PROPN")
+_NOMINAL_RELATIONS = ("dislocated", "expl", "iobj", "nmod", "nsubj", "obj", "obl", "vocative")
+_SIGNS_OF_A_CLAUSE = {"cop", "csubj", "nsubj"}
+
+
+def find_faults(words: Sequence[WordFacts], heads: list[int], labels: list[str]) -> list[Fault]:
+    relations = [label.partition(":")[0] for label in labels]
+    children: dict[int, list[int]] = defaultdict(list)
+    for word, head in enumerate(heads, 1):
+        if head:
+            children[head].append(word)
+    faults: list[Fault] = []
+    for head, family in children.items():
+        of_family = [relations[word - 1] for word in family]
+        for word, relation in zip(family, of_family, strict=True):
+            facts = words[word - 1]
+            if not _suits(facts, relation) or (word < head and relation in _HEAD_FIRST):
+                faults.append((word,))
+            if not _may_head(words[head - 1], relations[head - 1], facts, relation, of_family):
+                faults.append((word, head))
+            if relation == "goeswith" and set(range(head + 1, word)) - _parts(family, of_family):
+                faults.append((word,))
+        if len(family) > 1:
+            faults += _doubled_arguments(family, labels)
+    return [*faults, *_crossing_punctuation(heads, relations)]
+
+
+@lru_cache(maxsize=4096)
+def _suits(word: WordFacts, relation: str) -> bool:
+    upos = word.external_upos
+    if relation == "goeswith":
+        return word.may_go_with
+    if relation == "cop" and not word.may_be_copula:
+        return False
+    if upos == "PUNCT" or (upos == "PROPN" and relation == "fixed"):
+        return relation == "punct"
+    return not upos or upos in _ALLOWED_UPOS.get(relation, [upos])
+
+
+def _may_head(
+    head: WordFacts, of_head: str, word: WordFacts, relation: str, of_family: list[str]
+) -> bool:
+    if of_head in _ALLOWED_CHILDREN and relation not in _ALLOWED_CHILDREN[of_head]:
+        is_negation = (
+            relation == "advmod" and word.upos in ("ADV", "PART") and "Polarity=Neg" in word.feats
+        )
+        is_on_possessive = relation in _ON_POSSESSIVES and "Poss=Yes" in head.feats
+        return (is_negation and of_head != "punct") or (is_on_possessive and of_head == "det")
+    if relation == "obl" and head.upos in _NOMINALS and of_head in _NOMINAL_RELATIONS:
+        return not _SIGNS_OF_A_CLAUSE.isdisjoint(of_family)
+    if relation == "goeswith":
+        return "Typo=Yes" in head.feats or not head.upos
+    return relation != "fixed" or head.external_upos != "PROPN"
+
+
+def _parts(family: list[int], relations: list[str]) -> set[int]:
+    return {
+        word for word, relation in zip(family, relations, strict=True) if relation == "goeswith"
+    }
+
+
+def _doubled_arguments(family: list[int], labels: list[str]) -> Iterator[Fault]:
+    """One fault for each subject or object too many."""
+    for role in ("subject", "object"):
+        rivals = tuple(word for word in family if _role(labels[word - 1]) == role)
+        yield from [rivals] * (len(rivals) - 1)
+
+
+@lru_cache(maxsize=1024)
+def _role(label: str) -> str:
+    relation, _, subtype = label.partition(":")
+    if relation in ("csubj", "nsubj") and subtype != "outer":
+        return "subject"
+    return "object" if relation == "obj" else ""
+
+
+def _crossing_punctuation(heads: list[int], relations: list[str]) -> Iterator[Fault]:
+    spans = [(word, head) if word < head else (head, word) for word, head in enumerate(heads, 1)]
+    for word, (start, end) in enumerate(spans, 1):
+        if relations[word - 1] == "punct" and end - start > 1:
+            for left, right in spans:
+                if left < start < right < end or start < left < end < right:
+                    yield (word,)
+                    break

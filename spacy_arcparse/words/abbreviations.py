@@ -1,0 +1,49 @@
+"""Words that keep their full stop."""
+
+from collections.abc import Iterable
+
+# The kinds, by what follows the word.
+TITLE = "title"  # a name: never the end of a sentence
+REFERENCE = "reference"  # a number; without one it may be an ordinary word, as "art" is
+ANY = "any"  # anything, also the end of a sentence
+
+# They add to those of spaCy's tokenizers, which have no kinds.
+_BY_LANGUAGE = {
+    "en": {
+        TITLE: """
+            Adm Amb Asst Assoc Atty Brig Capt Cdr Cllr Cmdr Col Cpl Det Dr Drs Fr Ft Gen Gov Hon
+            Insp Lieut Lt Maj Messrs Mlle Mme Mr Mrs Ms Msgr Mt Mx Pfc Pres Prof Profs Pte Pvt Rep
+            Reps Rev Revd Rt Sen Sens Sgt Spc Supt cf e.g i.e viz vs
+        """,
+        REFERENCE: """
+            abs app art arts bk ca ch chap chaps cl col cols def ed eq eqn eqns eqs ex exh ext fig
+            figs fn fol lem no nos nr op p par para paras pg pl pp prop pt pts ref refs reg regs
+            sch sec secs sect ser stat subd subsec suppl tab tbl tel thm tit ver vol vols
+            jan feb mar apr jun jul aug sep sept oct nov dec
+        """,
+        ANY: """
+            acad admin al alt approx appt apt assn ave avg bldg blvd bros cir cit co conf corp cv
+            dept depts dist div doz eds encl esp esq est etc excl ff fl gal govt hosp hr hrs hwy
+            ibid inc incl inst intl jr lb lbs ln ltd max mfg min mins misc mktg mgmt natl orig oz
+            pkg pkwy plc proc qt qty rd resp seq soc sp spp sq sr ssp st subsp supp tbsp trans tsp
+            univ var wk wks wt yd yds yr yrs mon tue tues thu thur thurs fri
+        """,
+    }
+}
+
+
+def abbreviations(language: str, special_cases: Iterable[str]) -> dict[str, str]:
+    """The kind of each, without its final stop. Only titles keep their capitals."""
+    stems = (text[:-1] for text in special_cases if text.endswith(".") and text[:1].isalpha())
+    # spaCy's lists have states and the like that are ordinary words in lower case, as "Miss." is.
+    kinds = {stem: ANY for stem in stems if len(stem) > 1}
+    for kind, words in _BY_LANGUAGE.get(language, {}).items():
+        kinds |= dict.fromkeys(words.split(), kind)
+    return kinds
+
+
+def kind_of(stem: str, kinds: dict[str, str]) -> str:
+    """Of the word before a full stop, or "" if it is no known abbreviation."""
+    if stem.isupper() and kinds.get(stem.capitalize()) == TITLE and len(stem) > 2:
+        return ANY
+    return kinds.get(stem) or kinds.get(stem.lower(), "")

@@ -1,0 +1,90 @@
+"""Cuts that nearly all treebanks make, and spans that they keep whole.
+
+A treebank has too few addresses, emoji or formulas to teach these. Each convention binds unless the
+treebank contradicts it. Then the learned model decides, and takes the convention as a hint.
+"""
+
+from collections.abc import Iterator
+
+import regex
+
+_ENDINGS = """
+    com org net edu gov mil int info biz io co ai app dev xyz eu uk de fr es nl ru cn jp kr br au ca
+    ch se dk fi pl cz pt nz za ie tv fm ly gg
+    txt md rst pdf doc docx odt rtf xls xlsx csv tsv ppt pptx json jsonl xml yml yaml toml ini cfg
+    conf log lock html htm css js jsx ts tsx php asp aspx py ipynb rb rs cpp hpp cs java kt sh bat
+    sql tex exe dll jar iso zip gz xz tar tgz rar png jpg jpeg gif svg bmp tif tiff webp wav avi mov
+    mp3 mp4 mkv wpd conllu
+"""
+_ENDING = "|".join(_ENDINGS.split() + _ENDINGS.upper().split())
+_NAME = r"[A-Za-z0-9_][A-Za-z0-9_+-]*"
+_START = r"(?<![A-Za-z0-9_])"
+_URL_PART = r"""(?:[^\s<>"()\[\]{}\p{Han}\p{Hiragana}\p{Katakana}，。、）]|\([^\s()]*\))"""
+_URL_END = r"(?<![.,;:!?'*])"
+_UNITS = """
+    mg kg g ml mL L mm cm km m nm µm μm ft yd mi mph kph kmh lb lbs oz ms sec min mins hr hrs Hz kHz
+    MHz GHz kB KB MB GB TB kb mb gb kW MW kWh mAh am pm AM PM a[.]m p[.]m A[.]M P[.]M
+"""
+_UNIT = "|".join(_UNITS.split())
+_EMOJI = r"(?=[\p{Emoji_Presentation}\p{Regional_Indicator}]|.\uFE0F)\X"
+_WORD = r"[\p{L}\p{N}]"
+
+# Each match is one token, or a part of one.
+WHOLE = {
+    "address": rf"{_START}(?:[a-z]+://|www[.]|mailto:){_URL_PART}+{_URL_END}",
+    "e-mail": rf"{_START}[A-Za-z0-9_][A-Za-z0-9_.+-]*@{_NAME}(?:[.]{_NAME})+",
+    "domain or file": (
+        rf"(?<![A-Za-z0-9_.])(?:(?:~|[.]{{1,2}})?/|[A-Z]:\\)?(?:[.]?{_NAME}[/\\])*(?:{_NAME}[.])+"
+        rf"(?:{_ENDING})(?![A-Za-z0-9])(?:/{_URL_PART}*{_URL_END})?"
+    ),
+    "path": rf"(?<![\w./])(?:~/[.]?|[.]{{1,2}}/|/{_NAME}/){_NAME}(?:[/.]{{1,2}}{_NAME})*",
+    "hashtag or handle": r"(?<![\w#@])[#@](?=\w*\p{L})[\w--[\p{Han}]]{2,}",
+    "version": (
+        rf"{_START}(?:[vV]\d+(?:[.]\d+)+|\d+(?:[.]\d+){{2,}})(?:-?(?:a|b|rc|alpha|beta)[.]?\d*\b)?"
+    ),
+    "decimal": r"\d+(?:[.]\d+|(?:,\d\d\d)+(?:[.]\d+)?)",
+    "decimal comma": r"(?<![\d,])\d+,\d\d?(?![\d]|,\d)",
+    "date": r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\w/-])",
+    "plus": rf"{_START}[B-Zc-z][+][+](?![\w+])",
+    "identifier": rf"{_START}_*[a-z][a-z0-9]*(?:_[a-z0-9]+)+_*(?![A-Za-z0-9])",
+    "emoticon": r"(?<![\w(])[:;]'?-?[)(DP](?![\w)(])|^<3$",
+    "arrow shape": r"[-=]+>",
+    "repeated sign": r"([$#*=~_-])\1+",
+}
+# Both ends of each match are cuts, unless they lie in a span that is whole.
+APART = {
+    "bracket": (  # but for that of "word(s)"
+        rf"(?<={_WORD})[()\[\]{{}}](?![sS]\))(?<!\([sS]\))|(?<!\w(?=\([sS]\)))[(\[{{](?={_WORD})"
+    ),
+    "footnote": r"\[(?=\w{1,3}\])|(?<=\[\w{1,3})\]|[¹²³⁴⁵⁶⁷⁸⁹⁰†‡]+(?<=[.,;:].{1,3})",
+    "sign": rf"(?<![-<>=])(?:[<>]=?|[=±×≈≤≥≠])(?:(?={_WORD}|[.]\d)|(?<={_WORD}.)(?![<>=]))",
+    "currency": r"(?<=\d)[\p{Sc}%‰]|(?<!\p{L})\p{Sc}(?=\d)",
+    "dots": rf"(?<![.\d])[.]{{2,}}(?={_WORD})",
+    "arrow": r"(?<=\w)[-=]+>(?=\w)",
+    "long dash": r"[–—―]+",
+    "unit": rf"(?<=(?<![\p{{L}}\d])\d+)(?=(?:{_UNIT})(?!{_WORD}))",
+    "missing space": r"(?<=\p{Ll}{2})[.!?](?=\p{Lu}\p{Ll}|[IA]\b)|(?<=\p{L}{2})[,;](?=\p{L})",
+    "emoji": _EMOJI,
+}
+_PATTERNS = {name: regex.compile(rule, regex.V1) for name, rule in (WHOLE | APART).items()}
+# Most chunks are a word in plain punctuation, which no convention is about.
+_PLAIN = regex.compile(r"""["']*\p{L}+(?:[-']\p{L}+)*[.,;:!?"']*""")
+
+
+def verdicts(chunk: str) -> dict[int, tuple[str, bool]]:
+    """By offset in the chunk, the convention that speaks of it, and whether that cuts there."""
+    found: dict[int, tuple[str, bool]] = {}
+    if _PLAIN.fullmatch(chunk):
+        return found
+    for name, start, end in _matches(chunk, APART):
+        found[start] = found[end] = name, True
+    for name, start, end in reversed(list(_matches(chunk, WHOLE))):
+        found |= dict.fromkeys(range(start + 1, end), (name, False))
+        if name in ("address", "e-mail", "domain or file") and end < len(chunk):
+            found[end] = f"end of {name}", True
+    return found
+
+
+def _matches(chunk: str, names: dict[str, str]) -> Iterator[tuple[str, int, int]]:
+    for name in names:
+        yield from ((name, match.start(), match.end()) for match in _PATTERNS[name].finditer(chunk))

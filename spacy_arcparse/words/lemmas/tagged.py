@@ -1,0 +1,27 @@
+"""A word as the lemmatizer sees it."""
+
+import unicodedata
+from typing import NamedTuple
+
+from ...doc.words import plain_typography
+from ...treebank.sentence import BLANK
+
+
+class TaggedForm(NamedTuple):
+    form: str
+    upos: str
+    details: str  # XPOS and features
+
+    @classmethod
+    def of(cls, form: str, upos: str, xpos: str, feats: str) -> "TaggedForm":
+        return cls(plain_typography(form), upos, f"{xpos} {feats or BLANK}")
+
+    def composed(self) -> "TaggedForm":
+        return self._replace(form=unicodedata.normalize("NFC", self.form))
+
+    def lowered(self) -> "TaggedForm":
+        return self._replace(form=self.form.lower())
+
+
+# The words of a text, each with its gold lemma, or "" if it has none.
+GoldText = list[tuple[TaggedForm, str]]

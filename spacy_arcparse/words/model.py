@@ -1,0 +1,137 @@
+"""All that the tokenizer learns from a treebank."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from ..doc.words import plain_typography
+from .affixes import AffixSplitter
+from .cutting import Cutter, GoldChunk, is_junction
+from .expansions import Expansions
+from .gold_tokens import GoldToken, Pieces
+from .joining import GoldSyllables, Joiner
+from .perceptron import Perceptron
+from .ranker import Ranker
+from .vocabulary import Vocabulary
+
+# Each part of the treebank is learned with the vocabulary of the others, so that the models see
+# about as many unknown words as new text has.
+_FOLDS = 8
+_Text = list[GoldToken]
+
+
+@dataclass
+class TokenModel:
+    vocabulary: Vocabulary
+    cutter: Cutter
+    expansions: Expansions  # of the multiword tokens that were seen
+    affixes: AffixSplitter  # for the others
+    joiner: Joiner
+
+    @classmethod
+    def learn(cls, texts: Sequence[_Text], abbreviations: dict[str, str]) -> "TokenModel":
+        texts = [list(_cuttable(list(map(_normalized, text)))) for text in texts]
+        size = len(texts) // _FOLDS + 1
+        parts = [texts[start : start + size] for start in range(0, len(texts), size)]
+        folds = [
+            (_vocabulary([text for other in parts if other is not part for text in other]), part)
+            for part in parts
+        ]
+        cutter = Cutter(vocabulary := _vocabulary(texts), abbreviations)
+        cutter.learn(
+            (known, Counter(chunk for text in part for chunk in _chunks(text, cutter)))
+            for known, part in folds
+        )
+        affixes = AffixSplitter.learn([(known, _readings(part)) for known, part in folds])
+        joiner = Joiner.learn([(known, list(map(_syllables, part))) for known, part in folds])
+        return cls(vocabulary, cutter, Expansions.learn(texts), affixes, joiner)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "vocabulary": dict(self.vocabulary),
+            "abbreviations": self.cutter.abbreviations,
+            "cuts": self.cutter.model.weights,
+            "overruled": self.cutter.overruled,
+            "expansions": self.expansions.readings,
+            "contexts": self.expansions.by_context.weights,
+            "prefixes": list(map(list, self.affixes.prefixes)),
+            "suffixes": list(map(list, self.affixes.suffixes)),
+            "affixes": self.affixes.model.weights,
+            "joined_kinds": self.joiner.kinds,
+            "joins": self.joiner.model.weights,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "TokenModel":
+        return cls(
+            vocabulary := Vocabulary(stored["vocabulary"]),
+            Cutter(
+                vocabulary, stored["abbreviations"], Ranker(stored["cuts"]), stored["overruled"]
+            ),
+            Expansions(stored["expansions"], Perceptron(stored["contexts"])),
+            AffixSplitter(stored["prefixes"], stored["suffixes"], Ranker(stored["affixes"])),
+            Joiner(stored["joined_kinds"], Ranker(stored["joins"])),
+        )
+
+
+def normalize(text: str) -> str:
+    """As the models read it: with composed accents and plain quotes."""
+    return text if text.isascii() else plain_typography(unicodedata.normalize("NFC", text))
+
+
+def _normalized(token: GoldToken) -> GoldToken:
+    surface = normalize("".join(token.pieces))
+    return token._replace(pieces=(surface,), forms=tuple(map(normalize, token.forms)))
+
+
+def _cuttable(text: _Text) -> Iterator[GoldToken]:
+    """Tokens that part inside a run of letters, as `do` and `n't` may, become one of two words."""
+    pending = None
+    for token in text:
+        if pending and not pending.ends_chunk and not _can_part(pending.pieces[0], token.pieces[0]):
+            is_typo = (pending.pieces[0] + token.pieces[0]).isalpha()  # a missing space, if rare
+            pieces = (pending.pieces[0] + token.pieces[0],)
+            token = GoldToken(pieces, pending.forms + token.forms, token.ends_chunk, is_typo)
+        elif pending:
+            yield pending
+        pending = token
+    if pending:
+        yield pending
+
+
+def _can_part(left: str, right: str) -> bool:
+    return is_junction(left[-1] + right[0], 1)
+
+
+def _vocabulary(texts: Sequence[_Text]) -> Vocabulary:
+    return Vocabulary.of(form for text in texts for token in text for form in token.forms)
+
+
+def _chunks(text: _Text, cutter: Cutter) -> Iterator[GoldChunk]:
+    chunks: list[list[str]] = [[]]
+    for token in text:
+        first, *others = token.pieces[0].split()
+        chunks[-1].append(first)
+        chunks += [[syllable] for syllable in others] + [[]] * token.ends_chunk
+    for tokens, following in zip(chunks, chunks[1:], strict=False):
+        chunk = "".join(tokens)
+        ahead = cutter.lookahead(chunk, "".join(following))
+        yield GoldChunk(chunk, ahead, frozenset(accumulate(map(len, tokens))))
+
+
+def _readings(texts: Sequence[_Text]) -> set[tuple[str, Pieces]]:
+    return {
+        (token.pieces[0].lower(), tuple(form.lower() for form in token.forms))
+        for text in texts
+        for token in text
+        if not token.is_typo
+    }
+
+
+def _syllables(text: _Text) -> GoldSyllables:
+    by_token = [token.pieces[0].split() for token in text]
+    joins = [place + 1 < len(parts) for parts in by_token for place in range(len(parts))]
+    return [syllable for parts in by_token for syllable in parts], joins[:-1]

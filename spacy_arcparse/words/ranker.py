@@ -1,0 +1,67 @@
+"""A log-linear model that picks one of several candidates, each a list of features."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+Features = Sequence[str]
+_STEPS = 100
+_LEARN_RATE, _MOMENTUM = 0.2, 0.9
+_RESOLUTION = 20  # weights are stored as whole twentieths, and most round to nothing
+
+
+class Choice(NamedTuple):
+    candidates: Sequence[Features]
+    gold: int
+
+
+class Ranker:
+    def __init__(self, weights: dict[str, int] | None = None) -> None:
+        self.weights = weights or {}
+
+    def score(self, features: Features) -> int:
+        return sum(map(self.weights.get, features, repeat(0)))
+
+    def log_odds(self, features: Features) -> float:
+        return self.score(features) / _RESOLUTION
+
+    def best(self, candidates: Sequence[Features]) -> int:
+        """Of equals, the first."""
+        scores = list(map(self.score, candidates))
+        return scores.index(max(scores))
+
+    @classmethod
+    def trained(cls, choices: Sequence[Choice], penalty: float = 0.4) -> "Ranker":
+        """By maximum likelihood, with this `penalty` on the square of each weight."""
+        if not (choices := [choice for choice in choices if len(choice.candidates) > 1]):
+            return cls()
+        ids: dict[str, int] = defaultdict(count().__next__)
+        candidates = [candidate for choice in choices for candidate in choice.candidates]
+        # An entry is one feature of one candidate.
+        features = np.fromiter((ids[name] for names in candidates for name in names), np.int64)
+        owners = np.arange(len(candidates)).repeat(list(map(len, candidates)))  # [entries]
+        sizes = np.array([len(choice.candidates) for choice in choices])
+        starts = sizes.cumsum() - sizes  # [choices]
+        gold = starts + [choice.gold for choice in choices]
+
+        weights, velocity, squares = np.zeros((3, len(ids)))
+        for _ in range(_STEPS):
+            scores = np.bincount(owners, weights[features], len(candidates))
+            errors = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes))
+            errors /= np.add.reduceat(errors, starts).repeat(sizes)
+            errors[gold] -= 1
+            gradient = np.bincount(features, errors[owners], len(ids)) + penalty * weights
+            # AdaGrad with momentum: rare features take steps as long as common ones.
+            squares += gradient**2
+            velocity = _MOMENTUM * velocity + gradient / np.sqrt(squares + 1)
+            weights -= _LEARN_RATE * velocity
+        rounded = zip(ids, (_RESOLUTION * weights).round().astype(int).tolist(), strict=True)
+        return cls({name: weight for name, weight in sorted(rounded) if weight})
+
+
+def yes_or_no(features: Features, is_yes: bool) -> Choice:
+    """For a model whose `score` is above 0 for yes."""
+    return Choice(((), features), int(is_yes))

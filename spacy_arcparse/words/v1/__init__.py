@@ -1,0 +1,1 @@
+"""TreebankTokenizer.v1, for the pipelines and configs that name it."""

@@ -1,0 +1,36 @@
+import random
+from dataclasses import replace
+
+from helpers import SAMPLE, validation_errors, written
+
+from spacy_arcparse.doc.from_treebank import sentences_to_doc
+from spacy_arcparse.training.variants import Composer, laid_out
+from spacy_arcparse.treebank.reader import read_sentences
+
+
+def test_variants_are_valid_and_of_every_kind(vocab, tmp_path):
+    sentences, rng = list(read_sentences(SAMPLE)), random.Random(0)
+    runs = [sentences[start : start + 2] for start in range(len(sentences))]
+    runs = Composer(runs, rng).compose(3000) + [laid_out(run, rng) for run in runs * 3]
+    runs = [[replace(sentence, comments=[]) for sentence in run] for run in runs]
+    docs = [sentences_to_doc(vocab, run, exact=False) for run in runs]
+    written(docs, tmp_path)
+    errors = validation_errors(tmp_path / "out.conllu")
+    assert [error for error in errors if "edeps" not in error and "sent-id" not in error] == []
+    texts = [doc.text.strip() for doc in docs]
+    for is_kind in (str.isupper, str.islower, str.istitle):
+        assert any(map(is_kind, texts))
+    for part in ("\n- ", "\n2. ", "# ", '" '):
+        assert any(part in text for text in texts)
+
+
+def test_a_word_keeps_its_head_in_every_variant():
+    def arcs(sentence):
+        forms = ["root"] + [word.form.lower() for word in sentence.words]
+        pairs = ((word, forms[int(word.head)]) for word in sentence.words)
+        return {(word.form.lower(), word.deprel, head) for word, head in pairs if word.lemma != "_"}
+
+    sentences = list(read_sentences(SAMPLE))
+    known = set().union(*map(arcs, sentences))
+    composed = Composer([[sentence] for sentence in sentences], random.Random(1)).compose(3000)
+    assert set().union(*(arcs(sentence) for run in composed for sentence in run)) <= known

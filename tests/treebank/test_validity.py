@@ -1,0 +1,48 @@
+import random
+import re
+
+from helpers import random_tree, validation_errors
+
+from spacy_arcparse.treebank.validity import WordFacts, find_faults
+
+UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+LABELS = """
+    acl advmod appos aux case cc clf conj cop csubj det expl fixed flat goeswith mark nmod nsubj
+    nsubj:outer nsubj:pass nummod obj obl punct punct punct
+""".split()  # noqa: SIM905
+FEATS = ["_", "_", "Poss=Yes", "Polarity=Neg", "ExtPos=ADV", "Typo=Yes"]
+
+
+def sentence(rng):
+    """Mostly with words that suit their labels, so that the other rules get their turn."""
+    heads = random_tree(rng, rng.randint(2, 5))
+    labels = [rng.choice(LABELS) if head else "root" for head in heads]
+    usual = {"punct": "PUNCT", "aux": "AUX", "cop": "AUX", "det": "DET", "goeswith": "X"}
+    tags = [usual.get(label) if rng.random() < 0.9 else None for label in labels]
+    return heads, labels, [(upos or rng.choice(UPOS), rng.choice(FEATS)) for upos in tags]
+
+
+def test_faults_are_the_official_validators_errors(tmp_path):
+    rng, text, ours, crossing = random.Random(0), "", set(), set()
+    for number in range(3000):
+        heads, labels, tags = sentence(rng)
+        text += f"# sent_id = {number}\n# text = {' '.join('a' * len(heads))}\n"
+        for word, (head, label, (upos, feats)) in enumerate(
+            zip(heads, labels, tags, strict=True), 1
+        ):
+            text += f"{word}\ta\t_\t{upos}\t_\t{feats}\t{head}\t{label}\t_\t_\n"
+        text += "\n"
+        facts = [
+            WordFacts(upos, frozenset({feats} - {"_"}), True, (upos, feats) == ("X", "_"))
+            for upos, feats in tags
+        ]
+        if find_faults(facts, heads, labels):
+            ours.add(number)
+            crossing |= {number} if "punct" in labels or "goeswith" in labels else set()
+    (tmp_path / "in.conllu").write_text(text)
+    errors = validation_errors(tmp_path / "in.conllu", level=3)
+    theirs = {int(re.search(r"Sent (\d+)", error)[1]) for error in errors}
+    assert theirs <= ours
+    # We are stricter about punctuation and parts of words, since that is simpler.
+    assert ours - theirs <= crossing
+    assert 500 < len(theirs) < len(ours) * 1.01 < 1.05 * len(theirs) < 2800
