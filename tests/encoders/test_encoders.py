@@ -55,7 +55,7 @@ def test_every_entry_point_is_registered_under_its_name():
         kind = entry.group.partition("_")[2]
         if kind not in ("scripts", "factories"):
             assert entry.load() is getattr(spacy.registry, kind).get(entry.name)
-            assert entry.name.endswith(".v1")
+            assert entry.name.endswith((".v1", ".v2"))
 
 
 def test_encoders_read_odd_text_alike_alone_in_a_batch_reloaded_and_pickled(encoder, tmp_path):

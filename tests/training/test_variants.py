@@ -1,4 +1,5 @@
 import random
+import re
 from dataclasses import replace
 
 from helpers import SAMPLE, validation_errors, written
@@ -16,7 +17,7 @@ def test_variants_are_valid_and_of_every_kind(vocab, tmp_path):
     docs = [sentences_to_doc(vocab, run, exact=False) for run in runs]
     written(docs, tmp_path)
     errors = validation_errors(tmp_path / "out.conllu")
-    assert [error for error in errors if "edeps" not in error and "sent-id" not in error] == []
+    assert [error for error in errors if not re.search("edeps|METADATA missing", error)] == []
     texts = [doc.text.strip() for doc in docs]
     for is_kind in (str.isupper, str.islower, str.istitle):
         assert any(map(is_kind, texts))
