@@ -28,6 +28,8 @@ class ParserNetwork(nn.Module):
         self.scorer = make_scorer(n_in=n_in + upos_width, n_labels=n_labels)
         self.boundaries = classifier(2 * n_in, _BOUNDARY_WIDTH, 2, dropout=0.0)
         self.layout = nn.Linear(n_layout, _BOUNDARY_WIDTH, bias=False) if n_layout else None
+        if self.layout is not None:
+            nn.init.zeros_(self.layout.weight)  # a feature that training never shows says nothing
 
     def with_tags(self, words: Tensor, upos: Tensor) -> Tensor:
         """words [words, n_in], upos [words] -> the scorer's input."""

@@ -13,6 +13,7 @@ from ..errors import InputError
 from .catalogue import transformer_licence
 from .loading import transformers_of
 
+_NOTICES = ("LICENSE", "LICENSES_SOURCES")  # `nlp.to_disk` would leave them behind
 _BUILD = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
 
 
@@ -38,6 +39,9 @@ def build_wheel(nlp: Language, output: Path, card: Path | None) -> Path:
         nlp.to_disk(saved)
         if card:
             shutil.copy(card, saved / "README.md")
+        for notice in _NOTICES:
+            if nlp.path and (nlp.path / notice).is_file():
+                shutil.copy(nlp.path / notice, saved)
         sources.mkdir()
         package(saved, sources, create_sdist=False)
         [project] = sources.iterdir()

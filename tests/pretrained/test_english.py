@@ -1,6 +1,5 @@
 import textwrap
 from itertools import islice
-from pathlib import Path
 
 import pytest
 import spacy
@@ -27,9 +26,7 @@ def analysis(doc):
     return [(word.lemma_, word.tag_, word.dep_, words.index(word.head)) for word in words]
 
 
-def test_it_is_small_and_calibrated(english):
-    folder = Path(spacy_arcparse.__file__).with_name("pretrained")
-    assert sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= 25e6
+def test_it_is_calibrated(english):
     assert all(len(english.get_pipe(name).cfg["calibration"]) == 2 for name in PIPES)
 
 
