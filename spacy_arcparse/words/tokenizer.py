@@ -32,11 +32,12 @@ from .model import TokenModel, normalize
 # A longer run without whitespace is one word, unless its script has no spaces.
 _MAX_CHUNK_CHARACTERS = 1000
 _MAX_MULTIWORD_CHARACTERS = 40
-_CACHED_CHUNKS = 100_000
+_CACHED_CHUNKS, _LONGEST_CACHED = 100_000, 40
 _CONTEXT_TOKENS = 2  # on each side of a token that has several readings
 _CHUNKS = re.compile(r"(\S+)")
 _JOINING_SPACES = (" ", "\u00a0", "\u202f", "\u2009")
 _GRAPHEMES = regex.compile(r"\X")
+_PARTS = regex.compile(r"\X{1,500}(?<=[。！？，、])|\X{1,500}")
 
 
 class _Token(NamedTuple):
@@ -153,7 +154,7 @@ class TreebankTokenizer:
             if chunk[-1] == ".":
                 following = "" if is_paragraph_break(gap) else normalize(following)
                 ahead = self._model.cutter.lookahead(chunk, following)
-            cut = self._cut(chunk, ahead)
+            cut = (self._cut if len(chunk) <= _LONGEST_CACHED else self._cut_anew)(chunk, ahead)
             tokens += cut
             gaps += [""] * (len(cut) - 1)
             gaps.append(gap)
@@ -172,13 +173,14 @@ class TreebankTokenizer:
         return re.split(rf"([^\w\s]*(?:{phrases})[^\w\s]*(?!\S)|\S+)", text)
 
     def _cut_anew(self, chunk: str, ahead: str) -> tuple[_Token, ...]:
+        if len(chunk) > _MAX_CHUNK_CHARACTERS:
+            return self._cut_long(chunk, ahead)
         cuts: list[Cut] = []
         fixed: dict[int, str] = {}
-        if len(chunk) <= _MAX_CHUNK_CHARACTERS or has_unspaced_script(chunk):
-            if not (chunk.isascii() and chunk.isalpha()):
-                cuts = _at_original_offsets(chunk, self._model.cutter.cuts(normalize(chunk), ahead))
-            if self._has_habits:
-                cuts, fixed = with_habits(self.habits, chunk, cuts)
+        if not (chunk.isascii() and chunk.isalpha()):
+            cuts = _at_original_offsets(chunk, self._model.cutter.cuts(normalize(chunk), ahead))
+        if self._has_habits:
+            cuts, fixed = with_habits(self.habits, chunk, cuts)
         bounds = pairwise([Cut(0, ""), *cuts, Cut(len(chunk), "")])
         tokens = [
             self._token(chunk[start.offset : end.offset], start.reason or end.reason)
@@ -187,6 +189,13 @@ class TreebankTokenizer:
             for start, end in bounds
         ]
         return tuple(self._with_special_attributes(tokens) if fixed else tokens)
+
+    def _cut_long(self, chunk: str, ahead: str) -> tuple[_Token, ...]:
+        """In parts, since the time for a chunk can grow with the square of its length."""
+        parts = _PARTS.findall(chunk) if has_unspaced_script(chunk) else [chunk]
+        if len(parts) == 1:
+            return (_Token(chunk, "TOKEN"),)
+        return tuple(token for part in parts for token in self._cut_anew(part, ahead))
 
     def _token(self, text: str, reason: str) -> _Token:
         model, plain = self._model, normalize(text)

@@ -70,7 +70,9 @@ def test_encoders_read_odd_text_alike_alone_in_a_batch_reloaded_and_pickled(enco
     ]
     docs = list(nlp.pipe(texts))
     nlp.to_disk(tmp_path)
-    reloaded = pickle.loads(pickle.dumps(spacy.load(tmp_path)))
+    used = spacy.load(tmp_path)
+    used("a cat")  # a transformer gets hooks when it first runs
+    reloaded = pickle.loads(pickle.dumps(used))
     for text, doc in zip(texts, docs, strict=True):
         assert [bool(row.any()) for row in doc.tensor] == [not token.is_space for token in doc]
         np.testing.assert_allclose(reloaded(text).tensor, doc.tensor, atol=1e-4)

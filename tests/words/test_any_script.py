@@ -44,6 +44,7 @@ def test_it_cuts_inside_a_run_of_letters(tmp_path, lang):
     sentences = [f"{a}|{verb}|{b}|。" for a in subjects for verb in ("喜欢", "去") for b in objects]
     nlp = learned(tmp_path, sentences[1:], lang)
     assert forms(nlp, "我们喜欢北京。") == ["我们", "喜欢", "北京", "。"]
+    assert forms(nlp, "我们喜欢北京。" * 400) == ["我们", "喜欢", "北京", "。"] * 400
 
 
 def test_it_joins_across_a_space_but_no_line_break(tmp_path):

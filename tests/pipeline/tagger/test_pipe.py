@@ -38,5 +38,6 @@ def test_it_needs_something_to_learn():
 def test_features_outlive_a_memory_zone(tmp_path, text):
     nlp = spacy_arcparse.load()
     with nlp.memory_zone():
-        nlp(text)
-    assert written(read_conllu(SAMPLE, nlp.vocab), tmp_path) == SAMPLE.read_text()
+        tagged = written(nlp(text), tmp_path)
+    (tmp_path / "in.conllu").write_text(tagged)
+    assert written(read_conllu(tmp_path / "in.conllu", nlp.vocab), tmp_path) == tagged
