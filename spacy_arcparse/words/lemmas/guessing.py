@@ -16,7 +16,7 @@ _LONGEST_WORD = 60
 _ENDING = 3  # characters by which two inflections count as the same one
 _UNCHANGED, _WHOLE = "same", "whole"
 _UNHEARD_RARITY, _FAR_RARER = 20, 4
-_RARITY_COST = 0.5  # in log odds, for each step of rarity
+_RARITY_COST = 0.9  # in log odds, for each step of rarity
 _LEMMA_ENDINGS = (3, 4)  # characters that tell whether a stem looks like a lemma
 # Tags with this many types, of which fewer than this share differ from their lemma, are bare forms.
 _LEAST_BARE_TYPES, _MOST_CHANGED_SHARE = 50, 0.02
