@@ -67,6 +67,16 @@ def stages(nlp: Any, sample: Sample) -> Figures:
     }
 
 
+def words_and_lemmas(nlp: Any, sample: Sample) -> Figures:
+    """The two parts that have no network, with cold caches. The lemmatizer gets gold tags."""
+    if not (lemmatizer := getattr(dict(nlp.pipeline).get("treebank_tagger"), "_lemmatizer", None)):
+        return {}
+    tags = list(map(tuple, sample["tags"]))
+    total = seconds(lambda: map(nlp.make_doc, sample["paragraphs"]))
+    total += seconds(lambda: lemmatizer.lemmas(sample["forms"], tags, [(0, len(tags))]))
+    return {"µs a word in the tokenizer and the lemmatizer": 1e6 * total / sample["words"]}
+
+
 def lengths(nlp: Any, sample: Sample) -> Figures:
     from spacy.tokens import Doc
 
@@ -123,6 +133,7 @@ def read_sample(treebank: str, text: str | None) -> Sample:
         "paragraphs": [passage.text.rstrip() for passage in paragraphs(sentences)],
         "words": len(forms),
         "forms": forms,
+        "tags": [(w.upos, w.xpos, w.feats) for sentence in sentences for w in sentence.words],
         "short": [caption(short) for short in sentences if len(short.words) in SHORT_WORDS][:200],
     }
     if text:
@@ -139,13 +150,14 @@ def main() -> None:
     parser.add_argument("models", nargs="+", help="names or folders")
     parser.add_argument("--text", help="a paragraph a line, to see how time and memory grow")
     parser.add_argument("--rounds", type=int, default=3, help="of the figures for one thread")
+    parser.add_argument(
+        "--brief", action="store_true", help="only those, which suits slow pipelines"
+    )
     arguments = parser.parse_args()
     sample = json.dumps(read_sample(arguments.treebank, arguments.text))
-    plan = [("throughput", 1)] * arguments.rounds + [
-        ("throughput", 2),
-        ("stages", 1),
-        ("lengths", 1),
-    ]
+    plan = [("throughput", 1), ("words_and_lemmas", 1)] * arguments.rounds
+    if not arguments.brief:
+        plan += [("throughput", 2), ("stages", 1), ("lengths", 1)]
     table: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for task, threads in plan + [("growth", 1)] * bool(arguments.text):
         for model in arguments.models:

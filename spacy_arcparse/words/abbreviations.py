@@ -13,7 +13,7 @@ _BY_LANGUAGE = {
         TITLE: """
             Adm Amb Asst Assoc Atty Brig Capt Cdr Cllr Cmdr Col Cpl Det Dr Drs Fr Ft Gen Gov Hon
             Insp Lieut Lt Maj Messrs Mlle Mme Mr Mrs Ms Msgr Mt Mx Pfc Pres Prof Profs Pte Pvt Rep
-            Reps Rev Revd Rt Sen Sens Sgt Spc Supt cf e.g i.e viz vs
+            Reps Rev Revd Rt Sen Sens Sgt Spc Supt cf e.g i.e v viz vs
         """,
         REFERENCE: """
             abs app art arts bk ca ch chap chaps cl col cols def ed eq eqn eqns eqs ex exh ext fig
@@ -44,6 +44,8 @@ def abbreviations(language: str, special_cases: Iterable[str]) -> dict[str, str]
 
 def kind_of(stem: str, kinds: dict[str, str]) -> str:
     """Of the word before a full stop, or "" if it is no known abbreviation."""
+    if stem.isupper() and len(stem) == 1:  # an initial, unlike "v." and "p."
+        return ""
     if stem.isupper() and kinds.get(stem.capitalize()) == TITLE and len(stem) > 2:
         return ANY
     return kinds.get(stem) or kinds.get(stem.lower(), "")

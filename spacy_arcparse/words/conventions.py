@@ -61,6 +61,8 @@ APART = {
     "currency": r"(?<=\d)[\p{Sc}%‰]|(?<!\p{L})\p{Sc}(?=\d)",
     "dots": rf"(?<![.\d])[.]{{2,}}(?={_WORD})",
     "arrow": r"(?<=\w)[-=]+>(?=\w)",
+    "code mark": r"(?<!\p{L})`+|`+(?!\p{L})",
+    "degree": r"(?<=°[CF])[.]",
     "long dash": r"[–—―]+",
     "unit": rf"(?<=(?<![\p{{L}}\d])\d+)(?=(?:{_UNIT})(?!{_WORD}))",
     "missing space": r"(?<=\p{Ll}{2})[.!?](?=\p{Lu}\p{Ll}|[IA]\b)|(?<=\p{L}{2})[,;](?=\p{L})",

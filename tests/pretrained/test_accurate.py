@@ -16,6 +16,7 @@ WORDS = {
     "missing space": "We left early|.|Nobody minded|!|They slept|.",
     "address": "Mail ops@example.net|, edit build.gradle.txt or see (|https://example.com/a_b|)|.",
     "name with dots": "Run setup.py for v3.10.2 on my-site.com.au with #OpenData|.",
+    "code": "Pass `|--|force|` to C++ at 20|°|C|.",
     "emoji": "Done 👩🏾‍🔬|🇳🇴|🇸🇪 and thanks|🙏🏻",
     "sign and unit": "Take 5|mg for 2|–|3 days (|p|<|0.01|) at 8|p.m. for 30|€|.",
     "clitic": "The plumber|'ll say Nkechi|’d|’ve gone|, and we ca|n't|.",
