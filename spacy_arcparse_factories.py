@@ -32,6 +32,7 @@ _UNSHARED_ENCODER = {"@architectures": "spacy_arcparse.FastEncoder.v1"}
         "noun_chunks": True,
         "layout": False,
         "lines_are_paragraphs": False,
+        "boundary_threshold": 0.5,
         "valid_ud": False,
         "scorer": {"@scorers": "spacy_arcparse.tree_scorer.v1"},
     },
@@ -57,6 +58,7 @@ def make_arc_parser(
     noun_chunks: bool,
     layout: bool,
     lines_are_paragraphs: bool,
+    boundary_threshold: float,
     valid_ud: bool,
     scorer: Callable | None,
 ) -> TrainablePipe:
@@ -75,6 +77,7 @@ def make_arc_parser(
         noun_chunks=noun_chunks,
         layout=layout,
         lines_are_paragraphs=lines_are_paragraphs,
+        boundary_threshold=boundary_threshold,
         valid_ud=valid_ud,
         scorer=scorer,
     )

@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import spacy
@@ -12,6 +13,16 @@ from spacy_arcparse.training.corpus import create_conllu_corpus
 from spacy_arcparse.treebank.alignment import Analysis
 from spacy_arcparse.treebank.metrics import Comparison
 from spacy_arcparse.treebank.reader import read_sentences, write_sentences
+from spacy_arcparse.treebank.sentence import Sentence
+
+
+def with_chain(sentence: Sentence) -> Sentence:
+    """Each word hangs on the one before, since the official scorer insists on a tree."""
+    rows = [
+        row._replace(head=str(int(row.id) - 1), deprel="dep") if row.is_word else row
+        for row in sentence.rows
+    ]
+    return replace(sentence, rows=rows)
 
 
 def main() -> None:
@@ -31,7 +42,7 @@ def main() -> None:
     gold = Analysis(read_sentences(arguments.gold), str(arguments.gold))
     parsed = parse(nlp, gold.sentences, "text")
     if arguments.output:
-        write_sentences(parsed, arguments.output)
+        write_sentences(map(with_chain, parsed), arguments.output)
     scores = Comparison(gold, Analysis(parsed, "parsed")).scores()
     figures = {name: scores[name] for name in ("Tokens", "Words")}
     print(json.dumps(figures | {"seconds": round(seconds), "bytes": len(nlp.tokenizer.to_bytes())}))

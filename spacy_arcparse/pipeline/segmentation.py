@@ -59,9 +59,10 @@ def segment(
     probabilities: Probabilities,
     max_length: int,
     limit: int = MAX_SENTENCE_WORDS,
+    threshold: float = 0.5,
 ) -> list[Indices]:
     """The rows of each sentence. A blank line ends one too, where the flags leave that open."""
-    is_likely = probabilities > 0.5
+    is_likely = probabilities > threshold
     is_likely[[start for start, _ in tokens.words.paragraphs]] = True
     is_start = np.where(flags == 0, is_likely, flags == 1)
     sentences = cut(tokens.words.rows, is_start)

@@ -32,7 +32,7 @@ _WORD = r"[\p{L}\p{N}]"
 # Each match is one token, or a part of one.
 WHOLE = {
     "address": rf"{_START}(?:[a-z]+://|www[.]|mailto:){_URL_PART}+{_URL_END}",
-    "e-mail": rf"{_START}[A-Za-z0-9_][A-Za-z0-9_.+-]*@{_NAME}(?:[.]{_NAME})+",
+    "e-mail": rf"{_START}[A-Za-z0-9_][A-Za-z0-9_.+%-]*@{_NAME}(?:[.]{_NAME})*",
     "domain or file": (
         rf"(?<![A-Za-z0-9_.])(?:(?:~|[.]{{1,2}})?/|[A-Z]:\\)?(?:[.]?{_NAME}[/\\])*(?:{_NAME}[.])+"
         rf"(?:{_ENDING})(?![A-Za-z0-9])(?:/{_URL_PART}*{_URL_END})?"
@@ -45,9 +45,13 @@ WHOLE = {
     "decimal": r"\d+(?:[.]\d+|(?:,\d\d\d)+(?:[.]\d+)?)",
     "decimal comma": r"(?<![\d,])\d+,\d\d?(?![\d]|,\d)",
     "date": r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\w/-])",
+    "short date": r"(?<![\w/-])\d\d?([/-])\d\d?\1(?:\d\d){1,2}(?![\w/-])",
+    "telephone": r"(?<![\w-])(?:\d-)?\d{3}-\d{3}-\d{4}(?![\w-])",
+    "code": rf"{_START}(?:[A-Z]{{1,4}}\d[A-Z\d]*|[a-z]{{1,4}}\d+[a-z]\d*)(?![A-Za-z0-9])",
+    "dotted name": r"(?<![\w.])[a-z]{2,}(?:[.][a-z]{2,}(?:-[a-z]+)*){2,}",
     "plus": rf"{_START}[B-Zc-z][+][+](?![\w+])",
     "identifier": rf"{_START}_*[a-z][a-z0-9]*(?:_[a-z0-9]+)+_*(?![A-Za-z0-9])",
-    "emoticon": r"(?<![\w(])[:;]'?-?[)(DP](?![\w)(])|^<3$",
+    "emoticon": r"(?<![\w(])[:;=]'?-?[)(DP](?![\w)(])|^<3$",
     "arrow shape": r"[-=]+>",
     "repeated sign": r"([$#*=~_-])\1+",
 }

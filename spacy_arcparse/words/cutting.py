@@ -1,11 +1,12 @@
 """Cutting a chunk, which is a run of text between whitespace, into tokens."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
+from statistics import mean
 from typing import NamedTuple
 
 import regex
@@ -23,6 +24,8 @@ _ATOMS = regex.compile(rf"{_LETTERS}|{_DIGITS}|\X", regex.V1)
 _SCRIPTS = regex.compile(r"(\p{Han})|(\p{Hiragana})|(\p{Katakana}|ー)")
 _STEM = regex.compile(r"(?r)(?:(?<!\p{L})\p{L}{1,2}[.])*\p{L}+$")
 _INITIALS = regex.compile(r"\p{Lu}|\p{L}(?:[.]\p{L})+")
+_LINKS = regex.compile(r"(?<=\w)[-/](?=\w)")
+_MOST_UNEVEN_SHARE = 0.05  # French has far more, in `dit-il`
 _LONGEST_KNOWN_WORD = 6  # in atoms
 _CONTEXT_CHARACTERS = 12
 # A convention binds unless the treebank has this many cases against it, and this share.
@@ -56,29 +59,40 @@ class Cutter:
     abbreviations: dict[str, str]
     model: Ranker = field(default_factory=Ranker)
     overruled: list[str] = field(default_factory=list)  # conventions that the treebank contradicts
+    even_links: list[str] = field(default_factory=list)  # those cut on both sides or on neither
 
-    def cuts(self, chunk: str, ahead: str) -> Iterator[Cut]:
+    def cuts(self, chunk: str, ahead: str) -> list[Cut]:
+        cuts, scores = [], {}
         for junction in self._junctions(chunk, ahead, self.vocabulary):
+            offset = junction.offset
             if junction.convention and junction.convention not in self.overruled:
-                if junction.convention_cuts:
-                    yield Cut(junction.offset, junction.convention)
-            elif self.model.score(junction.features) > 0 or (
-                not self.model.weights
-                and "'" not in chunk[junction.offset - 1 : junction.offset + 1]
-            ):
-                yield Cut(junction.offset, "model")
+                cuts += [Cut(offset, junction.convention)] * junction.convention_cuts
+            elif self.model.weights:
+                scores[offset] = self.model.score(junction.features)
+            else:
+                scores[offset] = int("'" not in chunk[offset - 1 : offset + 1])
+        for link in _LINKS.finditer(chunk):
+            start, end = link.span()
+            if link[0] in self.even_links and start in scores and end in scores:
+                scores[start] = scores[end] = scores[start] + scores[end]
+        return sorted(cuts + [Cut(offset, "model") for offset in scores if scores[offset] > 0])
 
     def learn(self, folds: Iterable[tuple[Vocabulary, Mapping[GoldChunk, int]]]) -> None:
         """Each fold's chunks with their counts, and the vocabulary of the other folds."""
         choices: list[Choice] = []
         votes: Counter[tuple[str, bool]] = Counter()
+        uneven: dict[str, list[bool]] = defaultdict(list)
         for vocabulary, chunks in folds:
             for chunk, count in chunks.items():
+                for link in _LINKS.finditer(chunk.text):
+                    is_uneven = len(chunk.cuts.intersection(link.span())) == 1
+                    uneven[link[0]].append(is_uneven)
                 for junction in self._junctions(chunk.text, chunk.ahead, vocabulary):
                     is_cut = junction.offset in chunk.cuts
                     choices += [yes_or_no(junction.features, is_cut)] * min(count, 3)
                     votes[junction.convention, is_cut == junction.convention_cuts] += 1
         self.model = Ranker.trained(choices)
+        self.even_links = sorted(link for link in uneven if mean(uneven[link]) < _MOST_UNEVEN_SHARE)
         self.overruled = sorted(
             name
             for (name, agrees), count in votes.items()

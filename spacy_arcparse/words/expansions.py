@@ -12,7 +12,7 @@ from .perceptron import Perceptron, Sample
 
 _AS_IT_IS = ""
 # A rarer misspelling teaches no expansion: one "bakers" for "baker's" would cut the plural.
-_LEAST_TYPOS = 6
+_LEAST_TYPOS, _LEAST_TYPOS_OF_NO_WORD = 6, 2
 
 
 @dataclass
@@ -72,7 +72,9 @@ def _count_readings(texts: Sequence[Sequence[GoldToken]]) -> dict[str, list[str]
     )
     by_surface: dict[str, Counter[str]] = defaultdict(Counter)
     for (surface, reading, is_typo), count in seen.items():
-        by_surface[surface][_AS_IT_IS if is_typo and count < _LEAST_TYPOS else reading] += count
+        is_word = (surface, _AS_IT_IS, False) in seen
+        least = _LEAST_TYPOS if is_word else _LEAST_TYPOS_OF_NO_WORD
+        by_surface[surface][_AS_IT_IS if is_typo and count < least else reading] += count
     return {
         surface: [reading for reading, _ in counts.most_common()]
         for surface, counts in by_surface.items()

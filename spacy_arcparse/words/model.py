@@ -55,6 +55,7 @@ class TokenModel:
             "abbreviations": self.cutter.abbreviations,
             "cuts": self.cutter.model.weights,
             "overruled": self.cutter.overruled,
+            "even_links": self.cutter.even_links,
             "expansions": self.expansions.readings,
             "contexts": self.expansions.by_context.weights,
             "prefixes": list(map(list, self.affixes.prefixes)),
@@ -69,7 +70,11 @@ class TokenModel:
         return cls(
             vocabulary := Vocabulary(stored["vocabulary"]),
             Cutter(
-                vocabulary, stored["abbreviations"], Ranker(stored["cuts"]), stored["overruled"]
+                vocabulary,
+                stored["abbreviations"],
+                Ranker(stored["cuts"]),
+                stored["overruled"],
+                stored["even_links"],
             ),
             Expansions(stored["expansions"], Perceptron(stored["contexts"])),
             AffixSplitter(stored["prefixes"], stored["suffixes"], Ranker(stored["affixes"])),

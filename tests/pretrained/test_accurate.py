@@ -83,7 +83,7 @@ def test_sentences(accurate, kind):
 @pytest.mark.parametrize(
     ("text", "word", "expected"),
     [
-        ("She's been ill.", "'s", "have VBZ cop"),
+        ("She's been ill.", "'s", "have VBZ aux"),
         ("He saw the left wing.", "saw", "see VBD ROOT"),
         ("THE MICE WERE HIDING.", "HIDING", "hide VBG ROOT"),
         ("Council Approves New Bridge", "Approves", "approve VBZ ROOT"),

@@ -77,6 +77,7 @@ class ArcParser(HeadPipe):
         noun_chunks: bool,
         layout: bool,
         lines_are_paragraphs: bool,
+        boundary_threshold: float,
         valid_ud: bool,
         scorer: Scorer | None,
     ) -> None:
@@ -97,6 +98,9 @@ class ArcParser(HeadPipe):
         )
         self._pseudo_projective, self._valid_ud = pseudo_projective, valid_ud
         self._reads_layout, self._lines_are_paragraphs = layout, lines_are_paragraphs
+        if not 0 < boundary_threshold < 1:
+            raise ValueError(f"boundary_threshold lies between 0 and 1, not {boundary_threshold}.")
+        self._boundary_threshold = boundary_threshold
         self._word_limit = _MAX_SECOND_ORDER_WORDS if second_order else MAX_SENTENCE_WORDS
         self._set_cfg(
             labels=[ROOT, UNSPECIFIED], untrained_labels=[], boundaries_seen=0, copulas=[]
@@ -224,19 +228,20 @@ class ArcParser(HeadPipe):
     def _find_sentences(
         self, batch: Encoded, tokens: Tokens, constraints: list[Constraints]
     ) -> list[Indices]:
-        rows, flags = tokens.words.rows, binding_flags(tokens)
+        rows, flags, threshold = tokens.words.rows, binding_flags(tokens), 0.5
         if flags.all():
             probabilities: Probabilities = np.zeros(len(rows))
         elif self.cfg["boundaries_seen"] < _BOUNDARIES_TO_LEARN:
             probabilities = by_punctuation(tokens)
         else:
             probabilities = decoding.boundary_probabilities(batch)
+            threshold = self._boundary_threshold
         for fixed, (_, first, words) in zip(constraints, tokens.by_doc(rows), strict=True):
             if fixed:
                 fixed.bind_boundaries(rows[words] - first, flags[words], probabilities[words])
         if self._lines_are_paragraphs:
             probabilities[list(line_starts(tokens))] = 1
-        return segment(tokens, flags, probabilities, self.max_length, self._word_limit)
+        return segment(tokens, flags, probabilities, self.max_length, self._word_limit, threshold)
 
     def _add_facts(self, tokens: Tokens, requests: list[Request]) -> None:
         if self._valid_ud:

@@ -3,6 +3,7 @@ import textwrap
 import spacy
 from helpers import table
 
+import spacy_arcparse
 from spacy_arcparse.doc.tokens import Tokens
 from spacy_arcparse.pipeline.parser.layout import layout_features
 
@@ -37,3 +38,11 @@ def test_each_line_can_be_a_paragraph(model_dir, arcparse, tmp_path):
     (tmp_path / "in.txt").write_text("She left. He stayed at\nhome.\n")
     result = arcparse("parse", tmp_path / "in.txt", "--input-format", "paragraphs")
     assert [row[1] for row in table(result.out) if row[0] == "1"] == ["She", "He", "home"]
+
+
+def test_a_lower_threshold_gives_more_sentences():
+    def count(threshold):
+        nlp = spacy_arcparse.load(config={"components.arc_parser.boundary_threshold": threshold})
+        return len(list(nlp("great food nice staff i will be back thanks Ann. Call me").sents))
+
+    assert count(0.001) > count(0.999)
