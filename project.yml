@@ -31,6 +31,12 @@ vars:
   own_train: assets/own/train.conllu
   own_test: assets/own/test.conllu
   adapt_options: ""
+  # For `multilingual`: a list of treebanks, and where their repositories are, or a folder of them
+  # such as UD's unpacked release.
+  treebanks: configs/treebanks.yml
+  sources: https://github.com/UniversalDependencies
+  mixture: assets/treebanks
+  network: training/multilingual
 
 directories: [assets, metrics, packages, training]
 
@@ -38,6 +44,7 @@ workflows:
   all: [assets, train, calibrate, evaluate, package]
   distill: [teach, student, ship-student]
   adapt: [train-further, ship-adapted]
+  multilingual: [assets-many, train-many, specialize, evaluate-many]
 
 # No command lists outputs: spaCy would then skip it even after the code has changed.
 commands:
@@ -121,3 +128,25 @@ commands:
       - >-
         python -m spacy package training/adapted packages --force --build wheel
         --name ${vars.package_name}_adapted --version ${vars.package_version}
+
+  - name: assets-many
+    help: Fetch the treebanks of the list, unless they are there
+    script:
+      - python assets/fetch_list.py "${vars.treebanks}" "${vars.sources}" ${vars.release} ${vars.mixture}
+
+  - name: train-many
+    help: Train one network on them all; a rerun resumes
+    script:
+      - >-
+        python -m spacy_arcparse train configs/multilingual.cfg --output ${vars.network}
+        --paths.train ${vars.mixture} --paths.dev ${vars.mixture} --gpu-id ${vars.gpu} ${vars.overrides}
+
+  - name: specialize
+    help: Make each treebank's pipeline from that network, and xx
+    script:
+      - python -m spacy_arcparse specialize ${vars.network}/model-last ${vars.mixture} ${vars.network}/pipelines --force
+
+  - name: evaluate-many
+    help: Score each on its test split, by the official scorer of the [dev] extra
+    script:
+      - python benchmarks/languages.py ${vars.mixture} --pipelines ${vars.network}/pipelines --output metrics/multilingual

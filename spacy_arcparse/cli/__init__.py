@@ -21,6 +21,7 @@ from . import (
     parse,
     parse_corpus,
     render,
+    specialize,
     train,
 )
 from .inputs import unquoted
@@ -36,6 +37,7 @@ _COMMANDS = (
     analyze,
     render,
     train,
+    specialize,
     adapt,
     calibrate,
     compress,

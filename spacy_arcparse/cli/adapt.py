@@ -11,6 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("treebank", type=Path, metavar="TREEBANK", help="a CoNLL-U file or folder")
     outputs.add_pipeline_output(parser)
     inputs.add_model_option(parser)
+    parser.add_argument("--lang", help="spaCy's code for the language, such as pl, for --model xx")
     parser.add_argument("--epochs", type=inputs.positive, default=8, metavar="N", help="default: 8")
     parser.add_argument(
         "--learn-rate",
@@ -28,7 +29,9 @@ def run(arguments: argparse.Namespace) -> None:
         from ..training.adaptation import adapt
 
         inputs.use_gpu(arguments.gpu_id)
-        nlp, run = inputs.load_pipeline(arguments.model), draft.with_name("run")
+        overrides = {"nlp.lang": arguments.lang} if arguments.lang else {}
+        nlp, run = inputs.load_pipeline(arguments.model, config=overrides), draft.with_name("run")
+        nlp.meta["lang"] = nlp.lang
         adapt(nlp, arguments.treebank, run, arguments.epochs, arguments.learn_rate)
         (run / "model-last").rename(draft)
 

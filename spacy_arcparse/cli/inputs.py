@@ -3,12 +3,13 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ..pretrained.catalogue import DEFAULT, NAMES, folder_of
+from ..pretrained.catalogue import DEFAULT, NAMES, why_unknown
 from ..treebank.reader import OnInvalid, read_sentences
 from ..treebank.sentence import Sentence
 
@@ -97,28 +98,29 @@ def is_in_catalogue(name: str) -> bool:
     return name in NAMES and not Path(name, "config.cfg").is_file() and not _is_installed(name)
 
 
-def load_pipeline(name: str | None) -> "Language":
-    source = _source_of(name)
-
-    from ..pretrained.loading import load_ready
-
-    try:
-        return load_ready(source)
-    except (OSError, ValueError, KeyError, RuntimeError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"{name or DEFAULT}: cannot load this pipeline: {cause}") from None
-
-
-def _source_of(name: str | None) -> str | Path:
-    """What `spacy.load` takes."""
-    if name is None or is_in_catalogue(name):
-        return folder_of(name or DEFAULT)
-    if not (Path(name).exists() or _is_installed(name) or name.startswith("blank:")):
+def load_pipeline(name: str | None, **settings: Any) -> "Language":
+    """`spacy.load`'s keywords follow."""
+    is_ours = name is None or is_in_catalogue(name)
+    name = DEFAULT if name is None else name
+    if not (is_ours or Path(name).exists() or _is_installed(name) or name.startswith("blank:")):
         raise InputError(
-            f"{name}: cannot load this pipeline: it is no folder, no installed package, and none "
-            f"of the names {', '.join(NAMES)}"
+            f"{name}: cannot load this pipeline: it is no folder and no installed package, and "
+            f"{why_unknown(name)}"
         )
-    return name
+
+    from ..pretrained.loading import load, load_ready
+
+    with loading(name):
+        return load(name, **settings) if is_ours else load_ready(name, **settings)
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, RuntimeError, ImportError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"{name}: cannot load this pipeline: {cause}") from None
 
 
 def _is_installed(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InputError
+from ..treebank.files import source_name
 from ..treebank.reader import OnInvalid
 from ..treebank.sentence import Sentence
 from ..treebank.text import (
@@ -19,6 +21,7 @@ from ..treebank.text import (
     read_sentence_lines,
 )
 from . import inputs
+from .language import foreign_language
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -37,6 +40,7 @@ class Settings:
     keep_heads: bool
     confidence: bool
     gpu_id: int = -1
+    checks_language: bool = False
 
 
 class Job(NamedTuple):
@@ -49,6 +53,7 @@ class Result(NamedTuple):
     sentences: list[str]
     is_from_text: bool  # then they have no sent_id yet
     skipped: list[InputError]
+    warning: str | None = None  # that the text is in another language
 
 
 class Worker:
@@ -56,6 +61,7 @@ class Worker:
         self._settings = settings
         self._zone = ExitStack()
         self._done = 0
+        self._checked_paths: set[str] = set()
 
     @cached_property
     def nlp(self) -> "Language":
@@ -83,9 +89,20 @@ class Worker:
             on_invalid=skipped.append if self._settings.skip_invalid else None,
         )
         parsed = annotator.annotate(job.items, job.path, by_line=job.input_format == "lines")
-        if isinstance(job.items[0], Sentence):
-            return Result(list(map(str, parsed)), False, skipped)
-        return Result([str(sentence).partition("\n")[2] for sentence in parsed], True, skipped)
+        is_from_text = isinstance(job.items[0], Passage)
+        sentences = [str(one).partition("\n")[2] if is_from_text else str(one) for one in parsed]
+        return Result(sentences, is_from_text, skipped, self._language_warning(job))
+
+    def _language_warning(self, job: Job) -> str | None:
+        if not self._settings.checks_language or job.path in self._checked_paths:
+            return None
+        self._checked_paths.add(job.path)
+        if (found := foreign_language(self.nlp, job.items)) is None:
+            return None
+        return (
+            f"{source_name(job.path)}:{job.items[0].line}: warning: this looks like the language "
+            f"{found!r}, but the pipeline is for {self.nlp.lang!r}; see `arcparse models`"
+        )
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -114,8 +131,11 @@ def read_jobs(path: str, input_format: str, on_invalid: OnInvalid | None) -> Ite
 
 def to_conllu(results: Iterable[Result], on_invalid: OnInvalid | None) -> Iterator[bytes]:
     """Each sentence. Those from text are numbered here, through all the jobs."""
-    number = 0
-    for sentences, is_from_text, skipped in results:
+    number, has_warned = 0, False
+    for sentences, is_from_text, skipped, warning in results:
+        if warning and not has_warned:
+            print(warning, file=sys.stderr)
+            has_warned = True
         for error in skipped:
             if on_invalid:
                 on_invalid(error)

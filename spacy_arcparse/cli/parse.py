@@ -43,6 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.keep_heads,
         arguments.confidence,
         arguments.gpu_id,
+        checks_language=True,
     )
     skipped = inputs.Skipped(arguments.skip_invalid)
     work = (

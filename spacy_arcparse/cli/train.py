@@ -32,6 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="treebanks whose sentences are dropped from the parses, as the dev split's are",
     )
     parser.add_argument(
+        "--start-from",
+        metavar="MODEL_DIR",
+        help="begin with the weights of this pipeline, which was trained on the same labels",
+    )
+    parser.add_argument(
         "--processes",
         type=inputs.positive,
         default=1,
@@ -52,6 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
     from spacy.training.initialize import init_nlp
     from spacy.util import load_config, resolve_dot_names
 
+    from ..training.checkpoint import take_weights
     from ..training.corpus import ConlluCorpus
     from ..training.loop import Teacher, train
     from ..training.teacher import read_teacher_runs
@@ -59,11 +65,14 @@ def run(arguments: argparse.Namespace) -> None:
     for path in filter(None, [arguments.config, arguments.parses, *arguments.held_out]):
         Path(path).stat()  # a missing file is told before any slow work
     inputs.use_gpu(arguments.gpu_id)
+    start = arguments.start_from and inputs.load_pipeline(arguments.start_from)
     try:
         config = load_config(arguments.config, parse_config_overrides(arguments.overrides))
         nlp = init_nlp(config, use_gpu=arguments.gpu_id)
     except ConfigValidationError as error:
         raise InputError(f"{arguments.config}: {str(error).strip()}") from None
+    if start:
+        take_weights(nlp, start, arguments.start_from)
     teacher = None
     if arguments.parses:
         settings = nlp.config.interpolate()

@@ -19,6 +19,9 @@ UNSURE_BOUNDARIES = "arcparse_unsure_boundaries"
 IS_TRAINING_TEXT = "arcparse_is_training_text"
 # A key in `Example.reference.user_data`: it was composed, so it is no evidence of spellings.
 IS_VARIANT = "arcparse_is_variant"
+# A key in `Example.predicted.user_data`: the name of its treebank, where training has several.
+TREEBANK = "arcparse_treebank"
+ANY_LANGUAGE = "xx"  # also the name of the treebank that has universal labels alone
 
 
 class AlignedExample(NamedTuple):

@@ -5,11 +5,19 @@ from functools import wraps
 from typing import Any
 
 from spacy import registry
-from thinc.api import Model
+from thinc.api import Model, deserialize_attr, serialize_attr
 
 from .vectors import Encoder
 
 _Build = Callable[..., Encoder]
+
+
+class _Config(dict[str, Any]):
+    """It is no part of a model's bytes, so the same weights can be loaded with other settings."""
+
+
+serialize_attr.register(_Config, lambda *_: b"")
+deserialize_attr.register(_Config, lambda config, *_: config)
 
 
 def encoder_architecture(name: str) -> Callable[[_Build], _Build]:
@@ -21,7 +29,7 @@ def encoder_architecture(name: str) -> Callable[[_Build], _Build]:
         def build_and_remember(*arguments: Any, **settings: Any) -> Encoder:
             encoder = build(*arguments, **settings)
             named = dict(zip(build.__code__.co_varnames, arguments, strict=False)) | settings
-            encoder.attrs["config"] = {"@architectures": name, **named}
+            encoder.attrs["config"] = _Config({"@architectures": name, **named})
             return encoder
 
         return registry.architectures(name)(build_and_remember)

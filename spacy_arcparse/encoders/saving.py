@@ -69,7 +69,7 @@ def _describe(link: EncoderLink, pipe: TrainablePipe, nlp: Language | None) -> _
     if holder is not pipe:
         return _SavedLink(name)
     encoder = link.component.model
-    return _SavedLink(name, encoder.attrs["config"], encoder.to_bytes())
+    return _SavedLink(name, dict(encoder.attrs["config"]), encoder.to_bytes())
 
 
 def _link_held_by(nlp: Language, holder: str) -> EncoderLink | None:

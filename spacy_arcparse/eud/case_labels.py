@@ -16,7 +16,7 @@ from .tree import Arc, Slot, Tree
 RELATION = "{rel}"
 CASE = "{case}"
 WORD = "{word}"
-_SPELLINGS = ("{marker}", WORD, "{pair}")
+SPELLINGS = ("{marker}", WORD, "{pair}")
 _MARKING_RELATIONS = frozenset({"case", "mark", "cc"})
 # What the UD validator allows in a label.
 _LEGAL_MARKER = regex.compile(r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(_[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)*")
@@ -61,7 +61,7 @@ def to_label(slot: Slot, dependent: int, tree: Tree, lexicon: Lexicon) -> str:
                 part = word.deprel
             elif part == CASE:
                 part = word.case if _LEGAL_CASE.fullmatch(word.case) else ""
-            elif part in _SPELLINGS:
+            elif part in SPELLINGS:
                 part = _spell(_marker_words(part, slot.markers[pointer], tree), tree, lexicon)
                 part = part if _LEGAL_MARKER.fullmatch(part) else ""
             parts.append(part)
@@ -73,7 +73,7 @@ def to_label(slot: Slot, dependent: int, tree: Tree, lexicon: Lexicon) -> str:
 def pointers_used(template: str) -> tuple[bool, bool]:
     """Whether the template needs its first and its second marker."""
     steps = template.split(">")
-    marked = [any(spelling in step for spelling in _SPELLINGS) for step in steps]
+    marked = [any(spelling in step for spelling in SPELLINGS) for step in steps]
     return marked[-1], len(steps) > 1 and marked[0]
 
 
@@ -95,7 +95,7 @@ def learn_lexicon(sentences: Iterable[tuple[Tree, list[Arc]]]) -> dict[str, str]
             if found := _find_marker(marker, arc.dependent, tree, {}):
                 spelled[_forms(_marker_words(*found, tree), tree)][marker] += 1
             elif len(markers) == 1:
-                words = _marker_words(_SPELLINGS[0], markers[0], tree)
+                words = _marker_words(SPELLINGS[0], markers[0], tree)
                 unexplained.append((_forms(words, tree), marker))
     known = {marker for counts in spelled.values() for marker in counts}
     for forms, marker in unexplained:
@@ -114,7 +114,7 @@ def _find_marker(
 ) -> tuple[str, int] | None:
     if _LEGAL_MARKER.fullmatch(marker):
         for word in _candidates(dependent, tree):
-            for spelling in _SPELLINGS:
+            for spelling in SPELLINGS:
                 if _spell(_marker_words(spelling, word, tree), tree, lexicon) == marker:
                     return spelling, word
     return None

@@ -1,5 +1,7 @@
 """The small network above a frozen transformer: a mix of its layers under a residual BiLSTM."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -23,8 +25,9 @@ class FrozenEncoder(nn.Module):
         dropout: float,
         adapter_rank: int,
         adapted_layers: int,
+        treebanks: Sequence[str] = (),
     ) -> None:
-        """`transformer` has the fields of TransformerSizes."""
+        """`transformer` has the fields of TransformerSizes. Each of `treebanks` gets a vector."""
         super().__init__()
         sizes, self.dropout = TransformerSizes(*transformer), dropout
         self.adapters = Adapters(
@@ -35,14 +38,23 @@ class FrozenEncoder(nn.Module):
         if self.hashes:
             nn.init.normal_(self.hashes.weight, std=0.1)
         self.project = nn.Linear(sizes.width + _HASH_WIDTH * bool(hash_rows), width)
+        self.treebanks = nn.Embedding(len(treebanks), width) if treebanks else None
+        if self.treebanks:
+            nn.init.normal_(self.treebanks.weight, std=0.2)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.lstms = nn.ModuleList(BiLSTM(n_in=width, n_out=width) for _ in range(depth))
 
-    def forward(self, by_layer: Tensor, hashes: Tensor | None, layout: Layout) -> Tensor:
-        """by_layer [words, mixed layers, its width], hashes [words, parts] -> [words, width]."""
+    def forward(
+        self, by_layer: Tensor, hashes: Tensor | None, treebanks: Tensor, layout: Layout
+    ) -> Tensor:
+        """by_layer [words, mixed layers, its width], hashes [words, parts], treebanks [words] ->
+        [words, width]."""
         dropout = self.dropout if self.training else 0.0
         inputs = nn.functional.dropout(self.shares.softmax(dim=0) @ by_layer, dropout / 2)
         if self.hashes is not None and hashes is not None:
             spelling = self.hashes(hashes % self.hashes.num_embeddings)
             inputs = torch.cat([inputs, nn.functional.dropout1d(spelling, dropout)], dim=1)
-        return residual_lstms(self.project(inputs), self.norms, self.lstms, layout, dropout)
+        words = self.project(inputs)
+        if self.treebanks is not None:
+            words = words + self.treebanks(treebanks)
+        return residual_lstms(words, self.norms, self.lstms, layout, dropout)

@@ -90,6 +90,10 @@ class HeadPipe(TrainablePipe):
         """Add the examples' new labels to a trained pipe. Their Docs hold its predictions."""
         raise NotImplementedError
 
+    def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
+        """Keep to the labels of one of the treebanks that it knows, given all its examples."""
+        raise NotImplementedError
+
     def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
         raise NotImplementedError
 

@@ -10,7 +10,13 @@ from ..errors import InputError
 DEFAULT = "en"
 _FOLDER = Path(__file__).parent
 _CATALOGUE = tomllib.loads((_FOLDER / "catalogue.toml").read_text(encoding="utf-8"))
-NAMES = tuple(_CATALOGUE["pipelines"])
+# One network serves many languages. It is stored as `xx`, and each language as an overlay on that.
+MULTILINGUAL = _FOLDER / "multilingual"
+_ENTRIES = _CATALOGUE["pipelines"] | {
+    name: _CATALOGUE["multilingual"] | entry
+    for name, entry in json.loads((MULTILINGUAL / "languages.json").read_bytes()).items()
+}
+NAMES = tuple(_ENTRIES)
 
 
 class Pipeline(NamedTuple):
@@ -29,29 +35,55 @@ def pipelines() -> list[Pipeline]:
 
 
 def folder_of(name: str) -> Path:
+    """A pipeline's folder, or that of the pipeline that its overlay lies on."""
     if name not in NAMES:
-        raise InputError(f"there is no pipeline {name!r}; the names are: {', '.join(NAMES)}")
-    return _FOLDER / name
+        raise InputError(why_unknown(name))
+    return _FOLDER / _ENTRIES[name].get("folder", name)
+
+
+def overlay_of(name: str) -> Path | None:
+    return None if folder_of(name).name == name else MULTILINGUAL / f"{name}.zip"
+
+
+def why_unknown(name: str) -> str:
+    """With the way out, if the name is a language's code."""
+    if (language := _language_name(name)) is None:
+        return f"there is no pipeline {name!r}; the names are: {', '.join(NAMES)}"
+    if own := [other for other in NAMES if _language_name(other) == language]:
+        return f"the {language} pipeline is named {own[0]!r}"
+    return (
+        f"there is no {language} pipeline; 'xx' parses many other languages, and `arcparse adapt "
+        "--model xx` fits it to one"
+    )
 
 
 def model_card(name: str) -> Path:
-    return _FOLDER / _CATALOGUE["pipelines"][name]["card"]
+    return _FOLDER / _ENTRIES[name]["card"]
 
 
 def transformer_licence(name: str) -> str | None:
     return _CATALOGUE["transformers"].get(name, {}).get("licence")
 
 
+def _language_name(code: str) -> str | None:
+    """`no` is Norwegian Bokmål here, as in Universal Dependencies."""
+    from iso639 import Language, LanguageNotFoundError  # slow to import
+
+    try:
+        return Language.match("nb" if code == "no" else code).name
+    except LanguageNotFoundError:
+        return None
+
+
 def _describe(name: str) -> Pipeline:
-    entry, folder = _CATALOGUE["pipelines"][name], folder_of(name)
+    entry, folder, overlay = _ENTRIES[name], folder_of(name), overlay_of(name)
     meta = json.loads((folder / "meta.json").read_bytes())
     transformer = _CATALOGUE["transformers"].get(entry.get("transformer"), {})
+    files = [file for file in folder.rglob("*") if file.is_file()] + [overlay] * bool(overlay)
     return Pipeline(
         name=name,
-        language=meta["lang"],
-        size=round(
-            sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6, 1
-        ),
+        language=name if overlay else meta["lang"],
+        size=round(sum(file.stat().st_size for file in files if file) / 1e6, 1),
         download=transformer.get("download", 0),
         licence=meta["license"],
         scores=dict(entry["scores"]),

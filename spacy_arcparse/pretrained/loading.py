@@ -8,12 +8,19 @@ from spacy.language import Language
 from thinc.api import Model
 
 from ..encoders.frozen.shim import FrozenShim, frozen_shims
-from .catalogue import DEFAULT, folder_of
+from .catalogue import DEFAULT, folder_of, overlay_of
+from .overlays import assembled
 
 
 def load(name: str = DEFAULT, **settings: Any) -> Language:
     """One of `pipelines()`, by default the fast English one. `spacy.load`'s keywords follow."""
-    return load_ready(folder_of(name), **settings)
+    folder, overlay = folder_of(name), overlay_of(name)
+    if overlay is None:
+        return load_ready(folder, **settings)
+    with assembled(folder, overlay) as whole:
+        nlp = load_ready(whole, **settings)
+    nlp._path = None  # the folder is gone
+    return nlp
 
 
 def load_ready(source: str | Path, **settings: Any) -> Language:

@@ -11,6 +11,7 @@ from ..pipeline.base import HeadPipe
 from .calibration import reads_gold_upos
 from .corpus import create_conllu_corpus
 from .loop import train
+from .specialization import IS_UNIVERSAL
 
 # A smaller treebank is repeated, so that an epoch is worth some steps.
 _LEAST_WORDS = 4000
@@ -21,7 +22,7 @@ _EPSILON = 1e-4
 _GROUPS = {
     "pretrained": ("^(embeddings|encoder|transformer|layers)[.]", 0.05),
     "relations": ("label_scorer[.]3|^relations[.]", 50),
-    "tags": ("^(weight|bias)$", 5),
+    "tags": ("^(weight|bias|parts[.]weight)$", 5),
 }
 
 
@@ -33,6 +34,8 @@ def adapt(nlp: Language, treebank: Path, output: Path, epochs: int, learn_rate: 
     corpus = create_conllu_corpus(treebank, gold_sentences=True, gold_upos=reads_gold_upos(nlp))
     corpus.check_heads(corpus.read(nlp))
     examples = list(corpus(nlp))
+    if nlp.meta.pop(IS_UNIVERSAL, False):
+        nlp.tokenizer.initialize(lambda: examples, nlp=nlp)
     guesses = nlp.pipe(example.predicted.copy() for example in examples)
     tried = [
         Example(guess, example.reference) for guess, example in zip(guesses, examples, strict=True)

@@ -61,3 +61,19 @@ class Checkpoint:
     def _layer_ids(self) -> list[int]:
         """The optimizer knows layers by IDs that differ from one process to the next."""
         return [part.id for layer in layers_of(self.nlp) for part in (layer, *layer.shims)]
+
+
+def take_weights(nlp: Language, trained: Language, source: str) -> None:
+    """Copy the weights of our networks. Those that `trained` lacks, such as adapters, stay new."""
+    ours, theirs = (
+        [shim for layer in layers_of(pipeline) for shim in layer.shims]
+        for pipeline in (nlp, trained)
+    )
+    labels = [pipeline.pipe_labels for pipeline in (nlp, trained)]
+    try:
+        if labels[0] != labels[1]:
+            raise ValueError
+        for shim, other in zip(ours, theirs, strict=True):
+            shim._model.load_state_dict(other._model.state_dict(), strict=False)
+    except (ValueError, RuntimeError):
+        raise InputError(f"{source}: it has other pipes, sizes or labels than this run") from None

@@ -1,7 +1,7 @@
 """Training straight from CoNLL-U."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,13 +9,14 @@ from spacy import registry
 from spacy.attrs import POS, SENT_START
 from spacy.language import Language
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from ..doc.examples import IS_TRAINING_TEXT, IS_VARIANT
 from ..doc.from_treebank import sentences_to_doc, words_to_doc
 from ..errors import InputError
 from ..treebank.reader import read_sentences
 from ..treebank.sentence import Sentence
-from .variants import VARIANT, Composer, laid_out
+from .variants import VARIANT, Composer, Run, laid_out
 
 
 @registry.readers("spacy_arcparse.ConlluCorpus.v1")
@@ -61,7 +62,9 @@ class ConlluCorpus:
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         if self._cached is None or self._cached[0] is not nlp:
-            self._cached = nlp, [self._example(nlp, run) for run in self.runs(self.read(nlp))]
+            given = {"gold_sentences": self.gold_sentences, "gold_upos": self.gold_upos}
+            runs = self.runs(self.read(nlp))
+            self._cached = nlp, [make_example(nlp.vocab, run, **given) for run in runs]
         return iter(self._cached[1])
 
     def read(self, nlp: Language) -> list[Sentence]:
@@ -92,33 +95,60 @@ class ConlluCorpus:
             first = sentences[0]
             raise first.error(first.rows[0], "no word has a HEAD, so there is nothing to learn")
 
-    def runs(self, sentences: list[Sentence]) -> list[list[Sentence]]:
+    def runs(self, sentences: list[Sentence]) -> list[Run]:
         """The sentences of each Doc."""
-        rng = random.Random(0)
-        runs: list[list[Sentence]] = []
-        repeats = -(-self.min_words // sum(len(sentence.words) for sentence in sentences))
-        room = 0
-        for sentence in sentences * max(repeats, 1):
-            if not room or any(
-                line.startswith(("# newpar", "# newdoc")) for line in sentence.comments
-            ):
-                runs.append([])
-                room = rng.randint(1, self.max_sentences)
-            runs[-1].append(sentence)
-            room -= 1
-        if not self.variants:
-            return runs
-        words = sum(len(sentence.words) for run in runs for sentence in run)
-        composed = Composer(runs, rng).compose(self.variants * words)
-        return [laid_out(run, rng) for run in runs] + composed
+        rng, repeats = random.Random(0), max(-(-self.min_words // count_words(sentences)), 1)
+        runs = cut_runs(sentences * repeats, self.max_sentences, rng)
+        return with_variants(runs, self.variants, rng)
 
-    def _example(self, nlp: Language, run: list[Sentence]) -> Example:
-        reference = sentences_to_doc(nlp.vocab, run, exact=False)
-        if run[0].source == VARIANT:
-            reference.user_data[IS_VARIANT] = True
-        predicted, _ = words_to_doc(nlp.vocab, run)
-        predicted.user_data[IS_TRAINING_TEXT] = True
-        for attribute, is_given in ((SENT_START, self.gold_sentences), (POS, self.gold_upos)):
-            if is_given:
-                predicted.from_array([attribute], reference.to_array([attribute]))
-        return Example(predicted, reference)
+
+def count_words(sentences: Iterable[Sentence]) -> int:
+    return sum(len(sentence.words) for sentence in sentences)
+
+
+def cut_runs(sentences: Iterable[Sentence], max_sentences: int, rng: random.Random) -> list[Run]:
+    """Runs of random length, each within a paragraph."""
+    runs: list[Run] = []
+    room = 0
+    for sentence in sentences:
+        if not room or any(line.startswith(("# newpar", "# newdoc")) for line in sentence.comments):
+            runs.append([])
+            room = rng.randint(1, max_sentences)
+        runs[-1].append(sentence)
+        room -= 1
+    return runs
+
+
+def sample_runs(
+    sentences: list[Sentence], words: float, max_sentences: int, rng: random.Random
+) -> list[Run]:
+    """Runs of about this many words in all. No sentence comes again until all have come."""
+    sample: list[Run] = []
+    while words > 0:
+        runs = cut_runs(sentences, max_sentences, rng)
+        for run in rng.sample(runs, len(runs)):
+            if words > 0:
+                sample.append(run)
+                words -= count_words(run)
+    return sample
+
+
+def with_variants(runs: list[Run], share: float, rng: random.Random) -> list[Run]:
+    if not share:
+        return runs
+    composed = Composer(runs, rng).compose(share * sum(map(count_words, runs)))
+    return [laid_out(run, rng) for run in runs] + composed
+
+
+def make_example(
+    vocab: Vocab, run: Run, *, gold_sentences: bool = False, gold_upos: bool = False
+) -> Example:
+    reference = sentences_to_doc(vocab, run, exact=False)
+    if run[0].source == VARIANT:
+        reference.user_data[IS_VARIANT] = True
+    predicted, _ = words_to_doc(vocab, run)
+    predicted.user_data[IS_TRAINING_TEXT] = True
+    for attribute, is_given in ((SENT_START, gold_sentences), (POS, gold_upos)):
+        if is_given:
+            predicted.from_array([attribute], reference.to_array([attribute]))
+    return Example(predicted, reference)

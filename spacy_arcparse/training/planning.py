@@ -11,10 +11,13 @@ from spacy.util import resolve_dot_names
 from thinc.api import Config
 from wasabi import Printer
 
+from ..doc.examples import ANY_LANGUAGE, TREEBANK
+from ..doc.storage import EDGES, entries
 from ..encoders.sharing import size_listeners
 from ..errors import InputError
 from ..treebank.sentence import BLANK, Sentence
-from .corpus import ConlluCorpus
+from .corpus import ConlluCorpus, count_words
+from .mixture import TreebankMixture
 
 # By factory, the columns that a pipe learns from.
 _COLUMNS = {"treebank_tagger": ("lemma", "upos", "xpos", "feats"), "eud_tree_splitter": ("deps",)}
@@ -50,10 +53,12 @@ def set_steps(nlp: Language, steps: int) -> None:
 def _fit(nlp: Language, config: Config) -> None:
     training = config["training"]
     train, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
-    if not isinstance(train, ConlluCorpus):
-        plan_steps(nlp, (range(len(example)) for example in train(nlp)))
-        return
     try:
+        if isinstance(train, TreebankMixture):
+            _fit_to_mixture(nlp, train, dev)
+        if not isinstance(train, ConlluCorpus):
+            plan_steps(nlp, (range(len(example)) for example in train(nlp)))
+            return
         sentences = _read(train, nlp)
         if isinstance(dev, ConlluCorpus):
             _read(dev, nlp)
@@ -61,9 +66,17 @@ def _fit(nlp: Language, config: Config) -> None:
     except InputError as error:
         sys.exit(str(error))  # `spacy train` would show a traceback
     _leave_out_pipes(nlp, sentences)
-    plan_steps(
-        nlp, [range(sum(len(sentence.words) for sentence in run)) for run in train.runs(sentences)]
-    )
+    plan_steps(nlp, [range(count_words(run)) for run in train.runs(sentences)])
+
+
+def _fit_to_mixture(nlp: Language, train: TreebankMixture, dev: Callable) -> None:
+    """An encoder sees too few examples at its start to learn the treebanks' names itself."""
+    dev(nlp)  # a fault in it is told now
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, Tok2Vec):
+            pipe.model.attrs[TREEBANK] = [ANY_LANGUAGE, *train.names()]
+    if not any(entries(example.reference, EDGES) for example in train(nlp)):
+        _leave_out(nlp, "eud_tree_splitter")
 
 
 def _read(corpus: ConlluCorpus, nlp: Language) -> list[Sentence]:
@@ -76,15 +89,19 @@ def _read(corpus: ConlluCorpus, nlp: Language) -> list[Sentence]:
 
 
 def _leave_out_pipes(nlp: Language, sentences: list[Sentence]) -> None:
-    for name in nlp.pipe_names:
-        columns = _COLUMNS.get(nlp.pipe_factories[name], ())
+    for factory, columns in _COLUMNS.items():
         words = (word for sentence in sentences for word in sentence.words)
-        if columns and all(getattr(word, column) == BLANK for word in words for column in columns):
-            missing = " or ".join(columns).upper()
-            Printer().warn(f"The treebank has no {missing}, so {name} is left out of the pipeline")
-            for score in nlp.get_pipe_meta(name).default_score_weights or ():
-                nlp.config["training"]["score_weights"][score] = None
-            nlp.remove_pipe(name)
+        if all(getattr(word, column) == BLANK for word in words for column in columns):
+            _leave_out(nlp, factory)
+
+
+def _leave_out(nlp: Language, factory: str) -> None:
+    for name in [name for name in nlp.pipe_names if nlp.pipe_factories[name] == factory]:
+        missing = " or ".join(_COLUMNS[factory]).upper()
+        Printer().warn(f"The treebank has no {missing}, so {name} is left out of the pipeline")
+        for score in nlp.get_pipe_meta(name).default_score_weights or ():
+            nlp.config["training"]["score_weights"][score] = None
+        nlp.remove_pipe(name)
 
 
 def plan_steps(nlp: Language, docs: Iterable[range]) -> None:

@@ -84,7 +84,9 @@ class Comparison:
             "Sentences": Counts().add(gold.sentence_spans, system.sentence_spans),
             "Words": self._agreeing(self.to_gold, lambda *_: True),
             "UPOS": self._agreeing(self.to_gold, lambda a, b: a.upos == b.upos),
-            "UFeats": self._agreeing(self.to_gold, lambda a, b: _features(a) == _features(b)),
+            "UFeats": self._agreeing(
+                self.to_gold, lambda a, b: universal_features(a) == universal_features(b)
+            ),
             "Lemmas": self._agreeing(self.to_gold, lambda a, b: a.lemma in (BLANK, b.lemma)),
             "UAS": self._agreeing(attached, lambda *_: True),
             "LAS": self._agreeing(attached, same_relation),
@@ -159,5 +161,5 @@ def _arcs(analysis: Analysis) -> list[tuple[int, Arc]]:
     return [(index, arc) for index, sentence in sentences for arc in collapse(sentence.graph())]
 
 
-def _features(row: Row) -> list[str]:
+def universal_features(row: Row) -> list[str]:
     return sorted(f for f in row.feats.split("|") if f.partition("=")[0] in _UNIVERSAL_FEATURES)

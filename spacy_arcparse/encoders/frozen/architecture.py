@@ -1,6 +1,7 @@
 """The frozen transformer and its small network as a spaCy tok2vec layer."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,12 +14,12 @@ from thinc.api import Model
 from torch import Tensor
 
 from ...arrays import Indices
-from ...doc.examples import IS_TRAINING_TEXT
+from ...doc.examples import ANY_LANGUAGE, IS_TRAINING_TEXT, TREEBANK
 from ...doc.words import Words
 from ...errors import PipelineError
 from ...nn.frozen_encoder import FrozenEncoder
 from ...nn.layout import Layout
-from ...runtime.precision import training_dtype
+from ...runtime.precision import autocast, training_dtype
 from ...runtime.shim import read_shim
 from ...runtime.tensors import as_indices, device_of
 from ..inputs import hashed_parts
@@ -35,6 +36,7 @@ class _Settings(NamedTuple):
     layers: list[int]
     trains_adapters: bool
     mixed_precision: bool
+    treebank: str
 
 
 @encoder_architecture("spacy_arcparse.FrozenTransformerEncoder.v1")
@@ -50,11 +52,13 @@ def build_frozen_transformer_encoder(
     adapted_layers: int = 6,
     adapters_from: str | None = None,
     mixed_precision: bool = False,
+    treebank: str = ANY_LANGUAGE,
 ) -> Encoder:
     """A BiLSTM reads a mix of these `layers` of the transformer. Those above them are left out.
 
-    With `adapter_rank`, adapters in the top `adapted_layers` are trained too, in bfloat16 with
-    `mixed_precision`, or else taken as they are from the pipeline in the folder `adapters_from`.
+    With `adapter_rank`, adapters in the top `adapted_layers` are trained too, or else taken as
+    they are from the pipeline in the folder `adapters_from`. `mixed_precision` trains in bfloat16.
+    A network that has learned several treebanks reads a text as one of this `treebank`.
     """
     trains_adapters = bool(adapter_rank) and not adapters_from
     if not layers or min(layers) < 1:
@@ -63,8 +67,6 @@ def build_frozen_transformer_encoder(
         raise ValueError(f"adapted_layers must be from 1 to {max(layers)}, not {adapted_layers}.")
     if adapters_from and not adapter_rank:
         raise ValueError("adapters_from needs the adapter_rank that they were trained with.")
-    if mixed_precision and not trains_adapters:
-        raise ValueError("mixed_precision is for training adapters, and none are trained here.")
     make_module = partial(
         FrozenEncoder,
         mixed_layers=len(layers),
@@ -75,7 +77,7 @@ def build_frozen_transformer_encoder(
         adapter_rank=adapter_rank,
         adapted_layers=adapted_layers,
     )
-    settings = _Settings(list(layers), trains_adapters, mixed_precision)
+    settings = _Settings(list(layers), trains_adapters, mixed_precision, treebank)
     return Model(
         "arcparse_frozen_encoder",
         partial(encode_docs, partial(_prepare, settings)),
@@ -90,7 +92,7 @@ def _initialize(
 ) -> None:
     shim, source = model.shims[0], read_source(wanted)
     shim.cfg = {"transformer": source.identity._asdict()}
-    shim.build(transformer=list(source.sizes))
+    shim.build(transformer=list(source.sizes), treebanks=model.attrs.pop(TREEBANK, []))
     if adapters_from:
         _take_adapters(shim, Path(adapters_from, "tok2vec", "model"))
 
@@ -131,14 +133,26 @@ def _prepare(
         by_layer = partial(_frozen_vectors, shim, settings.layers, is_training_text)
     pieces = Pieces(transformer.tokenizer, words.forms, len(transformer.positions))
     hashes = hashed_parts(words.forms) if module.hashes else np.zeros((len(words.forms), 0))
+    treebanks = _treebank_ids(docs, shim.sizes.get("treebanks", []), settings.treebank)[words.rows]
 
     def encode(chosen: Indices, lengths: list[int]) -> Tensor:
         types = words.types[chosen]
         vectors = by_layer(pieces.windows(types, lengths)).to(device).float()
         vectors = vectors.view(len(chosen), len(settings.layers), -1)
-        return module(vectors, as_indices(hashes[types], device), Layout(lengths, device))
+        ids = as_indices(hashes[types], device), as_indices(treebanks[chosen], device)
+        with autocast(device) if is_train and settings.mixed_precision else nullcontext():
+            return module(vectors, *ids, Layout(lengths, device))
 
     return Reader(encode, device, pieces.costs(words.types), pieces.limit, pieces.margin)
+
+
+def _treebank_ids(docs: Sequence[Doc], known: list[str], default: str) -> Indices:
+    """[tokens]. In training, each Doc names its own treebank."""
+    known = known or [ANY_LANGUAGE]
+    names = [doc.user_data.get(TREEBANK, default) if known[1:] else default for doc in docs]
+    for name in set(names) - set(known):
+        raise PipelineError(f"The encoder knows no treebank {name!r}, only: {', '.join(known)}.")
+    return np.repeat(list(map(known.index, names)), list(map(len, docs)))
 
 
 def _frozen_vectors(

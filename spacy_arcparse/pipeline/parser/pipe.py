@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ...arrays import Indices
 from ...doc import storage
-from ...doc.examples import AlignedExample, align, original_references
+from ...doc.examples import ANY_LANGUAGE, AlignedExample, align, original_references
 from ...doc.noun_chunks import offer_ud_noun_chunks, ud_noun_chunks
 from ...doc.tokens import Tokens
 from ...doc.trees import ROOT, UNSPECIFIED, to_spacy_label, write_trees
@@ -102,9 +102,9 @@ class ArcParser(HeadPipe):
             raise ValueError(f"boundary_threshold lies between 0 and 1, not {boundary_threshold}.")
         self._boundary_threshold = boundary_threshold
         self._word_limit = _MAX_SECOND_ORDER_WORDS if second_order else MAX_SENTENCE_WORDS
-        self._set_cfg(
-            labels=[ROOT, UNSPECIFIED], untrained_labels=[], boundaries_seen=0, copulas=[]
-        )
+        # Foreign labels are those of the other treebanks that the network has learned.
+        no_labels: dict[str, list[str]] = {"untrained_labels": [], "foreign_labels": []}
+        self._set_cfg(labels=[ROOT, UNSPECIFIED], boundaries_seen=0, copulas=[], **no_labels)
 
     @property
     def name(self) -> str:
@@ -119,7 +119,8 @@ class ArcParser(HeadPipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self._labels.plain)
+        foreign = set(self.cfg["foreign_labels"])
+        return tuple(label for label in self._labels.plain if label not in foreign)
 
     @property
     def label_data(self) -> list[str]:
@@ -129,7 +130,10 @@ class ArcParser(HeadPipe):
         """A trained parser does not predict the label until an update has shown it."""
         if not isinstance(label, str) or not label:
             raise ValueError(f"A label is a string that is not empty, not {label!r}.")
-        if (label := to_spacy_label(label)) in self._labels.ids:
+        if (label := to_spacy_label(label)) in self.cfg["foreign_labels"]:
+            self._admit({label})
+            return 1
+        if label in self._labels.ids:
             return 0
         self._set_cfg(
             labels=[*self._labels.names, label],
@@ -141,13 +145,23 @@ class ArcParser(HeadPipe):
 
     def extend_labels(self, examples: Sequence[Example]) -> None:
         known = self._labels.names
-        new = sorted(self._labels_of(examples) - set(known))
+        self._admit(shown := self._labels_of(examples))
+        new = sorted(shown - set(known))
         self._set_cfg(labels=known + new)
         if copulas := self.cfg["copulas"]:
             found = learn_copulas(example.reference for example in examples)
             self._set_cfg(copulas=sorted({*copulas, *found}))
         like = likest(new, known, confusions(examples, attrgetter("dep_")))
         shim_of(self.model).grow(like, **self._sizes())
+
+    def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
+        own = {ROOT, UNSPECIFIED, *self._labels_of(examples)}
+        if treebank == ANY_LANGUAGE:  # a sample may lack a rare relation
+            own |= {label for label in self._labels.names if ":" not in label}
+        self._set_cfg(
+            foreign_labels=[label for label in self._labels.names if label not in own],
+            copulas=learn_copulas(example.reference for example in examples),
+        )
 
     def initialize(
         self,
@@ -168,7 +182,7 @@ class ArcParser(HeadPipe):
             )
         names = known + sorted(found - set(known))
         self._set_cfg(labels=names, untrained_labels=[], boundaries_seen=0, calibration={})
-        self._set_cfg(copulas=learn_copulas(original_references(get_examples())))
+        self._set_cfg(foreign_labels=[], copulas=learn_copulas(original_references(get_examples())))
         self._initialize_model(get_examples, nlp)
 
     @collector_paused()
@@ -269,6 +283,10 @@ class ArcParser(HeadPipe):
             if len(tree.heads) <= self._word_limit:
                 yield made_projective(tree, with_marks=self._pseudo_projective) if lifts else tree
 
+    def _admit(self, labels: set[str]) -> None:
+        foreign = self.cfg["foreign_labels"]
+        self._set_cfg(foreign_labels=[label for label in foreign if label not in labels])
+
     def _labels_of(self, examples: Iterable[Example]) -> set[str]:
         # From the references alone, so that no label is lost to a misalignment.
         references = (Example(example.reference, example.reference) for example in examples)
@@ -284,8 +302,9 @@ class ArcParser(HeadPipe):
                 trees.append(tree)
                 starts.append((example.predicted, int(tree.rows[0]) - first))
         self.cfg["boundaries_seen"] += sum(int(gap.is_boundary.sum()) for gap in gaps)
-        if untrained := self.cfg["untrained_labels"]:
-            shown = {label for tree in trees for label in tree.labels}
+        if self._labels.untrained:
+            untrained = self.cfg["untrained_labels"]
+            self._admit(shown := {label for tree in trees for label in tree.labels})
             self._set_cfg(untrained_labels=[label for label in untrained if label not in shown])
         loss, guesses = tree_loss(batch, trees, self._labels, self._decoding)
         for number, guess in guesses.items():
@@ -294,7 +313,8 @@ class ArcParser(HeadPipe):
         return loss + boundary_loss(batch, gaps)
 
     def _read_cfg(self) -> None:
-        self._labels = LabelSet(self.cfg["labels"], self.cfg["untrained_labels"])
+        barred = self.cfg["untrained_labels"] + self.cfg["foreign_labels"]
+        self._labels = LabelSet(self.cfg["labels"], barred)
         for label in self.labels:
             self.vocab.strings.add(label)
 

@@ -19,6 +19,7 @@ from ...doc.trees import read_trees
 from ...errors import InputError, PipelineError
 from ...eud.case_labels import to_label
 from ...eud.known_labels import labels_in, with_known_labels
+from ...eud.templates import CARRIED_OVER, parts_in, with_parts
 from ...eud.tree import TREES, Arc, Slot, Tree
 from ...runtime.collector import collector_paused
 from ...runtime.shim import shim_of
@@ -102,6 +103,19 @@ class EudTreeSplitter(HeadPipe):
             relations[tree] = templates + new
             self._set_cfg(tags=known | {"relations": list(relations), "lexicon": lexicon})
             shim_of(self.model).grow(likest(new, templates, Counter()), **self._sizes())
+
+    def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
+        """Each relation stays a class, but loses the parts that the treebank's labels lack."""
+        own = self._split.learn(graphs := reference_graphs(examples))
+        if graphs:
+            parts = parts_in(template for templates in own["relations"] for template in templates)
+        else:
+            deprels = {token.dep_ for example in examples for token in example.reference}
+            parts = parts_in(deprels) | CARRIED_OVER
+        tags = self.cfg["tags"]
+        relations = [[with_parts(old, parts) for old in of_tree] for of_tree in tags["relations"]]
+        tags = tags | {"relations": relations, "lexicon": own["lexicon"]}
+        self._set_cfg(tags=tags, known_labels=labels_in(graphs))
 
     @collector_paused()
     def predict(self, docs: Iterable[Doc]) -> _Labelled | None:

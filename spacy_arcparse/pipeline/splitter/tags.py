@@ -19,9 +19,13 @@ from ..head import Chunk
 
 
 class TagSet:
+    """A tag may stand several times, as other treebanks' do in a narrowed pipe. Its first place
+    then gets the probability of all."""
+
     def __init__(self, tags: Sequence[str]) -> None:
         self.tags = list(tags)
-        self.ids = {tag: index for index, tag in enumerate(tags)}
+        self.ids = {tag: index for index, tag in reversed(list(enumerate(tags)))}
+        self._first_places = self.indices(tags) if len(self.ids) < len(tags) else None
 
     def __len__(self) -> int:
         return len(self.tags)
@@ -31,12 +35,22 @@ class TagSet:
 
     def loss(self, logits: Tensor, gold: Iterable[str]) -> Tensor:
         """logits [items, tags]. A gold tag that the set lacks gives no loss."""
+        if self._first_places is not None:
+            logits = (self._merged(logits) + 1e-30).log()
         return cross_entropy(logits, as_indices(self.indices(gold), logits.device))
 
     def decode(self, logits: Tensor) -> tuple[list[str], list[float]]:
         """[items, tags] -> the best tag of each item, and its probability."""
-        best, probabilities = best_with_probability(logits)
+        best, probabilities = _best(self._merged(logits))
         return [self.tags[index] for index in best], probabilities
+
+    def _merged(self, logits: Tensor) -> Tensor:
+        """[items, tags] -> probabilities [items, tags]."""
+        probabilities = logits.softmax(dim=1)
+        if self._first_places is None:
+            return probabilities
+        places = as_indices(self._first_places, logits.device)
+        return probabilities.new_zeros(logits.shape).index_add(1, places, probabilities)
 
 
 class _Deprels(TagSet):
@@ -99,5 +113,9 @@ def bracket_tags(slots: dict[int, Slot], tree: Tree) -> list[str]:
 
 
 def best_with_probability(logits: Tensor) -> tuple[list[Any], list[Any]]:
-    probabilities = logits.softmax(dim=-1).numpy(force=True)
-    return probabilities.argmax(axis=-1).tolist(), probabilities.max(axis=-1).tolist()
+    return _best(logits.softmax(dim=-1))
+
+
+def _best(probabilities: Tensor) -> tuple[list[Any], list[Any]]:
+    values = probabilities.numpy(force=True)
+    return values.argmax(axis=-1).tolist(), values.max(axis=-1).tolist()

@@ -1,5 +1,7 @@
 """Choosing one whole tag for each word, within what is known of it already."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -12,23 +14,40 @@ from .tags import Columns
 _BLOCK_WORDS = 256  # their logits stay in the processor's cache
 
 
-def tag_loss(batch: Encoded, rows: Indices, gold: Columns, tags: Columns) -> Tensor:
+class Group(NamedTuple):
+    """The words of a batch that choose from the same tags."""
+
+    rows: Indices
+    known: Columns  # [words, column]: the gold columns, or those that are given
+    among: Indices | None  # None for all of the pipe's tags
+
+
+def tag_loss(batch: Encoded, group: Group, tags: Columns) -> Tensor:
     """Minus the log probability of the tags that agree with the gold columns."""
-    logits = batch.module(batch.select(rows))
-    return (logits.logsumexp(dim=1) - _narrow(logits, gold, tags).logsumexp(dim=1)).sum()
+    logits, offered = _score(batch, group.rows, group.among, tags)
+    return (logits.logsumexp(dim=1) - _narrow(logits, group.known, offered).logsumexp(dim=1)).sum()
 
 
 @torch.inference_mode()
-def best_tags(batch: Encoded, rows: Indices, given: Columns, tags: Columns) -> Indices:
+def best_tags(batch: Encoded, group: Group, tags: Columns) -> Indices:
     """[words], into `tags`."""
-    chosen = np.empty_like(rows)
-    for start in range(0, len(rows), _BLOCK_WORDS):
+    chosen = np.empty_like(group.rows)
+    for start in range(0, len(group.rows), _BLOCK_WORDS):
         block = slice(start, start + _BLOCK_WORDS)
-        logits = batch.module(batch.select(rows[block]))
-        if given[block].any():
-            logits = _narrow(logits, given[block], tags)
+        logits, offered = _score(batch, group.rows[block], group.among, tags)
+        if group.known[block].any():
+            logits = _narrow(logits, group.known[block], offered)
         chosen[block] = logits.numpy(force=True).argmax(axis=1)
-    return chosen
+    return chosen if group.among is None else group.among[chosen]
+
+
+def _score(
+    batch: Encoded, rows: Indices, among: Indices | None, tags: Columns
+) -> tuple[Tensor, Columns]:
+    """Logits [words, offered tags], and those tags."""
+    if among is None:
+        return batch.module(batch.select(rows)), tags
+    return batch.module(batch.select(rows), batch.indices(among)), tags[among]
 
 
 def _narrow(logits: Tensor, known: Columns, tags: Columns) -> Tensor:

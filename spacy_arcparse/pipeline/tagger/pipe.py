@@ -1,6 +1,7 @@
 """The `treebank_tagger` pipe: UPOS, XPOS, features and lemmas in one pass."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from spacy.vocab import Vocab
 from torch import Tensor
 
 from ...arrays import Indices, slices
-from ...doc.examples import UNALIGNED, align, original_references
+from ...doc.examples import ANY_LANGUAGE, TREEBANK, UNALIGNED, align, original_references
 from ...doc.features import add_features
 from ...doc.multiword import form_of
 from ...doc.words import Words
@@ -27,13 +28,15 @@ from ...words.v1.lemmas import SuffixLemmatizer
 from ..base import GetExamples, HeadPipe, Scorer, first_rows
 from ..head import Encoded, Head
 from ..new_labels import confusions, likest
-from .choosing import best_tags, tag_loss
+from .choosing import Group, best_tags, tag_loss
+from .parts import index_parts, learn_parts
 from .quotes import fill_in_quote_tags, learn_quote_tags
 from .tags import COLUMNS, Columns, Tag, fullest, to_columns
 
 # It is kept packed among the model's attributes, since `cfg` is stored as plain JSON.
 _LEMMATIZER = "lemmatizer"
 _SPACE_XPOS = "_SP"
+_MOST_UNIVERSAL_TAGS = 2000  # all treebanks together have many that occur once
 _SPACE_COLUMNS = (POS_IDS["SPACE"], get_string_id(_SPACE_XPOS), 0)
 
 
@@ -47,7 +50,7 @@ class TreebankTagger(HeadPipe):
 
     def __init__(self, nlp: Language, model: Head, name: str, *, scorer: Scorer | None) -> None:
         super().__init__(nlp, model, name, scorer)
-        self._set_cfg(tags=[], lemma_rules={}, quote_tags={})
+        self._set_cfg(tags=[], lemma_rules={}, quote_tags={}, parts=[], treebanks={})
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -62,24 +65,42 @@ class TreebankTagger(HeadPipe):
     ) -> None:
         """`word_list` is a file or "spacy-lookups-data". Lemmas are checked against it."""
         validate_get_examples(get_examples, "TreebankTagger.initialize")
-        references = [example.reference for example in get_examples()]
-        tags = fullest(_gold_tags(references))
-        texts = _gold_lemmas(original_references(get_examples()))
-        if not texts and not any(map(any, tags)):
+        examples = list(get_examples())
+        self._learn_tags(examples)
+        # Lemmas belong to one treebank, and are learned when the pipe is narrowed to it.
+        self._learn_lemmas([] if self.cfg["treebanks"] else examples, word_list)
+        if not self._lemmatizer and not any(map(any, self._tags)):
             raise InputError("the training data has no tags, features or lemmas for the tagger")
-        self._set_cfg(tags=list(map(list, tags)), quote_tags=learn_quote_tags(references))
-        words = read_word_list(word_list, self.vocab.lang)
-        self._set_lemmatizer(Lemmatizer.learn(texts, words) if texts else None)
         self._initialize_model(get_examples, nlp)
+
+    def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
+        self._learn_lemmas(examples)
+        among, shim = self.cfg["treebanks"][treebank], shim_of(self.model)
+        used = sorted({part for tag in among for part in shim.sizes["parts"][tag]})
+        weights = shim.module(is_train=False).state_dict()
+        self._set_cfg(
+            tags=[self.cfg["tags"][tag] for tag in among],
+            parts=[self.cfg["parts"][part] for part in used],
+            treebanks={},
+        )
+        shim.build(**shim.sizes | self._sizes()).load_state_dict(
+            {"parts.weight": weights["parts.weight"][used], "bias": weights["bias"][among]}
+        )
 
     def extend_labels(self, examples: Sequence[Example]) -> None:
         known, references = self._tags, [example.reference for example in examples]
-        new = [tag for tag in fullest(_gold_tags(references) | set(known)) if tag not in known]
+        counts = _count_tags(references)
+        new = [tag for tag in fullest({*counts, *known}) if tag not in known]
         self._set_cfg(tags=list(map(list, known + new)))
         if texts := _gold_lemmas(references):
             old = self._lemmatizer
             self._set_lemmatizer(old.amended(texts) if old else Lemmatizer.learn(texts, WordList()))
-        like = likest(new, known, confusions(examples, Tag.of))
+        like = []
+        if self._reads_parts:  # a new tag starts from the parts that it shares with old ones
+            parts = self.cfg["parts"]
+            self._set_cfg(parts=parts + sorted(learn_parts(counts) - set(parts)))
+        else:
+            like = likest(new, known, confusions(examples, Tag.of))
         shim_of(self.model).grow(like, **self._sizes())
 
     def predict(self, docs: Iterable[Doc]) -> _Tagged | None:
@@ -88,7 +109,10 @@ class TreebankTagger(HeadPipe):
         rows = batch.words.rows
         given = np.concatenate([doc.to_array(COLUMNS) for doc in batch.docs])[rows]
         fill_in_quote_tags(given, batch.words, self.cfg["quote_tags"])
-        return _Tagged(batch.words, best_tags(batch, rows, given, self._columns))
+        tags = np.empty_like(rows)
+        for group in self._groups(batch, rows, given):
+            tags[rows.searchsorted(group.rows)] = best_tags(batch, group, self._columns)
+        return _Tagged(batch.words, tags)
 
     def set_annotations(self, docs: Iterable[Doc], scores: _Tagged | None) -> None:
         if scores is None:
@@ -124,11 +148,56 @@ class TreebankTagger(HeadPipe):
             words = aligned.words[aligned.to_gold[aligned.words] != UNALIGNED]
             rows.append(words + first)
             gold.append(example.reference.to_array(COLUMNS)[aligned.to_gold[words]])
-        return tag_loss(batch, np.concatenate(rows), np.concatenate(gold), self._columns)
+        groups = self._groups(batch, np.concatenate(rows), np.concatenate(gold))
+        losses = (tag_loss(batch, group, self._columns) for group in groups)
+        return sum(losses, batch.vectors.new_zeros(()))
+
+    def _groups(self, batch: Encoded, rows: Indices, known: Columns) -> Iterator[Group]:
+        """A word chooses from the tags of its Doc's treebank, if the pipe has several."""
+        if not self._by_treebank:
+            yield Group(rows, known, None)
+            return
+        names = [doc.user_data.get(TREEBANK, ANY_LANGUAGE) for doc in batch.docs]
+        of_rows = np.repeat(names, list(map(len, batch.docs)))[rows]
+        for name in sorted(set(of_rows)):
+            is_member = of_rows == name
+            yield Group(rows[is_member], known[is_member], self._by_treebank.get(name))
+
+    def _learn_tags(self, examples: Sequence[Example]) -> None:
+        references = defaultdict(list)
+        for example in examples:
+            references[example.predicted.user_data.get(TREEBANK, "")].append(example.reference)
+        if any(references) and not self._reads_parts:
+            raise InputError("for several treebanks, the tagger needs TagPartsClassifier.v1")
+        counts = {name: _count_tags(docs) for name, docs in references.items()}
+        if ANY_LANGUAGE in counts:
+            commonest = counts[ANY_LANGUAGE].most_common(_MOST_UNIVERSAL_TAGS)
+            counts[ANY_LANGUAGE] = Counter(dict(commonest))
+        by_treebank = {name: fullest(set(counts[name])) for name in counts}
+        tags = sorted(set().union(*by_treebank.values()))
+        places = {tag: place for place, tag in enumerate(tags)}
+        parts = set().union(*map(learn_parts, counts.values())) if self._reads_parts else ()
+        self._set_cfg(
+            tags=list(map(list, tags)),
+            parts=sorted(parts),
+            treebanks={name: list(map(places.get, by_treebank[name])) for name in counts if name},
+        )
+
+    def _learn_lemmas(self, examples: Sequence[Example], word_list: str | None = None) -> None:
+        """And the tags of quotes, which also need no network."""
+        self._set_cfg(quote_tags=learn_quote_tags(example.reference for example in examples))
+        texts = _gold_lemmas(original_references(examples))
+        words = read_word_list(word_list, self.vocab.lang)
+        self._set_lemmatizer(Lemmatizer.learn(texts, words) if texts else None)
+
+    @property
+    def _reads_parts(self) -> bool:
+        return self.model.attrs.get("reads_parts", False)
 
     def _read_cfg(self) -> None:
         self._tags = list(map(Tag._make, self.cfg["tags"]))
         self._columns = to_columns(self._tags)
+        self._by_treebank = {name: np.array(tags) for name, tags in self.cfg["treebanks"].items()}
         self._lemmatizer: Lemmatizer | SuffixLemmatizer | None = None
         if self.cfg["lemma_rules"]:
             self._lemmatizer = SuffixLemmatizer(self.cfg["lemma_rules"])
@@ -143,11 +212,15 @@ class TreebankTagger(HeadPipe):
         )
 
     def _sizes(self) -> dict[str, Any]:
-        return {"n_tags": len(self._tags)}
+        sizes: dict[str, Any] = {"n_tags": len(self._tags)}
+        if self._reads_parts:
+            parts = self.cfg["parts"]
+            sizes |= {"n_parts": len(parts), "parts": index_parts(self._tags, parts)}
+        return sizes
 
 
-def _gold_tags(references: Iterable[Doc]) -> set[Tag]:
-    return {Tag.of(token) for doc in references for token in doc if not token.text.isspace()}
+def _count_tags(references: Iterable[Doc]) -> Counter[Tag]:
+    return Counter(Tag.of(token) for doc in references for token in doc if not token.text.isspace())
 
 
 def _gold_lemmas(references: Iterable[Doc]) -> list[GoldText]:

@@ -1,0 +1,31 @@
+"""Make a pipeline for each treebank that one network has learned, and `xx` for other languages."""
+
+import argparse
+from pathlib import Path
+
+from ..errors import InputError
+from . import inputs, outputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL_DIR")
+    parser.add_argument("treebanks", type=Path, metavar="TREEBANKS", help="as it was trained on")
+    parser.add_argument("output", type=Path, metavar="OUTPUT_DIR", help="it gets a folder for each")
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="default: all with a dev split")
+    parser.add_argument("--force", action="store_true", help="replace pipelines that are there")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    (arguments.model / "config.cfg").stat()  # a missing file is told before any slow work
+
+    from ..training.specialization import load_for, pipeline_names, specialize
+
+    names = pipeline_names(arguments.treebanks)
+    for name in set(arguments.only or ()) - set(names):
+        raise InputError(f"{arguments.treebanks / name}: there is no dev.conllu here")
+    for name in arguments.only or names:
+        with outputs.new_pipeline(arguments.output / name, arguments.force) as draft:
+            with inputs.loading(str(arguments.model)):
+                nlp = load_for(arguments.model, name)
+            specialize(nlp, arguments.treebanks, name, draft)
+        print(arguments.output / name)

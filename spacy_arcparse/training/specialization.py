@@ -1,0 +1,111 @@
+"""From a network that has learned several treebanks, a pipeline for each, and `xx` for others."""
+
+import json
+import random
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.util import load_config
+
+from ..doc.examples import ANY_LANGUAGE
+from ..errors import InputError
+from ..pipeline.base import HeadPipe
+from ..runtime.shim import shim_of
+from ..treebank.sentence import Sentence
+from ..treebank.universal import as_universal, subtypes_in
+from .calibration import calibrate
+from .compression import save_compressed
+from .corpus import count_words, cut_runs, make_example, sample_runs
+from .mixture import read_split, treebanks_in
+
+# A key in `nlp.meta`: the tokenizer belongs to no language yet, so `adapt` learns one.
+IS_UNIVERSAL = "is_universal"
+# A treebank's folder may have this file: its name, url, license and author, as spaCy lists sources.
+_SOURCE = "source.json"
+_UNIVERSAL_WORDS = {"train": 4000, "dev": 400}  # of each treebank
+_RUN_SENTENCES = 4
+
+
+def pipeline_names(treebanks: Path) -> list[str]:
+    """A treebank without a dev split has only helped to train the network."""
+    return [*treebanks_in(treebanks, "dev"), ANY_LANGUAGE]
+
+
+def specialize(nlp: Language, treebanks: Path, name: str, output: Path) -> None:
+    """Give the network one treebank's words, lemmas and labels. Calibrate, compress and save it."""
+    examples = [
+        make_example(nlp.vocab, run)
+        for run in cut_runs(_read(treebanks, name, "train"), _RUN_SENTENCES, random.Random(0))
+    ]
+    nlp.tokenizer.initialize(lambda: examples, nlp=nlp)
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, HeadPipe):
+            pipe.narrow(name, examples)
+    calibrate(nlp, _read(treebanks, name, "dev"), str(treebanks / name / "dev.conllu"))
+    _describe(nlp, treebanks, name)
+    save_compressed(nlp, output)
+
+
+def load_for(network: Path, name: str) -> Language:
+    """The network in the language of this treebank, with a tokenizer that has yet to learn."""
+    config = load_config(network / "config.cfg", interpolate=True)
+    if "TreebankMixture" not in config["corpora"]["train"]["@readers"]:
+        raise InputError("it was not trained on several treebanks")
+    encoder = config["components"]["tok2vec"]["model"]
+    overrides: dict[str, Any] = {
+        "nlp.lang": _language_of(name),
+        "nlp.tokenizer.@tokenizers": "spacy_arcparse.TreebankTokenizer.v2",
+        "components.tok2vec.model.treebank": name,
+        "components.tok2vec.model.mixed_precision": False,
+    }
+    if encoder["adapter_rank"]:  # so that `adapt` leaves them as they are, and shared
+        overrides["components.tok2vec.model.adapters_from"] = network.as_posix()
+    nlp = spacy.load(network, config=overrides, exclude=["tokenizer"])
+    if name not in shim_of(nlp.get_pipe("tok2vec").model).sizes["treebanks"]:
+        raise InputError(f"it did not learn the treebank {name!r}")
+    return nlp
+
+
+def _language_of(name: str) -> str:
+    """The part before any underscore, or `xx` if spaCy has no such language."""
+    try:
+        return spacy.util.get_lang_class(name.partition("_")[0]).lang
+    except ImportError:
+        return ANY_LANGUAGE
+
+
+def _read(treebanks: Path, name: str, split: str) -> list[Sentence]:
+    if name != ANY_LANGUAGE:
+        return read_split(treebanks / name, split)
+    return [
+        sentence
+        for other in treebanks_in(treebanks, split)
+        for sentence in _universal_sample(read_split(treebanks / other, split), split)
+    ]
+
+
+def _universal_sample(sentences: list[Sentence], split: str) -> list[Sentence]:
+    """Without lemmas and graphs, and of sentences whose words are tokens without spaces. All
+    else would teach the habits of one language."""
+    subtypes = subtypes_in(sentences)
+    plain = [s for s in sentences if not any(row.is_range or " " in row.form for row in s.rows)]
+    runs = sample_runs(plain, min(count_words(plain), _UNIVERSAL_WORDS[split]), 1, random.Random(0))
+    universal = [as_universal(sentence, subtypes) for [sentence] in runs]
+    columns = "upos", "feats", "head", "deprel", "misc"
+    return [sentence.only(*columns) for sentence in universal]
+
+
+def _describe(nlp: Language, treebanks: Path, name: str) -> None:
+    """The network derives from all the treebanks, and so comes under all their licences."""
+    sources = [json.loads(path.read_bytes()) for path in sorted(treebanks.glob(f"*/{_SOURCE}"))]
+    nlp.meta.pop("performance", None)  # it is that of all treebanks together
+    nlp.meta |= {
+        "lang": nlp.lang,
+        "name": "arcparse" + name.removeprefix(name.partition("_")[0]),
+        "version": "0.1.0",
+        "license": " AND ".join(sorted({source["license"] for source in sources})),
+        "sources": sources,
+        IS_UNIVERSAL: name == ANY_LANGUAGE,
+    }
