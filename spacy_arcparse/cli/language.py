@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 _WORDS = regex.compile(r"(?<![\w@#/.-])\p{L}[\p{L}\p{M}]*(?![\w@/-]|\.\w)")  # not in an address
-_SAMPLE_WORDS, _LEAST_LETTERS = 400, 15
+_SAMPLE_WORDS = 400
+_LEAST_LETTERS = 10  # in words without a capital, since names may come from any language
 # With this share of the language's stop words, the identifier is not loaded, which takes a second.
 _STOP_WORD_SHARE = 0.4
 # In log probability for each root of the sample's bytes, as the identifier scales its own scores.
@@ -25,7 +26,8 @@ def foreign_language(nlp: "Language", items: Iterable[Sentence | Passage]) -> st
     """The code of the language that the items start in, if that is surely not the pipeline's."""
     words = list(islice((w for item in items for w in _WORDS.findall(_text(item))), _SAMPLE_WORDS))
     stop_words = sum(word.lower() in nlp.Defaults.stop_words for word in words)
-    if len("".join(words)) < _LEAST_LETTERS or stop_words >= _STOP_WORD_SHARE * len(words):
+    letters = sum(len(word) for word in words if not word[0].isupper())
+    if letters < _LEAST_LETTERS or stop_words >= _STOP_WORD_SHARE * len(words):
         return None
 
     import py3langid

@@ -100,12 +100,13 @@ def _universal_sample(sentences: list[Sentence], split: str) -> list[Sentence]:
 def _describe(nlp: Language, treebanks: Path, name: str) -> None:
     """The network derives from all the treebanks, and so comes under all their licences."""
     sources = [json.loads(path.read_bytes()) for path in sorted(treebanks.glob(f"*/{_SOURCE}"))]
+    licences = {part for source in sources for part in source["license"].split(" AND ")}
     nlp.meta.pop("performance", None)  # it is that of all treebanks together
     nlp.meta |= {
         "lang": nlp.lang,
         "name": "arcparse" + name.removeprefix(name.partition("_")[0]),
         "version": "0.1.0",
-        "license": " AND ".join(sorted({source["license"] for source in sources})),
+        "license": " AND ".join(sorted(licences)),
         "sources": sources,
         IS_UNIVERSAL: name == ANY_LANGUAGE,
     }
