@@ -35,9 +35,11 @@ class TransformerLayer(nn.Module):
 
     def _attend(self, packed: Tensor) -> Tensor:
         """One window's queries, keys and values [pieces, 3 * width] -> [pieces, width]."""
-        parts = packed.view(1, len(packed), 3, self.attention_heads, -1)
+        parts = packed.float().view(1, len(packed), 3, self.attention_heads, -1)
         query, key, value = parts.permute(2, 0, 3, 1, 4)  # each [1, attention head, piece, part]
-        attended = nn.functional.scaled_dot_product_attention(query, key, value)
+        # In bfloat16 a kernel would be compiled for each length, which doubles the time.
+        with torch.autocast(packed.device.type, enabled=False):
+            attended = nn.functional.scaled_dot_product_attention(query, key, value)
         return attended[0].transpose(0, 1).flatten(1)
 
 
