@@ -41,6 +41,8 @@ def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list
         raise InputError("the pipeline has neither arc_parser nor eud_tree_splitter")
     for pipe in pipes:
         pipe.cfg["calibration"] = {}
+        if isinstance(pipe, EudTreeSplitter) and not any(gold.has_graph for gold in sentences):
+            continue
         found = outcomes(nlp, sentences, source)
         names = ("head", "dep") if isinstance(pipe, ArcParser) else ("basic", "further")
         pipe.cfg["calibration"] = {

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 # The kinds, by what follows the word.
-TITLE = "title"  # a name: never the end of a sentence
+TITLE = "title"  # a name or an example: never the end of a sentence
 REFERENCE = "reference"  # a number; without one it may be an ordinary word, as "art" is
 ANY = "any"  # anything, also the end of a sentence
 
@@ -28,7 +28,39 @@ _BY_LANGUAGE = {
             pkg pkwy plc proc qt qty rd resp seq soc sp spp sq sr ssp st subsp supp tbsp trans tsp
             univ var wk wks wt yd yds yr yrs mon tue tues thu thur thurs fri
         """,
-    }
+    },
+    "da": {TITLE: "Dr Hr Prof bl.a ca dvs f.eks fx hhv iflg inkl jf kl nr pga skt"},
+    "de": {
+        TITLE: "Dr Fr Hr Prof St bspw bzgl bzw ca d.h evtl exkl geb ggf inkl sog vgl z z.B zzgl",
+        REFERENCE: "abb abs art bd kap nr tab tel",
+        ANY: "etc jh mio mrd mwst str u.a usw uvm",
+    },
+    "el": {TITLE: "Αγ Δρ βλ δηλ κ π.χ σελ", ANY: "κ.ά κ.λπ κλπ κτλ μ.χ π.μ μ.μ"},
+    "es": {
+        TITLE: "Av Avda Dr Dra Dña EE Ing Lic Prof Sr Sra Sres Srta Sta aprox p.ej",
+        REFERENCE: "art cap fig núm p pág págs tel vol",
+        ANY: "UU EE.UU a.C d.C ej etc ud uds",
+    },
+    "fi": {TITLE: "esim ks ml mm ns prof ts vrt", ANY: "jne tms ym yms"},
+    "fr": {
+        TITLE: "Dr MM Mgr Mlle Mme Pr St Ste apr av cf env",
+        REFERENCE: "art chap fig p pp tél vol",
+        ANY: "etc",
+    },
+    "it": {
+        TITLE: "Avv Dott Dr Ing Prof Sig Sigg avv cfr dott ing on prof sig",
+        REFERENCE: "art cap fig n p pag tel vol",
+        ANY: "a.C d.C ecc es",
+    },
+    "nb": {TITLE: "Dr Prof bl.a ca dvs f.eks hhv iflg inkl jf kl nr pga", ANY: "m.m osv"},
+    "nl": {TITLE: "Dhr Dr Mevr Mr Prof bijv bv ca d.w.z dhr dr drs ir mevr mr o.a prof St"},
+    "pt": {
+        TITLE: "Av Dr Dra Eng Exma Exmo Prof Sr Sra Srta Sta aprox",
+        REFERENCE: "art cap fig p pág tel vol",
+        ANY: "a.C d.C etc",
+    },
+    "ro": {TITLE: "Dl Dna Dr Prof Sf Str dl dna dr prof str", REFERENCE: "alin art fig nr pag"},
+    "sv": {TITLE: "Dr Prof bl.a d.v.s dvs fr.o.m inkl kl p.g.a resp s.k t.ex t.o.m"},
 }
 
 

@@ -5,6 +5,8 @@ treebank contradicts it. Then the learned model decides, and takes the conventio
 """
 
 from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
 import regex
 
@@ -43,6 +45,7 @@ WHOLE = {
         rf"{_START}(?:[vV]\d+(?:[.]\d+)+|\d+(?:[.]\d+){{2,}})(?:-?(?:a|b|rc|alpha|beta)[.]?\d*\b)?"
     ),
     "decimal": r"\d+(?:[.]\d+|(?:,\d\d\d)+(?:[.]\d+)?)",
+    "Arabic decimal": r"\d+(?:[٫٬]\d+)+",
     "decimal comma": r"(?<![\d,])\d+,\d\d?(?![\d]|,\d)",
     "date": r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\w/-])",
     "short date": r"(?<![\w/-])\d\d?([/-])\d\d?\1(?:\d\d){1,2}(?![\w/-])",
@@ -72,25 +75,49 @@ APART = {
     "missing space": r"(?<=\p{Ll}{2})[.!?](?=\p{Lu}\p{Ll}|[IA]\b)|(?<=\p{L}{2})[,;](?=\p{L})",
     "emoji": _EMOJI,
 }
-_PATTERNS = {name: regex.compile(rule, regex.V1) for name, rule in (WHOLE | APART).items()}
+_FRENCH_CLITIC = (
+    r"(?i)(?<=\p{L})(?<!rendez|garde-à|chez)-(?:t-)?"
+    r"(?:je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|lui|leur|les?|la|y|en)"
+    r"(?=$|[^\p{L}-]|-(?:moi|toi|lui|leur|nous|en|y)\b)"
+)
+_ENDING_AFTER_COLON = r"(?<![\p{Ll}\p{Lu}\d])[\p{Lu}\d]+:\p{Ll}{1,5}\b"  # as in EU:s
+
+
+class _Rules(NamedTuple):
+    whole: dict[str, str]
+    apart: dict[str, str]
+
+
+# What is common in a language's text, and rare in its treebanks.
+_BY_LANGUAGE = {
+    "fi": _Rules({"ending after a colon": _ENDING_AFTER_COLON}, {}),
+    "fr": _Rules({"clitic": _FRENCH_CLITIC}, {"clitic": _FRENCH_CLITIC}),
+    "sv": _Rules({"ending after a colon": _ENDING_AFTER_COLON}, {}),
+}
 # Most chunks are a word in plain punctuation, which no convention is about.
 _PLAIN = regex.compile(r"""["']*\p{L}+(?:[-']\p{L}+)*[.,;:!?"']*""")
 
 
-def verdicts(chunk: str) -> dict[int, tuple[str, bool]]:
+def verdicts(chunk: str, language: str) -> dict[int, tuple[str, bool]]:
     """By offset in the chunk, the convention that speaks of it, and whether that cuts there."""
     found: dict[int, tuple[str, bool]] = {}
-    if _PLAIN.fullmatch(chunk):
-        return found
-    for name, start, end in _matches(chunk, APART):
+    whole, apart = _BY_LANGUAGE.get(language, ({}, {}))
+    if not _PLAIN.fullmatch(chunk):
+        whole, apart = WHOLE | whole, APART | apart
+    for name, start, end in _matches(chunk, apart):
         found[start] = found[end] = name, True
-    for name, start, end in reversed(list(_matches(chunk, WHOLE))):
+    for name, start, end in reversed(list(_matches(chunk, whole))):
         found |= dict.fromkeys(range(start + 1, end), (name, False))
         if name in ("address", "e-mail", "domain or file") and end < len(chunk):
             found[end] = f"end of {name}", True
     return found
 
 
-def _matches(chunk: str, names: dict[str, str]) -> Iterator[tuple[str, int, int]]:
-    for name in names:
-        yield from ((name, match.start(), match.end()) for match in _PATTERNS[name].finditer(chunk))
+def _matches(chunk: str, rules: dict[str, str]) -> Iterator[tuple[str, int, int]]:
+    for name, rule in rules.items():
+        yield from ((name, *match.span()) for match in _compiled(rule).finditer(chunk))
+
+
+@cache
+def _compiled(rule: str) -> regex.Pattern:
+    return regex.compile(rule, regex.V1)

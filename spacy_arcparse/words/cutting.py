@@ -23,6 +23,7 @@ _DIGITS = r"(?:\d(?![\p{M}\p{Grapheme_Cluster_Break=Extend}\u200d]))+"
 _ATOMS = regex.compile(rf"{_LETTERS}|{_DIGITS}|\X", regex.V1)
 _SCRIPTS = regex.compile(r"(\p{Han})|(\p{Hiragana})|(\p{Katakana}|ー)")
 _STEM = regex.compile(r"(?r)(?:(?<!\p{L})\p{L}{1,2}[.])*\p{L}+$")
+_DOTTED = regex.compile(r"(?<!\p{L})\p{L}++(?:[.]\p{L}++)+")
 _INITIALS = regex.compile(r"\p{Lu}|\p{L}(?:[.]\p{L})+")
 _LINKS = regex.compile(r"(?<=\w)[-/](?=\w)")
 _MOST_UNEVEN_SHARE = 0.05  # French has far more, in `dit-il`
@@ -56,6 +57,7 @@ class Cutter:
     """Untrained, it follows the conventions, and else cuts around each symbol but an apostrophe."""
 
     vocabulary: Vocabulary
+    language: str
     abbreviations: dict[str, str]
     model: Ranker = field(default_factory=Ranker)
     overruled: list[str] = field(default_factory=list)  # conventions that the treebank contradicts
@@ -115,7 +117,7 @@ class Cutter:
     def _junctions(self, chunk: str, ahead: str, vocabulary: Vocabulary) -> Iterator[_Junction]:
         if len(atoms := _ATOMS.findall(chunk)) == 1:
             return
-        verdicts = conventions.verdicts(chunk)
+        verdicts = self._inside_abbreviations(chunk) | conventions.verdicts(chunk, self.language)
         padded = ["", "", *(atom.lower() for atom in atoms), "", ""]
         shapes = ["", "", *map(_shape, atoms), "", ""]
         for place, offset in enumerate(accumulate(map(len, atoms[:-1]))):
@@ -134,6 +136,15 @@ class Cutter:
             if convention:
                 features.append(f"convention {convention}")
             yield _Junction(offset, features, convention, cuts)
+
+    def _inside_abbreviations(self, chunk: str) -> dict[int, tuple[str, bool]]:
+        """Verdicts against cutting a known one that has stops inside it, such as `bl.a.`."""
+        return {
+            offset: ("dotted abbreviation", False)
+            for match in _DOTTED.finditer(chunk)
+            if abbreviations.kind_of(match[0], self.abbreviations)
+            for offset in range(match.start() + 1, match.end())
+        }
 
     def _abbreviation(self, chunk: str, stop: int) -> str:
         """The kind of the word, with any stops inside it, that ends at this offset."""

@@ -32,7 +32,9 @@ class TokenModel:
     joiner: Joiner
 
     @classmethod
-    def learn(cls, texts: Sequence[_Text], abbreviations: dict[str, str]) -> "TokenModel":
+    def learn(
+        cls, texts: Sequence[_Text], language: str, abbreviations: dict[str, str]
+    ) -> "TokenModel":
         texts = [list(_cuttable(list(map(_normalized, text)))) for text in texts]
         size = len(texts) // _FOLDS + 1
         parts = [texts[start : start + size] for start in range(0, len(texts), size)]
@@ -40,7 +42,7 @@ class TokenModel:
             (_vocabulary([text for other in parts if other is not part for text in other]), part)
             for part in parts
         ]
-        cutter = Cutter(vocabulary := _vocabulary(texts), abbreviations)
+        cutter = Cutter(vocabulary := _vocabulary(texts), language, abbreviations)
         cutter.learn(
             (known, Counter(chunk for text in part for chunk in _chunks(text, cutter)))
             for known, part in folds
@@ -66,11 +68,12 @@ class TokenModel:
         }
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "TokenModel":
+    def from_dict(cls, stored: dict[str, Any], language: str) -> "TokenModel":
         return cls(
             vocabulary := Vocabulary(stored["vocabulary"]),
             Cutter(
                 vocabulary,
+                language,
                 stored["abbreviations"],
                 Ranker(stored["cuts"]),
                 stored["overruled"],

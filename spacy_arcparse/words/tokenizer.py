@@ -60,13 +60,13 @@ class TreebankTokenizer:
     prefix_search, suffix_search, infix_finditer = Setting(), Setting(), Setting()
 
     def __init__(self, nlp: Language) -> None:
-        self.vocab = nlp.vocab
+        self.vocab, self._language = nlp.vocab, nlp.lang
         self.habits = Tokenizer(nlp.vocab, rules={})
         special_cases = nlp.Defaults.tokenizer_exceptions or {}
         self._norms = norms_of(special_cases)
         self._clitic_norms = clitic_norms(self._norms)
         self._abbreviations = abbreviations(nlp.lang, special_cases)
-        self._model = TokenModel.learn([], self._abbreviations)
+        self._model = TokenModel.learn([], self._language, self._abbreviations)
         self._is_replaced = False
         self.forget_cuts()
 
@@ -107,7 +107,8 @@ class TreebankTokenizer:
     ) -> None:
         references = original_references(get_examples())
         texts = [gold_tokens(doc) for doc in references if not doc.has_unknown_spaces]
-        self._model, self._is_replaced = TokenModel.learn(texts, self._abbreviations), False
+        self._model = TokenModel.learn(texts, self._language, self._abbreviations)
+        self._is_replaced = False
         self.forget_cuts()
 
     def forget_cuts(self) -> None:
@@ -133,7 +134,7 @@ class TreebankTokenizer:
         self.habits = Tokenizer(self.vocab, rules={})
         self.habits.from_bytes(stored.get("habits", data), exclude=["vocab"])
         if not self._is_replaced:
-            self._model = TokenModel.from_dict(stored["model"])
+            self._model = TokenModel.from_dict(stored["model"], self._language)
         self.forget_cuts()
         return self
 

@@ -117,3 +117,22 @@ def test_decomposed_text_gets_the_same_analysis(nlp):
         return [(t.head.i, t.dep_, t.tag_, t.lemma_) for t in doc]
 
     assert analysis("NFD") == analysis("NFC")
+
+
+@pytest.mark.parametrize(
+    ("lang", "words"),
+    [
+        ("fr", "Avez|-vous rendez-vous|? Donne|-le|-moi|, viendra|-t-il"),
+        ("de", "Er kam u.a. mit Dr. Roth|, z.B. Montag inkl. Gepäck"),
+        ("nb", "Hun så bl.a. Oslo"),
+        ("sv", "EU:s 3:e möte"),
+        ("fa", "۳٫۵ کیلو"),
+    ],
+)
+def test_a_language_has_conventions_that_its_treebank_need_not_show(lang, words):
+    tokenizer = {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v2"}
+    nlp = spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
+    nlp.tokenizer.from_bytes(nlp.tokenizer.to_bytes())
+    found = [token.text for token in nlp(words.replace("|", ""))]
+    # Untrained, it cuts around any other hyphen.
+    assert found == words.replace("|", " ").replace("rendez-vous", "rendez - vous").split()
