@@ -115,7 +115,7 @@ def verdicts(chunk: str, language: str) -> dict[int, tuple[str, bool]]:
 
 def _matches(chunk: str, rules: dict[str, str]) -> Iterator[tuple[str, int, int]]:
     for name, rule in rules.items():
-        yield from ((name, *match.span()) for match in _compiled(rule).finditer(chunk))
+        yield from ((name, match.start(), match.end()) for match in _compiled(rule).finditer(chunk))
 
 
 @cache
