@@ -79,11 +79,13 @@ def _describe(name: str) -> Pipeline:
     entry, folder, overlay = _ENTRIES[name], folder_of(name), overlay_of(name)
     meta = json.loads((folder / "meta.json").read_bytes())
     transformer = _CATALOGUE["transformers"].get(entry.get("transformer"), {})
-    files = [file for file in folder.rglob("*") if file.is_file()] + [overlay] * bool(overlay)
+    files = [file for file in folder.rglob("*") if file.is_file()]
+    if overlay:
+        files.append(overlay)
     return Pipeline(
         name=name,
         language=name if overlay else meta["lang"],
-        size=round(sum(file.stat().st_size for file in files if file) / 1e6, 1),
+        size=round(sum(file.stat().st_size for file in files) / 1e6, 1),
         download=transformer.get("download", 0),
         licence=meta["license"],
         scores=dict(entry["scores"]),

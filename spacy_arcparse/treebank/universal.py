@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from ..eud.templates import parts_in
 from ..eud.tree import universal
 from .metrics import universal_features
 from .sentence import BLANK, Row, Sentence
@@ -32,5 +33,4 @@ def as_universal(sentence: Sentence, subtypes: Collection[str]) -> Sentence:
 
 
 def subtypes_in(sentences: Collection[Sentence]) -> set[str]:
-    deprels = {word.deprel for sentence in sentences for word in sentence.words}
-    return {part for deprel in deprels for part in deprel.split(":")[1:]}
+    return parts_in({word.deprel for sentence in sentences for word in sentence.words})
