@@ -149,3 +149,17 @@ def make_treebank_tagger(
     from spacy_arcparse.pipeline.tagger.pipe import TreebankTagger
 
     return TreebankTagger(nlp, model, name, scorer=scorer)
+
+
+@Language.factory(
+    "clearnlp_labels",
+    assigns=["token.head", "token.dep"],
+    requires=["token.is_sent_start"],
+    default_config={
+        "model": {"@architectures": "spacy_arcparse.ArcVectors.v1", "tok2vec": _UNSHARED_ENCODER},
+    },
+)
+def make_clearnlp_labels(nlp: Language, name: str, model: Model) -> TrainablePipe:
+    from spacy_arcparse.pipeline.clearnlp.pipe import ClearNlpLabels
+
+    return ClearNlpLabels(nlp, model, name)

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--start-from",
         metavar="MODEL_DIR",
-        help="begin with the weights of this pipeline, which was trained on the same labels",
+        help="begin with the weights of this pipeline; a pipe that has other labels starts afresh",
     )
     parser.add_argument(
         "--processes",
@@ -72,18 +72,20 @@ def run(arguments: argparse.Namespace) -> None:
     except ConfigValidationError as error:
         raise InputError(f"{arguments.config}: {str(error).strip()}") from None
     if start:
-        take_weights(nlp, start, arguments.start_from)
+        print("Starting from the weights of", *take_weights(nlp, start, arguments.start_from))
     teacher = None
     if arguments.parses:
         settings = nlp.config.interpolate()
-        [dev] = resolve_dot_names(settings, [settings["training"]["dev_corpus"]])
+        names = [settings["training"][key] for key in ("train_corpus", "dev_corpus")]
+        corpus, dev = resolve_dot_names(settings, names)
         if not isinstance(dev, ConlluCorpus):
             raise InputError(f"{arguments.config}: --parses needs a dev split in CoNLL-U")
         held_out = chain(
             dev.read(nlp), *(inputs.read_treebank(p, None) for p in arguments.held_out)
         )
-        runs, dropped = read_teacher_runs(arguments.parses, nlp.vocab, held_out)
+        runs, dropped = read_teacher_runs(arguments.parses, held_out)
         words = sum(map(len, runs))
         print(f"{words:,} words from the teacher; {dropped:,} held-out sentences dropped")
-        teacher = Teacher(runs, arguments.share or _DEFAULT_SHARE)
+        variants = corpus.variants / 2 if isinstance(corpus, ConlluCorpus) else 0.0
+        teacher = Teacher(runs, arguments.share or _DEFAULT_SHARE, variants)
     train(nlp, arguments.output, teacher, arguments.processes)

@@ -22,11 +22,13 @@ class ParserNetwork(nn.Module):
         n_labels: int,
         upos_width: int,
         n_layout: int = 0,
+        finds_sentences: bool = True,
     ) -> None:
         super().__init__()
         self.upos = nn.Embedding(UPOS_IDS, upos_width) if upos_width else None
         self.scorer = make_scorer(n_in=n_in + upos_width, n_labels=n_labels)
-        self.boundaries = classifier(2 * n_in, _BOUNDARY_WIDTH, 2, dropout=0.0)
+        if finds_sentences:
+            self.boundaries = classifier(2 * n_in, _BOUNDARY_WIDTH, 2, dropout=0.0)
         self.layout = nn.Linear(n_layout, _BOUNDARY_WIDTH, bias=False) if n_layout else None
         if self.layout is not None:
             nn.init.zeros_(self.layout.weight)  # a feature that training never shows says nothing

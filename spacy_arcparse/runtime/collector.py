@@ -1,4 +1,4 @@
-"""A pause of the garbage collector."""
+"""Less work for the garbage collector."""
 
 import gc
 import threading
@@ -21,3 +21,13 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         gc.enable()
+
+
+@contextmanager
+def existing_objects_spared() -> Iterator[None]:
+    """For long work beside many long-lived objects, which each full collection would walk."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()

@@ -8,6 +8,7 @@ from typing import Any
 import safetensors.torch
 import torch
 from spacy.language import Language
+from thinc.api import Model
 
 from ..errors import InputError
 from ..treebank.files import open_output
@@ -63,17 +64,29 @@ class Checkpoint:
         return [part.id for layer in layers_of(self.nlp) for part in (layer, *layer.shims)]
 
 
-def take_weights(nlp: Language, trained: Language, source: str) -> None:
-    """Copy the weights of our networks. Those that `trained` lacks, such as adapters, stay new."""
-    ours, theirs = (
-        [shim for layer in layers_of(pipeline) for shim in layer.shims]
-        for pipeline in (nlp, trained)
-    )
-    labels = [pipeline.pipe_labels for pipeline in (nlp, trained)]
+def take_weights(nlp: Language, trained: Language, source: str) -> list[str]:
+    """Copy the weights of the pipes that have the same name and labels, and return those names.
+
+    Layers that `trained` lacks, such as adapters, stay new, and those that `nlp` lacks are dropped.
+    """
+    labels, their_labels = nlp.pipe_labels, trained.pipe_labels
+    names = [
+        name
+        for name in nlp.pipe_names
+        if name in trained.pipe_names and labels.get(name) == their_labels.get(name)
+    ]
     try:
-        if labels[0] != labels[1]:
-            raise ValueError
-        for shim, other in zip(ours, theirs, strict=True):
-            shim._model.load_state_dict(other._model.state_dict(), strict=False)
+        for name in names:
+            for ours, theirs in zip(_modules(nlp, name), _modules(trained, name), strict=True):
+                ours.load_state_dict(theirs.state_dict(), strict=False)
     except (ValueError, RuntimeError):
-        raise InputError(f"{source}: it has other pipes, sizes or labels than this run") from None
+        raise InputError(f"{source}: its {name} has other sizes than this run's") from None
+    if not names:
+        raise InputError(f"{source}: it has no pipe with the name and labels of one of this run")
+    return names
+
+
+def _modules(nlp: Language, name: str) -> list[torch.nn.Module]:
+    model = getattr(nlp.get_pipe(name), "model", None)
+    layers = model.walk() if isinstance(model, Model) else ()
+    return [shim._model for layer in layers for shim in layer.shims]

@@ -111,7 +111,7 @@ def cut_runs(sentences: Iterable[Sentence], max_sentences: int, rng: random.Rand
     runs: list[Run] = []
     room = 0
     for sentence in sentences:
-        if not room or any(line.startswith(("# newpar", "# newdoc")) for line in sentence.comments):
+        if not room or sentence.starts_paragraph:
             runs.append([])
             room = rng.randint(1, max_sentences)
         runs[-1].append(sentence)

@@ -20,11 +20,12 @@ from spacy.training.loop import (
 from spacy.util import fix_random_seed, registry, resolve_dot_names
 
 from ..errors import InputError
+from ..runtime.collector import existing_objects_spared
 from .checkpoint import Checkpoint
 from .optimizer import AdamW
 from .parallel import check_shareable, share_steps
 from .planning import plan_steps, set_steps
-from .teacher import TeacherRun
+from .teacher import TeacherRun, teacher_examples
 
 _Item = TypeVar("_Item")
 _LOOP_SETTINGS = (
@@ -41,14 +42,17 @@ _LOOP_SETTINGS = (
 class Teacher(NamedTuple):
     runs: Sequence[TeacherRun]
     share: int  # its batches for each batch of the treebank
+    variants: float = 0.0  # the share of its runs that are shown in another case or style
 
 
 class _Step(NamedTuple):
     number: int
     epoch: int
-    batch: Sequence[Example | TeacherRun]
+    batch: Sequence[Any]  # of Examples, or of the teacher's runs
+    teacher: Teacher | None = None
 
 
+@existing_objects_spared()
 def train(nlp: Language, output: Path, teacher: Teacher | None = None, processes: int = 1) -> None:
     """Train an initialized pipeline. Its config's steps count the treebank's batches alone."""
     teacher = teacher or Teacher([], 0)
@@ -109,7 +113,7 @@ def _steps(examples: list[Example], teacher: Teacher, training: dict[str, Any]) 
     for epoch, batch in gold:
         yield _Step(next(numbers), epoch, batch)
         for _, batch in itertools.islice(parsed, teacher.share):
-            yield _Step(next(numbers), epoch, batch)
+            yield _Step(next(numbers), epoch, batch, teacher)
 
 
 def _batches(
@@ -129,9 +133,9 @@ def _batches(
 def _examples(nlp: Language, step: _Step, training: dict[str, Any]) -> list[Example]:
     # With a seed for each step, a resumed run equals an unbroken one.
     fix_random_seed(((training["seed"] or 0) << 24 ^ step.number) % 2**32)
-    return [
-        item.example(nlp.vocab) if isinstance(item, TeacherRun) else item for item in step.batch
-    ]
+    if step.teacher:
+        return teacher_examples(step.batch, nlp.vocab, step.teacher.variants)
+    return list(step.batch)
 
 
 def _learn(nlp: Language, training: dict[str, Any], step: _Step, is_ours: bool) -> None:

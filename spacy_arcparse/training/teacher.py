@@ -1,74 +1,90 @@
-"""A teacher's parses as training examples: their UPOS, heads and relations."""
+"""A teacher's parses as training examples."""
 
 import random
-import sys
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-from spacy.attrs import DEP, HEAD, POS
-from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..doc.examples import UNSURE_BOUNDARIES
-from ..doc.trees import to_spacy_label
+from ..doc.words import is_paragraph_break
 from ..errors import InputError
+from ..runtime.collector import collector_paused
+from ..treebank.editing import followed_by, spaces_after
 from ..treebank.reader import read_sentences
-from ..treebank.sentence import Sentence
+from ..treebank.sentence import BLANK, Row, Sentence
+from .corpus import make_example
+from .variants import laid_out, restyled
 
-_MAX_RUN_SENTENCES = 3
+_MAX_RUN_SENTENCES = 4
+# Graphs are slow to teach, and need fewer examples than trees do.
+_SHARE_WITH_GRAPHS = 0.25
 
 
-class _Parse(NamedTuple):
-    forms: list[str]
-    columns: NDArray[np.uint64]  # [words, 3], as `Doc.from_array` takes POS, HEAD and DEP
-
-
-@dataclass
+@dataclass(slots=True)
 class TeacherRun:
-    """A few sentences in a row. Their Docs are made when needed: millions would fill the memory."""
+    """A few sentences in a row, kept as text: millions of Docs would fill the memory."""
 
-    parses: Sequence[_Parse]
+    sentences: list[bytes]  # the rows of each
+    words: int
+    is_running_text: bool  # if not, the sentences may be shuffled, or cut by a simple splitter
 
     def __len__(self) -> int:
-        return sum(len(parse.forms) for parse in self.parses)
+        return self.words
 
-    def example(self, vocab: Vocab) -> Example:
-        words = [form for parse in self.parses for form in parse.forms]
-        # A sentence splitter has cut the text, and a student should not learn its mistakes.
-        reference = Doc(vocab, words=words, user_data={UNSURE_BOUNDARIES: True})
-        reference.from_array(
-            [POS, HEAD, DEP], np.concatenate([parse.columns for parse in self.parses])
-        )
-        return Example(Doc(vocab, words=words), reference)
+    def example(self, vocab: Vocab, *, with_graphs: bool = True, variants: float = 0.0) -> Example:
+        """`variants` is the chance of another case or style, as ConlluCorpus has them."""
+        run = [_unpacked(rows, with_graphs) for rows in self.sentences]
+        run[-1] = followed_by(run[-1], " ")
+        if variants:
+            rng = random.Random(random.random())
+            run = restyled(run, rng) if rng.random() < variants else laid_out(run, rng)
+        example = make_example(vocab, run)
+        if not self.is_running_text:
+            example.reference.user_data[UNSURE_BOUNDARIES] = True
+        return example
 
 
-def read_teacher_runs(
-    path: Path, vocab: Vocab, held_out: Iterable[Sentence]
-) -> tuple[list[TeacherRun], int]:
+def teacher_examples(runs: Sequence[TeacherRun], vocab: Vocab, variants: float) -> list[Example]:
+    """One batch. It differs from one epoch to the next, as the step's seed has it."""
+    with_graphs = random.random() < _SHARE_WITH_GRAPHS
+    return [run.example(vocab, with_graphs=with_graphs, variants=variants) for run in runs]
+
+
+@collector_paused()
+def read_teacher_runs(path: Path, held_out: Iterable[Sentence]) -> tuple[list[TeacherRun], int]:
     """The runs of a CoNLL-U file or folder, and how many sentences were dropped as held out."""
-    forbidden = set(map(_fingerprint, held_out))
-    parses, dropped = [], 0
+    forbidden, rng = set(map(_fingerprint, held_out)), random.Random(0)
+    runs: list[TeacherRun] = []
+    dropped = 0
     for file in sorted(path.rglob("*.conllu")) if path.is_dir() else [path]:
-        for sentence in read_sentences(file):
+        first, room, paragraphs = len(runs), 0, 0
+        for sentence, starts_paragraph in _with_paragraph_starts(read_sentences(file)):
+            paragraphs += starts_paragraph
             if _fingerprint(sentence) in forbidden:
-                dropped += 1
-            else:
-                parses.append(_compact(sentence, vocab))
-    if not parses:
+                dropped, room = dropped + 1, 0
+                continue
+            if starts_paragraph or not room:
+                runs.append(TeacherRun([], 0, is_running_text=False))
+                room = rng.randint(1, _MAX_RUN_SENTENCES)
+            runs[-1].sentences.append(_packed(sentence))
+            runs[-1].words += len(sentence.words)
+            room -= 1
+        for run in runs[first:]:
+            run.is_running_text = paragraphs > 0
+    if not runs:
         raise InputError(f"{path}: there is no parsed sentence to learn from")
-    rng = random.Random(0)
-    runs, start = [], 0
-    while start < len(parses):
-        end = start + rng.randint(1, _MAX_RUN_SENTENCES)
-        runs.append(TeacherRun(parses[start:end]))
-        start = end
     return runs, dropped
+
+
+def _with_paragraph_starts(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, bool]]:
+    after_blank_line = False
+    for sentence in sentences:
+        yield sentence, after_blank_line or sentence.starts_paragraph
+        has_spaces = any("SpacesAfter" in row.misc for row in sentence.rows)
+        after_blank_line = has_spaces and is_paragraph_break(spaces_after(sentence)[-1])
 
 
 def _fingerprint(sentence: Sentence) -> str:
@@ -77,14 +93,15 @@ def _fingerprint(sentence: Sentence) -> str:
     return "".join(filter(str.isalnum, text)) or text
 
 
-def _compact(sentence: Sentence, vocab: Vocab) -> _Parse:
-    tree = sentence.tree()
-    columns = [
-        (
-            POS_IDS.get(row.upos, 0),
-            (head - word if head else 0) % 2**64,
-            vocab.strings.add(to_spacy_label(row.deprel)),
-        )
-        for word, head, row in zip(tree.ids, tree.heads, sentence.words, strict=True)
-    ]
-    return _Parse([sys.intern(row.form) for row in sentence.words], np.array(columns, np.uint64))
+def _packed(sentence: Sentence) -> bytes:
+    if None in sentence.heads or any(word.deprel == BLANK for word in sentence.words):
+        sentence.tree()  # it names the word
+    return str(replace(sentence, comments=[])).rstrip("\n").encode()
+
+
+def _unpacked(packed: bytes, with_graph: bool) -> Sentence:
+    columns = [line.split("\t") for line in packed.decode().split("\n")]
+    if with_graph:
+        return Sentence([], list(map(Row._make, columns)))
+    rows = (Row(*before, BLANK, misc) for *before, _, misc in columns)
+    return Sentence([], [row for row in rows if not row.is_empty_node])

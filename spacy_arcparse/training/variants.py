@@ -35,6 +35,21 @@ def laid_out(run: Run, rng: random.Random) -> Run:
     return list(map(_with_curly_quotes, run)) if rng.random() < 0.3 else run
 
 
+def restyled(run: Run, rng: random.Random) -> Run:
+    """In another case, or without final stops. Every word that stays keeps its ID."""
+    styles: dict[Callable[[Run], Run], int] = {
+        _in_capitals: 1,
+        _in_lower_case: 4,
+        _as_headlines: 3,
+        _without_stops: 2,
+    }
+    [style] = rng.choices(list(styles), list(styles.values()))
+    if not all(map(_is_editable, run)):
+        return run
+    *earlier, last = style(run)
+    return [*earlier, without_final_stop(last) if rng.random() < 0.5 else last]
+
+
 class Composer:
     """Makes new runs of a treebank's sentences."""
 
@@ -74,7 +89,7 @@ class Composer:
         return without_final_stop(sentence) if self._rng.random() < 0.5 else sentence
 
     def _in_capitals(self) -> Run:
-        return [with_forms(sentence, lambda row: row.form.upper()) for sentence in self._run()[:2]]
+        return _in_capitals(self._run()[:2])
 
     def _headline(self) -> Run:
         headline = without_final_stop(self._rng.choice(self._items))
@@ -87,11 +102,11 @@ class Composer:
         return [with_forms(order, lambda row: row.form.lower()) if is_lower else order]
 
     def _in_lower_case(self) -> Run:
-        *earlier, last = (with_forms(s, lambda row: row.form.lower()) for s in self._run())
+        *earlier, last = _in_lower_case(self._run())
         return [*earlier, self._perhaps_without_stop(last)]
 
     def _without_stops(self) -> Run:
-        return [followed_by(without_final_stop(sentence), "\n") for sentence in self._run()]
+        return _without_stops(self._run())
 
     def _list(self) -> Run:
         rng = self._rng
@@ -129,6 +144,22 @@ class Composer:
 
 def _is_editable(sentence: Sentence) -> bool:
     return None not in sentence.heads and not any(row.is_empty_node for row in sentence.rows)
+
+
+def _in_capitals(run: Run) -> Run:
+    return [with_forms(sentence, lambda row: row.form.upper()) for sentence in run]
+
+
+def _in_lower_case(run: Run) -> Run:
+    return [with_forms(sentence, lambda row: row.form.lower()) for sentence in run]
+
+
+def _without_stops(run: Run) -> Run:
+    return [followed_by(without_final_stop(sentence), "\n") for sentence in run]
+
+
+def _as_headlines(run: Run) -> Run:
+    return list(map(_in_title_case, _without_stops(run)))
 
 
 def _punctuation(form: str, misc: str = BLANK) -> Row:

@@ -63,8 +63,14 @@ class Sentence:
     def has_graph(self) -> bool:
         return any(row.deps != BLANK for row in self.rows)
 
+    @property
+    def starts_paragraph(self) -> bool:
+        return any(line.startswith(("# newpar", "# newdoc")) for line in self.comments)
+
     def tokens(self) -> list[tuple[Row, list[Row]]]:
         """Each surface token with its words."""
+        if len(self.words) == len(self.rows):
+            return [(word, [word]) for word in self.words]
         tokens = []
         covered = 0
         for row in self.rows:

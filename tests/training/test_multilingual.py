@@ -205,7 +205,7 @@ def test_adapters_start_from_the_trained_network(built, treebanks, tiny_bert, ar
     before, after = (spacy.load(folder / "model-last") for folder in (built, tmp_path))
     assert tree_of(after(ENGLISH_TEXT)) == tree_of(before(ENGLISH_TEXT))
     result = arcparse(*arguments, *start, "--components.tok2vec.model.width", 16)
-    assert (result.code, "other pipes, sizes or labels" in result.err) == (1, True)
+    assert (result.code, "its tok2vec has other sizes" in result.err) == (1, True)
 
 
 def test_bad_input_is_told(built, treebanks, model_dir, arcparse, tmp_path):

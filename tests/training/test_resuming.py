@@ -89,7 +89,7 @@ def test_held_out_sentences_are_dropped_whatever_their_case(vocab, tmp_path):
         for own in sentences
     ]
     write_sentences(shouted, tmp_path / "parses.conllu")
-    runs, dropped = read_teacher_runs(tmp_path, vocab, sentences[2:])
+    runs, dropped = read_teacher_runs(tmp_path, sentences[2:])
     assert dropped == len(sentences) - 2
     references = [run.example(vocab).reference for run in runs]
     assert [token.dep_.lower() for doc in references for token in doc] == [

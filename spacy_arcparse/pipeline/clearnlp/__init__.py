@@ -1,0 +1,1 @@
+"""The `clearnlp_labels` pipe: the tree as the English pipelines of spaCy have it."""
