@@ -98,9 +98,10 @@ def keys(name: str, offsets: Iterable[int]) -> Iterator[tuple[str, str, int, Non
     return zip(repeat("._."), repeat(name), offsets, repeat(None))
 
 
-def forget(doc: Doc, name: str) -> None:
-    for offset in entries(doc, name):
-        doc.user_data.pop(key(name, offset), None)
+def forget(doc: Doc, *names: str) -> None:
+    for name in names:
+        for offset in entries(doc, name):
+            doc.user_data.pop(key(name, offset), None)
 
 
 class Stored:

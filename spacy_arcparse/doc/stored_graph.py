@@ -61,19 +61,6 @@ class PlacedGraph(NamedTuple):
     edges: list[PlacedEdge]  # in the order of CoNLL-U
 
 
-def store_word_edges(
-    doc: Doc, offsets: Sequence[int], arcs: Iterable[tuple[int, int, str, float | None]]
-) -> None:
-    """Store edges between the words that start at `offsets`. Each has the fields of an Arc."""
-    data = doc.user_data
-    for head, dependent, label, confidence in arcs:
-        offset = offsets[dependent - 1]
-        key = storage.key(EDGES, offset)
-        # A StoredEdge as a plain tuple, which the garbage collector soon stops looking at.
-        edge = (offsets[head - 1] - offset if head else None, 0, label, confidence)
-        data[key] = (*data[key], edge) if key in data else (edge,)
-
-
 def store_graph(
     doc: Doc,
     offsets: Sequence[int],

@@ -27,7 +27,7 @@ from .vectors import Encoder
 from .windows import Reader, encode_docs
 
 _WINDOW, _MARGIN = 192, 16
-_INT8_BATCH_COST = 8192  # it pads in smaller runs of its own
+_INT8_BATCH_COST, _INT8_PADDING = 384, 0.1  # a batch stays in the processor's cache
 
 
 class _Int8Encoder(NamedTuple):
@@ -100,7 +100,8 @@ def _prepare(
 ) -> Reader:
     shim = shim_of(model)
     module = shim.module(is_train)
-    tokenizer, device = shim.cfg.get("tokenizer", ""), device_of(module)
+    tokenizer = shim.cfg.get("tokenizer", "")
+    device = shim.derived("device", partial(device_of, module))
     upos = upos_ids(docs)[words.rows] if module.upos else np.zeros_like(words.rows)
     costs = np.ones_like(words.rows)
     if int8 and not is_train and device.type == "cpu":
@@ -109,7 +110,8 @@ def _prepare(
             encode = partial(
                 _encode_in_int8, module, compiled, compiled.embed(words.forms), words, upos
             )
-            return Reader(encode, device, costs, _WINDOW, _MARGIN, _INT8_BATCH_COST)
+            batching = _INT8_BATCH_COST, _INT8_PADDING
+            return Reader(encode, device, costs, _WINDOW, _MARGIN, *batching, is_threaded=False)
     encode = partial(_encode_in_torch, module, _feature_cache(tokenizer)(words.forms), words, upos)
     return Reader(encode, device, costs, _WINDOW, _MARGIN)
 
@@ -136,11 +138,12 @@ def _encode_in_int8(
     upos: Indices,
     chosen: Indices,
     lengths: list[int],
-) -> Tensor:
-    vectors = embedded[words.types[chosen]]
-    if module.upos:
-        vectors = module.add_tags(torch.from_numpy(vectors), torch.from_numpy(upos[chosen])).numpy()
-    return compiled.lstms(vectors, lengths)
+) -> NDArray[np.float32]:
+    if not module.upos:
+        return compiled.lstms(embedded, words.types[chosen], lengths)
+    vectors, tags = torch.from_numpy(embedded[words.types[chosen]]), torch.from_numpy(upos[chosen])
+    tagged = module.add_tags(vectors, tags).numpy(force=True)
+    return compiled.lstms(tagged, np.arange(len(chosen)), lengths)
 
 
 def _compile(tokenizer: str, module: FastEncoder) -> _Int8Encoder:

@@ -1,10 +1,8 @@
 """Rows that are computed once for each word form, and for many new forms at a time."""
 
 from collections.abc import Callable, Sequence
-from threading import Lock
 
 import numpy as np
-from cachetools import FIFOCache
 from numpy.typing import DTypeLike, NDArray
 
 _MAX_FORMS = 40_000
@@ -12,19 +10,20 @@ _MAX_CHARACTERS = 100
 
 
 class FormCache:
+    """When it is full it starts again, and the common words are soon back."""
+
     def __init__(self, compute: Callable[[list[str]], NDArray], dtype: DTypeLike) -> None:
         self._compute, self._dtype = compute, dtype
-        self._rows: FIFOCache[str, bytes] = FIFOCache(_MAX_FORMS)
-        self._lock = Lock()
+        self._rows: dict[str, bytes] = {}
 
     def __call__(self, forms: Sequence[str]) -> NDArray:
         """Distinct forms -> [forms, columns]."""
-        with self._lock:
-            rows = {form: self._rows.get(form, b"") for form in forms}
-        if new := [form for form, row in rows.items() if not row]:
-            rows.update(zip(new, map(np.ndarray.tobytes, self._compute(new)), strict=True))
-            with self._lock:
-                self._rows.update(
-                    {form: rows[form] for form in new if len(form) <= _MAX_CHARACTERS}
-                )
-        return np.frombuffer(bytearray().join(rows.values()), self._dtype).reshape(len(forms), -1)
+        rows = dict(zip(forms, map(self._rows.get, forms), strict=True))
+        if new := [form for form, row in rows.items() if row is None]:
+            found = dict(zip(new, map(np.ndarray.tobytes, self._compute(new)), strict=True))
+            rows |= found
+            if len(self._rows) + len(new) > _MAX_FORMS:
+                self._rows = {}
+            self._rows |= {form: found[form] for form in new if len(form) <= _MAX_CHARACTERS}
+        content = bytearray().join(rows.values())  # type: ignore[arg-type]
+        return np.frombuffer(content, self._dtype).reshape(len(forms), -1)

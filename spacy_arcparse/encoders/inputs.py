@@ -2,6 +2,9 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from string import ascii_letters, digits
 
 import numpy as np
 from spacy.attrs import POS
@@ -17,12 +20,16 @@ from ..nn.blocks import UPOS_IDS
 
 # A word is known by its first and last characters, so that a huge token costs no more than others.
 _MAX_WORD_CHARACTERS = 64
+# Forms that differ only within these classes have one shape, which is then worked out once.
+_SHAPE_CLASSES = str.maketrans(ascii_letters + digits, "x" * 26 + "X" * 26 + "0" * 10)
+_shape = lru_cache(maxsize=4096)(word_shape)
 
 
 def clip(form: str) -> str:
     """The form as networks read it: of bounded length, with plain quotes and composed accents."""
     half = _MAX_WORD_CHARACTERS // 2
-    form = plain_typography(unicodedata.normalize("NFC", form))
+    if not form.isascii():
+        form = plain_typography(unicodedata.normalize("NFC", form))
     return form if len(form) <= _MAX_WORD_CHARACTERS else form[:half] + form[-half:]
 
 
@@ -40,19 +47,21 @@ def upos_ids(docs: Sequence[Doc]) -> Indices:
 
 def hashed_parts(forms: Sequence[str]) -> Indices:
     """[forms, 9]: two hashes of each word, then those of its affixes and its shape."""
-    parts = [hash_string(part) for form in forms for part in _parts(clip(form))]
-    return (np.array(parts, np.uint64) >> 1).astype(np.int64).reshape(len(forms), -1)
+    parts = map(hash_string, chain.from_iterable(map(_parts, map(clip, forms))))
+    return (np.fromiter(parts, np.uint64) >> 1).view(np.int64).reshape(len(forms), -1)
 
 
 def _parts(form: str) -> tuple[str, ...]:
     """The digit gives each its own hash."""
     lower = form.lower()
-    endings = "4" + lower[-1:], "5" + lower[-2:], "6" + lower[-3:], "7" + lower[-4:]
     return (
         "0" + lower,
         "1" + lower,
         "2" + form[:1],
         "3" + lower[:3],
-        *endings,
-        "8" + word_shape(form),
+        "4" + lower[-1:],
+        "5" + lower[-2:],
+        "6" + lower[-3:],
+        "7" + lower[-4:],
+        "8" + _shape(form.translate(_SHAPE_CLASSES)),
     )

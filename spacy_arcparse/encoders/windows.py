@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from torch import Tensor
 from ..arrays import Indices
 from ..doc.words import Words, read_words
 from ..runtime.batching import Window, batches_by_cost, cut_windows
+from ..runtime.onnx_graph import Floats, map_in_threads
 from ..runtime.precision import autocast
 from ..runtime.tensors import as_array, as_indices, as_tensor
 from .vectors import DocVectors, Encoder, cache_of
@@ -22,12 +23,14 @@ class Reader(NamedTuple):
     """An encoder made ready for one batch of Docs."""
 
     # Indices into the batch's words, and the lengths of their windows -> [those words, width].
-    encode: Callable[[Indices, list[int]], Tensor]
+    encode: Callable[[Indices, list[int]], Tensor | Floats]
     device: torch.device
     costs: Indices  # [words]
     limit: int  # of a window's cost
     margin: int  # of that, the context on each side
     batch_cost: int = 2048  # with padding
+    max_padding: float = 1.0  # as a share of a batch's longest window
+    is_threaded: bool = True  # if not, several batches are encoded at a time
 
 
 def encode_docs(
@@ -45,10 +48,10 @@ def encode_docs(
     if len((words := read_words(docs)).rows):
         with torch.no_grad():
             reader = prepare(model, docs, words, is_train)
-        vectors = torch.zeros(shape, device=reader.device)
-        precision = autocast(reader.device) if is_train and mixed_precision else nullcontext()
-        with torch.set_grad_enabled(is_train), precision:
-            _fill(vectors, words, reader)
+            vectors = torch.zeros(shape, device=reader.device)
+            precision = autocast(reader.device) if is_train and mixed_precision else nullcontext()
+            with torch.enable_grad() if is_train else nullcontext(), precision:
+                _fill(vectors, words, reader)
     else:
         vectors = as_tensor(model.ops.alloc2f(*shape))
 
@@ -68,9 +71,19 @@ def _fill(vectors: Tensor, words: Words, reader: Reader) -> None:
     cost_before = [0, *reader.costs.cumsum().tolist()]
     windows = list(_windows(words, reader, cost_before))
     costs = [cost_before[window.end] - cost_before[window.start] for window in windows]
-    for members in batches_by_cost(costs, max_words=reader.batch_cost):
+    batches = batches_by_cost(costs, max_words=reader.batch_cost, max_padding=reader.max_padding)
+
+    def fill(members: list[int]) -> None:
         kept, encoded = _encode_windows([windows[member] for member in members], reader)
-        vectors.index_copy_(0, as_indices(words.rows[kept], reader.device), encoded)
+        if isinstance(encoded, np.ndarray):
+            vectors.numpy()[words.rows[kept]] = encoded
+        else:
+            vectors.index_copy_(0, as_indices(words.rows[kept], reader.device), encoded.float())
+
+    if reader.is_threaded:
+        list(map(fill, batches))
+    else:
+        map_in_threads(fill, list(batches))
 
 
 def _windows(words: Words, reader: Reader, cost_before: list[int]) -> Iterator[Window]:
@@ -82,14 +95,14 @@ def _windows(words: Words, reader: Reader, cost_before: list[int]) -> Iterator[W
                 yield window.shifted(start)
 
 
-def _encode_windows(windows: list[Window], reader: Reader) -> tuple[Indices, Tensor]:
+def _encode_windows(windows: list[Window], reader: Reader) -> tuple[Indices, Any]:
     """The words that take their vectors from these windows, and the vectors [words, width]."""
     lengths = [window.end - window.start for window in windows]
     read = np.concatenate([np.arange(window.start, window.end) for window in windows])
-    encoded = reader.encode(read, lengths).float()
+    encoded = reader.encode(read, lengths)
     if sum(len(window.kept) for window in windows) == len(read):
         return read, encoded
     bounds = [(window.kept.start, window.kept.stop) for window in windows]
     kept_start, kept_stop = np.repeat(bounds, lengths, axis=0).T
     kept = np.flatnonzero((kept_start <= read) & (read < kept_stop))
-    return read[kept], encoded.index_select(0, as_indices(kept, reader.device))
+    return read[kept], encoded[kept]

@@ -52,19 +52,24 @@ def to_label(slot: Slot, dependent: int, tree: Tree, lexicon: Lexicon) -> str:
     """Fill the template. A marker or case that no legal label could hold is left out."""
     if slot.template == RELATION:
         return tree.deprels[dependent - 1]
-    word = tree[dependent]
-    steps = slot.template.split(">")
+    first, second = _spellings(slot.template)
+    return _filled(
+        slot.template,
+        tree.deprels[dependent - 1],
+        tree.cases[dependent - 1],
+        first and _spell(_marker_words(first, slot.markers[0], tree), tree, lexicon),
+        second and _spell(_marker_words(second, slot.markers[1], tree), tree, lexicon),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _filled(template: str, deprel: str, case: str, *markers: str) -> str:
+    steps = template.split(">")
     for index, pointer in _pointers(len(steps)).items():
-        parts = []
-        for part in steps[index].split(":"):
-            if part == RELATION:
-                part = word.deprel
-            elif part == CASE:
-                part = word.case if _LEGAL_CASE.fullmatch(word.case) else ""
-            elif part in SPELLINGS:
-                part = _spell(_marker_words(part, slot.markers[pointer], tree), tree, lexicon)
-                part = part if _LEGAL_MARKER.fullmatch(part) else ""
-            parts.append(part)
+        marker = markers[pointer] if _LEGAL_MARKER.fullmatch(markers[pointer]) else ""
+        values = {RELATION: deprel, CASE: case if _LEGAL_CASE.fullmatch(case) else ""}
+        values |= dict.fromkeys(SPELLINGS, marker)
+        parts = (values.get(part, part) for part in steps[index].split(":"))
         steps[index] = ":".join(filter(None, parts))
     return ">".join(steps)
 
@@ -72,9 +77,16 @@ def to_label(slot: Slot, dependent: int, tree: Tree, lexicon: Lexicon) -> str:
 @lru_cache(maxsize=4096)
 def pointers_used(template: str) -> tuple[bool, bool]:
     """Whether the template needs its first and its second marker."""
+    first, second = _spellings(template)
+    return bool(first), bool(second)
+
+
+@lru_cache(maxsize=4096)
+def _spellings(template: str) -> tuple[str, str]:
+    """How the template spells its first and its second marker, or "" for one that it lacks."""
     steps = template.split(">")
-    marked = [any(spelling in step for spelling in SPELLINGS) for step in steps]
-    return marked[-1], len(steps) > 1 and marked[0]
+    found = [next((one for one in SPELLINGS if one in step), "") for step in steps]
+    return found[-1], found[0] if len(steps) > 1 else ""
 
 
 def learn_lexicon(sentences: Iterable[tuple[Tree, list[Arc]]]) -> dict[str, str]:
@@ -132,15 +144,13 @@ def _candidates(dependent: int, tree: Tree) -> Iterator[int]:
 def _marker_words(spelling: str, word: int, tree: Tree) -> list[int]:
     if not word:
         return []
-    if spelling == WORD:
-        return [word]
     if spelling == "{pair}":
         return list(tree.ids[word - 1 : word + 1])
-    return [word, *(child for child in tree.children[word] if tree.relation(child) == "fixed")]
+    return [word] if spelling == WORD else [word, *tree.fixed_parts.get(word, ())]
 
 
 def _forms(words: list[int], tree: Tree) -> str:
-    return "_".join(tree.forms[word - 1] for word in words).lower()
+    return "_".join([tree.forms[word - 1] for word in words]).lower()
 
 
 def _spell(words: list[int], tree: Tree, lexicon: Lexicon) -> str:

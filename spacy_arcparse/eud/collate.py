@@ -1,7 +1,7 @@
 """Four trees back into one graph, for the `full` split."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container
 
 from .case_labels import Lexicon, to_label
 from .graph import walk
@@ -9,21 +9,13 @@ from .split import DROPPED, REFERENT, referent
 from .tree import BASIC, Arc, Split, Tree, universal
 
 
-def collate(split: Split, tree: Tree, lexicon: Lexicon, kept: Sequence[float] = ()) -> list[Arc]:
+def collate(split: Split, tree: Tree, lexicon: Lexicon) -> list[Arc]:
     """Distinct, legal arcs that reach every word, whatever the slots hold.
 
-    A word without a slot in the basic tree keeps its basic edge, with its confidence in `kept`.
+    A word that has no slot in any tree keeps its basic edge, and gets no arc here.
     """
     arcs: dict[tuple[int, int, str], Arc] = {}
     detached = {}
-    for head, word, label, confidence in zip(
-        tree.heads, tree.ids, tree.deprels, kept, strict=False
-    ):
-        if word not in split[BASIC]:
-            if is_legal(head, word, label):
-                arcs[head, word, label] = Arc(head, word, label, confidence)
-            else:
-                detached[word] = confidence
     for index, slots in enumerate(split):
         for word, slot in slots.items():
             if slot.template == REFERENT and (head := referent(word, tree)):
@@ -37,7 +29,7 @@ def collate(split: Split, tree: Tree, lexicon: Lexicon, kept: Sequence[float] = 
                 arcs.setdefault((head, word, label), Arc(head, word, label, slot.confidence))
             if index == BASIC and not (legal and head == tree.heads[word - 1]):
                 detached[word] = slot.confidence
-    return _reconnect(list(arcs.values()), detached, tree)
+    return _reconnect(list(arcs.values()), detached, tree, split[BASIC])
 
 
 def is_legal(head: int, dependent: int, label: str) -> bool:
@@ -57,10 +49,15 @@ def _basic_arc(word: int, tree: Tree, confidence: float) -> Arc:
     return Arc(head, word, label, confidence)
 
 
-def _reconnect(arcs: list[Arc], detached: dict[int, float], tree: Tree) -> list[Arc]:
+def _reconnect(
+    arcs: list[Arc], detached: dict[int, float], tree: Tree, with_slots: Container[int]
+) -> list[Arc]:
     """Give unreachable words their basic edge back, beginning where its loss was least sure."""
     while detached:
         children = defaultdict(list)
+        for word, head in enumerate(tree.heads, 1):
+            if word not in with_slots:
+                children[head].append(word)
         for arc in arcs:
             children[arc.head].append(arc.dependent)
         lost = set(tree.ids).difference(walk(0, children.__getitem__))

@@ -87,6 +87,15 @@ class Tree:
             children[head].append(word)
         return children
 
+    @cached_property
+    def fixed_parts(self) -> dict[int, list[int]]:
+        """For the first word of each fixed expression, its other words."""
+        parts: dict[int, list[int]] = {}
+        for word in self.ids if "fixed" in "".join(self.deprels) else ():
+            if self.relation(word) == "fixed":
+                parts.setdefault(self.heads[word - 1], []).append(word)
+        return parts
+
 
 def universal(label: str) -> str:
     return label.partition(":")[0]

@@ -35,7 +35,7 @@ class DiagonalTensor(nn.Module):
         self.offset = nn.Parameter(torch.zeros(width))
 
     def contract(self, heads: Tensor, modifiers: Tensor) -> Tensor:
-        return nn.functional.linear(heads * (modifiers + self.offset)[:, None], self.weight)
+        return nn.functional.linear(heads * (modifiers + self.offset).unsqueeze(1), self.weight)
 
     def queries(self, modifiers: Tensor, direction: Tensor) -> Tensor:
         return (modifiers + self.offset) * (direction @ self.weight)

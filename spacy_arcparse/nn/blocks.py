@@ -13,18 +13,19 @@ _LEAK = 0.1
 
 
 class _Perceptron(nn.Sequential):
-    """A linear layer, leaky ReLU, dropout, and perhaps a last linear layer.
-
-    It spares calls of submodules, which for a short sentence take longer than the arithmetic.
-    """
+    """A linear layer, leaky ReLU, dropout, and perhaps a last linear layer."""
 
     def forward(self, input: Tensor) -> Tensor:
         first: Any
         first, _, dropout, *last = self
-        values = nn.functional.linear(input, first.weight, first.bias)
-        values = nn.functional.leaky_relu_(values, _LEAK)
+        values = activate(nn.functional.linear(input, first.weight, first.bias))
         values = dropout(values) if self.training else values
         return last[0].forward(values) if last else values
+
+
+def activate(values: Tensor) -> Tensor:
+    """In place."""
+    return nn.functional.leaky_relu_(values, _LEAK)
 
 
 def projection(n_in: int, n_out: int, dropout: float) -> nn.Sequential:

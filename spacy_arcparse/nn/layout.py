@@ -55,14 +55,15 @@ class Layout:
         """[words, width] and [width] -> [batch, 1 + longest, width]."""
         return torch.cat([root.expand(len(self.lengths), 1, -1), self.pad(flat)], dim=1)
 
-    def select_heads(self, nodes: Tensor, heads: Tensor, words: Tensor | None = None) -> Tensor:
-        """nodes [batch, 1 + longest, width], heads [words, choices] -> [words, choices, width].
-
-        With `words`, for those alone.
-        """
+    def select_heads(self, nodes: Tensor, heads: Tensor) -> Tensor:
+        """nodes [batch, 1 + longest, width], heads [words, choices] -> [words, choices, width]."""
         rows = self.tensor(self.sentence[:, None] * nodes.shape[1]) + heads
-        rows = rows if words is None else rows[words]
         return nodes.flatten(0, 1).index_select(0, rows.flatten()).view(*rows.shape, -1)
+
+    def word_slots(self) -> Indices:
+        """[batch, longest]: the word in each place. Padding repeats a sentence's last word."""
+        ends = self.sizes.cumsum()[:, None]
+        return np.minimum(ends - self.sizes[:, None] + np.arange(self.longest), ends - 1)
 
     def all_heads(self) -> Tensor:
         """[words, 1 + longest]: every head position, for each word."""
@@ -75,14 +76,11 @@ class Layout:
         return illegal
 
 
-def like_lengths(
-    lengths: Sequence[int], *, ratio: float, slack: int, max_words: float = math.inf
-) -> Iterator[list[int]]:
+def like_lengths(lengths: Sequence[int], *, ratio: float, slack: int) -> Iterator[list[int]]:
     """The lengths in their order, in runs that waste little when padded."""
     run: list[int] = []
     for length in lengths:
-        is_near = run and run[0] / ratio - slack <= length <= run[0] * ratio + slack
-        if run and not (is_near and len(run) * run[0] < max_words):
+        if run and not run[0] / ratio - slack <= length <= run[0] * ratio + slack:
             yield run
             run = []
         run.append(length)

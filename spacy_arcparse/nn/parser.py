@@ -6,7 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .blocks import UPOS_IDS, classifier
+from .blocks import UPOS_IDS, activate, classifier
+from .steps import Index, rows_of, step
 
 _BOUNDARY_WIDTH = 32
 # A few features stand against hundreds of channels, and would else be learned too slowly.
@@ -37,17 +38,18 @@ class ParserNetwork(nn.Module):
         """words [words, n_in], upos [words] -> the scorer's input."""
         return words if self.upos is None else torch.cat([words, self.upos(upos)], dim=1)
 
+    @step
     def score_boundaries(
-        self, vectors: Tensor, before: Tensor, after: Tensor, layout: Tensor | None
+        self, vectors: Tensor, before: Index, after: Index, layout: Index | None
     ) -> Tensor:
         """vectors [tokens, n_in], neighbours [pairs] each, layout [pairs, n_layout] -> logits
         [pairs, 2]: none, boundary."""
         first: Any
-        first, activation, _, last = self.boundaries
+        first, _, _, last = self.boundaries
         # Each side is projected before the rows are gathered, which spares large copies.
-        sides = nn.functional.linear(vectors, first.weight.view(-1, vectors.shape[1]))
-        left, right = sides.view(len(vectors), -1, 2).unbind(2)
-        hidden = left.index_select(0, before) + right.index_select(0, after) + first.bias
+        sides = nn.functional.linear(vectors, torch.cat(first.weight.chunk(2, dim=1)))
+        left, right = sides.chunk(2, dim=1)
+        hidden = rows_of(left, before) + rows_of(right, after) + first.bias
         if self.layout is not None:
-            hidden = hidden + _LAYOUT_GAIN * self.layout(layout)
-        return last(activation(hidden))
+            hidden = hidden + self.layout(layout) * _LAYOUT_GAIN
+        return last(activate(hidden))

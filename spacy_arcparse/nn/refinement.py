@@ -1,11 +1,8 @@
 """The transformer over the kept arcs of each sentence."""
 
-from itertools import groupby
-
-import torch
 from torch import Tensor, nn
 
-from .layout import Layout
+from .steps import rows_of
 
 
 class RefinementLayer(nn.Module):
@@ -27,23 +24,14 @@ class RefinementLayer(nn.Module):
             nn.Linear(3 * width, width),
         )
 
-    def forward(self, arcs: Tensor, layout: Layout) -> Tensor:
-        """arcs [words, k, width], each word's best first -> [words, k, width]."""
-        # Neighbouring sentences of one length need no padding.
-        groups = [(length, length * len(list(same))) for length, same in groupby(layout.lengths)]
-        lengths, sizes = zip(*groups, strict=True)
-        mixed = map(self._attend, self.attention_in(arcs).split_with_sizes(sizes), lengths)
-        arcs = arcs + self.attention_out(torch.cat(list(mixed)))
-        return arcs + self.feed_forward(arcs)
-
-    def _attend(self, packed: Tensor, length: int) -> Tensor:
-        """Queries, keys and values [words, k, 3 * width] -> [words, k, width]."""
-        n_words, k, _ = packed.shape
-        parts = packed.view(n_words // length, length * k, 3, self.attention_heads, -1)
+    def forward(self, arcs: Tensor, slots: Tensor, places: Tensor, mask: Tensor) -> Tensor:
+        """arcs [words, k, width] -> [words, k, width]. The others are as in `ArcIndex`."""
+        _, k, width = arcs.shape
+        packed = rows_of(self.attention_in(arcs).flatten(1, 2), slots)  # [batch, word, ...]
+        packed = packed.unflatten(2, (k, 3 * self.attention_heads, width // self.attention_heads))
         # Each is [batch, attention head, arc, part].
-        query, key, value = parts.permute(2, 0, 3, 1, 4).unbind()
-        visible = None
-        if length < k:  # a word has as many possible heads as its sentence has words
-            visible = torch.arange(length * k, device=packed.device)[None] % k < length
-        mixed = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=visible)
-        return mixed.transpose(1, 2).reshape(n_words, k, -1)
+        query, key, value = packed.flatten(1, 2).transpose(1, 2).chunk(3, dim=1)
+        mixed = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=mask)
+        by_slot = mixed.transpose(1, 2).flatten(0, 3).unflatten(0, (-1, k, width))
+        arcs = arcs + self.attention_out(by_slot.index_select(0, places))
+        return arcs + self.feed_forward(arcs)

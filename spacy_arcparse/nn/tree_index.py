@@ -1,12 +1,40 @@
 """The basic tree as index features for the labeller, made by NumPy, which is quickest at that."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..arrays import Indices
 from .layout import Layout, distance_bucket
+from .steps import Index
 
 PATH_STEPS = 4  # how far up from either end of an edge the labeller looks
 KINSHIPS = 6
+_STEPS = np.arange(PATH_STEPS)
+
+
+class NodeIndex(NamedTuple):
+    words: Index  # [words]: their nodes
+    sources: Index  # [nodes]: the word, or for the others one more than the last word
+    parents: Index  # [nodes]
+    links: Index  # [nodes]: the relation to the parent, and on which side that is
+
+
+class EdgeIndex(NamedTuple):
+    dependents: Index  # [edges], as nodes
+    heads: Index  # [edges], as nodes
+    shapes: Index  # [edges]: how far the path between them climbs from each
+    links: Index  # [edges, 2 * PATH_STEPS]: along that path, with other IDs for each step
+    distances: Index  # [edges]
+
+
+class MarkerIndex(NamedTuple):
+    """The words of each edge's sentence."""
+
+    nodes: Index  # [edges, position]
+    kinships: Index  # [edges, 1, position]: how the word is kin to the edge
+    distances: Index  # [edges, 1, position]
+    is_padding: Index  # [edges, 1, position]
 
 
 class TreeIndex:
@@ -17,50 +45,55 @@ class TreeIndex:
 
     def __init__(self, heads: Indices, deprels: Indices, layout: Layout) -> None:
         """heads, deprels [words]; a deprel may be -1."""
-        self.layout = layout
+        self.layout, self.heads, self.deprels = layout, heads, deprels
         n_words = len(heads)
-        n_nodes = n_words + len(layout.lengths) + 1
-        self.parents = np.full(n_nodes, n_nodes - 1)
-        self.parents[:n_words] = self.node(np.arange(n_words), heads)
-        # The relation to the parent, and on which side that is.
-        self.links = np.zeros(n_nodes, np.int64)
-        self.links[:n_words] = 2 * (deprels + 1) + (heads > layout.position)
-        ancestors = [np.arange(n_nodes)]
+        nodes = np.arange(n_words + len(layout.lengths) + 1)
+        words = nodes[:n_words]
+        self._before_first, self._roots = words - layout.position - 1, n_words + layout.sentence
+        parents = np.full(len(nodes), nodes[-1])
+        parents[:n_words] = np.where(heads > 0, self._before_first + heads, self._roots)
+        links = np.zeros(len(nodes), np.int64)
+        links[:n_words] = 2 * deprels + 2 + (heads > layout.position)
+        self.nodes = NodeIndex(words, np.minimum(nodes, n_words), parents, links)
+        ancestors = [nodes]
         for _ in range(PATH_STEPS - 1):
-            ancestors.append(self.parents[ancestors[-1]])
-        self.ancestors = np.array(ancestors).T  # [nodes, step], from the node itself upwards
+            ancestors.append(parents[ancestors[-1]])
+        self._ancestors = np.array(ancestors).T  # [nodes, step], from the node itself upwards
 
-    def node(self, words: Indices, heads: Indices) -> Indices:
-        """[edges]: the node of each edge's head."""
-        before_first = words - self.layout.position[words] - 1
-        roots = len(self.layout.position) + self.layout.sentence[words]
-        return np.where(heads > 0, before_first + heads, roots)
-
-    def paths(self, words: Indices, above: Indices, no_link: int) -> tuple[Indices, Indices]:
-        """Between two nodes: the path's shape [edges], and its links [edges, 2 * PATH_STEPS]."""
-        ends = self.ancestors[np.array([words, above]).T]  # [edges, 2, step]
-        meets = (ends[:, 0, :, None] == ends[:, 1, None, :]).reshape(-1, PATH_STEPS**2)
+    def edges(self, words: Indices, heads: Indices, no_link: int) -> EdgeIndex:
+        """words, heads [edges]. `no_link` is one more than any link."""
+        above = self._head_nodes(words, heads)
+        ends = self._ancestors[np.array([words, above]).T]  # [edges, 2, step]
         # The first meeting is at the lowest common ancestor. One more shape stands for none.
-        shapes = np.where(meets.any(axis=1), meets.argmax(axis=1), PATH_STEPS**2)
+        meets = np.ones((len(words), PATH_STEPS**2 + 1), bool)
+        meets[:, :-1] = (ends[:, 0, :, None] == ends[:, 1, None, :]).reshape(-1, PATH_STEPS**2)
+        shapes = meets.argmax(axis=1)
         climbs = np.array(divmod(shapes, PATH_STEPS)).T
-        links = np.where(np.arange(PATH_STEPS) <= climbs[:, :, None], self.links[ends], no_link)
-        return shapes, links.reshape(-1, 2 * PATH_STEPS)
+        links = np.where(climbs[:, :, None] >= _STEPS, self.nodes.links[ends], no_link)
+        links = links.reshape(-1, 2 * PATH_STEPS) + np.arange(2 * PATH_STEPS) * (no_link + 1)
+        distances = distance_bucket(heads - 1 - self.layout.position[words])
+        return EdgeIndex(words, above, shapes, links, distances)
 
-    def candidates(self, words: Indices, heads: Indices) -> tuple[Indices, Indices, Indices]:
-        """[edges, position] each: the sentence's words, how they are kin to the edge, how far."""
-        layout = self.layout
+    def markers(self, words: Indices, heads: Indices) -> MarkerIndex:
+        """words, heads [edges]."""
+        layout, parent_of = self.layout, self.nodes.parents
         offsets = np.arange(layout.longest) - layout.position[words, None]
         others = np.minimum(words[:, None] + offsets, len(layout.position) - 1)
-        parents, grandparents = self.parents[others], self.ancestors[others, 2]
-        dependent, basic_head = words[:, None], self.parents[words, None]
-        kinship = np.zeros_like(others)
+        parents = parent_of[others]
+        grandparents = parent_of[parents]
+        dependent, basic_head = words[:, None], parent_of[words, None]
+        kinships = np.zeros(others.shape, np.int64)
         relatives = [
             grandparents == dependent,
             grandparents == basic_head,
-            parents == self.node(words, heads)[:, None],
+            parents == self._head_nodes(words, heads)[:, None],
             parents == basic_head,
             parents == dependent,
         ]
         for number, related in enumerate(relatives, 1):
-            kinship[related] = number
-        return others, kinship, distance_bucket(offsets)
+            kinships[related] = number
+        is_padding = ~layout.mask[layout.sentence[words], None]
+        return MarkerIndex(others, kinships[:, None], distance_bucket(offsets)[:, None], is_padding)
+
+    def _head_nodes(self, words: Indices, heads: Indices) -> Indices:
+        return np.where(heads > 0, self._before_first[words] + heads, self._roots[words])

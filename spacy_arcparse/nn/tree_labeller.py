@@ -2,23 +2,30 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ..arrays import Indices
 from .blocks import classifier, projection
-from .layout import DISTANCE_BUCKETS, MASKED, Layout, distance_bucket
-from .tree_index import KINSHIPS, PATH_STEPS, TreeIndex
+from .layout import DISTANCE_BUCKETS, MASKED, Layout
+from .steps import Index, rows_of, step
+from .tree_index import KINSHIPS, PATH_STEPS, EdgeIndex, MarkerIndex, NodeIndex, TreeIndex
 
 _POINTER_WIDTH = 16
 _POINTERS = 2
-_POINTER_PARTS = (_POINTER_WIDTH, KINSHIPS, DISTANCE_BUCKETS)
+# For each pointer: a query, then a bias for each kinship and for each distance.
+_POINTER_PARTS = [_POINTER_WIDTH, KINSHIPS, DISTANCE_BUCKETS]
 
 
 class Nodes(NamedTuple):
     tree: TreeIndex
     states: Tensor  # [nodes, width]
+    brackets: Tensor  # logits [words, brackets], of each tree after the basic one in turn
+
+
+class LabelledEdges(NamedTuple):
+    vectors: Tensor  # [edges, width]
+    relations: tuple[Tensor, ...]  # logits [edges, relations], for each tree that was asked for
 
 
 class TreeLabeller(nn.Module):
@@ -60,70 +67,74 @@ class TreeLabeller(nn.Module):
         self.pointer_keys = nn.Linear(width, _POINTER_WIDTH)
         self.pointer_queries = nn.Linear(width, _POINTERS * sum(_POINTER_PARTS))
 
-    def score_deprels(self, projected: Tensor, heads: Tensor, layout: Layout) -> Tensor:
-        """projected [words, width], heads [words] -> logits [words, deprels]."""
+    def score_deprels(self, words: Tensor, heads: Tensor, layout: Layout) -> Tensor:
+        """words [words, n_in], heads [words] -> logits [words, deprels]."""
+        projected = self.project(words)
         above = layout.select_heads(layout.pad_with_root(projected, self.root), heads[:, None])
         return self.basic_deprels(torch.cat([projected, above.squeeze(1)], dim=1))
 
-    def read_tree(self, projected: Tensor, tree: TreeIndex) -> Nodes:
-        """Mix each word [words, width] with its head and children."""
-        n_words, tensor = len(projected), tree.layout.tensor
-        parents, word_parents = tensor(tree.parents), tensor(tree.parents[:n_words])
-        tops = self.root.expand(len(parents) - n_words, -1)
-        states = torch.cat([projected, tops]) + self.links.weight.index_select(
-            0, tensor(tree.links)
-        )
-        for mix, norm in zip(self.rounds, self.norms, strict=True):
-            staying, downwards, upwards = mix(states).chunk(3, dim=1)
-            heard = staying + downwards.index_select(0, parents)
-            heard.index_add_(0, word_parents, upwards[:n_words].relu())
-            states = norm(states + heard.relu())
-        return Nodes(tree, states)
+    def read_tree(self, words: Tensor, tree: TreeIndex) -> Nodes:
+        """Mix each word [words, n_in] with its head and children."""
+        return Nodes(tree, *self._read_tree(words, tree.nodes))
 
-    def score_brackets(self, nodes: Nodes) -> Tensor:
-        """Logits [words, brackets], of each tree after the basic one in turn."""
-        return self.further_brackets(nodes.states[: len(nodes.tree.layout.position)])
-
-    def embed_edges(self, nodes: Nodes, words: Indices, heads: Indices) -> Tensor:
-        """words [edges], heads [edges] -> [edges, width], from both ends and the path between."""
-        tree, layout = nodes.tree, nodes.tree.layout
-        above = tree.node(words, heads)
-        shapes, links = tree.paths(words, above, self.n_links)
-        places = np.arange(2 * PATH_STEPS) * (self.n_links + 1)
-        distances = distance_bucket(heads - 1 - layout.position[words])
-        hidden = self.path_links(layout.tensor(links + places))
-        for layer, rows in ((self.as_dependent, words), (self.as_head, above)):
-            hidden = hidden + _apply_to_rows(layer, nodes.states, layout.tensor(rows))
-        for table, rows in ((self.path_shapes, shapes), (self.distances, distances)):
-            hidden += table.weight.index_select(0, layout.tensor(rows))
-        return hidden.relu_()
+    def label_edges(
+        self, nodes: Nodes, words: Indices, heads: Indices, trees: tuple[int, ...]
+    ) -> LabelledEdges:
+        """words, heads [edges]. Each edge is labelled as if it were in each of these trees."""
+        return self._label_edges(nodes.states, nodes.tree.edges(words, heads, self.n_links), trees)
 
     def score_heads(self, nodes: Nodes, words: Indices, trees: Indices) -> Tensor:
         """words [edges], each in one of the further `trees` [edges] -> logits [edges, head]."""
         tensor = nodes.tree.layout.tensor
         legal = ~nodes.tree.layout.illegal_heads()[words]
         edges, heads = legal.nonzero()
-        scores = self.edge_scores(self.embed_edges(nodes, words[edges], heads))
-        scores = scores.gather(1, tensor(trees[edges, None] - 1)).squeeze(1)
+        index = nodes.tree.edges(words[edges], heads, self.n_links)
+        scores = self._score_edges(nodes.states, index, trees[edges, None] - 1)
         return scores.new_full(legal.shape, MASKED).index_put(
             (tensor(edges), tensor(heads)), scores
         )
 
     def score_markers(self, nodes: Nodes, words: Indices, heads: Indices, edges: Tensor) -> Tensor:
         """words, heads [edges], edges [edges, width] -> logits [edges, pointer, word]."""
-        layout = nodes.tree.layout
-        others, kinship, distances = nodes.tree.candidates(words, heads)
-        keys = torch.embedding(self.pointer_keys(nodes.states), layout.tensor(others))
-        # For each pointer: a query, then a bias for each kinship and for each distance.
-        weights = self.pointer_queries(edges).view(len(words), _POINTERS, sum(_POINTER_PARTS))
-        columns = np.hstack([kinship, distances + KINSHIPS]) + _POINTER_WIDTH
-        biases = weights.gather(2, layout.tensor(columns[:, None].repeat(_POINTERS, axis=1)))
-        scores = sum(biases.chunk(2, dim=2), weights[..., :_POINTER_WIDTH] @ keys.transpose(1, 2))
-        return scores.masked_fill(layout.tensor(~layout.mask[layout.sentence[words], None]), MASKED)
+        return self._score_markers(nodes.states, edges, nodes.tree.markers(words, heads))
 
+    @step
+    def _read_tree(self, words: Tensor, index: NodeIndex) -> tuple[Tensor, Tensor]:
+        states = rows_of(torch.cat([self.project(words), self.root[None]]), index.sources)
+        states = states + rows_of(self.links.weight, index.links)
+        word_parents = index.parents.index_select(0, index.words)
+        for mix, norm in zip(self.rounds, self.norms, strict=True):
+            staying, downwards, upwards = mix(states).chunk(3, dim=1)
+            heard = staying + rows_of(downwards, index.parents)
+            heard = heard.index_add(0, word_parents, rows_of(upwards, index.words).relu())
+            states = norm(states + heard.relu())
+        return states, self.further_brackets(rows_of(states, index.words))
 
-def _apply_to_rows(layer: nn.Module, states: Tensor, rows: Tensor) -> Tensor:
-    """layer(states[rows]), in whichever order is less work."""
-    if len(rows) < len(states):
-        return layer(states.index_select(0, rows))
-    return layer(states).index_select(0, rows)
+    @step
+    def _label_edges(
+        self, states: Tensor, index: EdgeIndex, trees: tuple[int, ...]
+    ) -> LabelledEdges:
+        vectors = self._embed_edges(states, index)
+        return LabelledEdges(vectors, tuple(self.relations[tree](vectors) for tree in trees))
+
+    @step
+    def _score_edges(self, states: Tensor, index: EdgeIndex, columns: Index) -> Tensor:
+        return self.edge_scores(self._embed_edges(states, index)).gather(1, columns).squeeze(1)
+
+    @step
+    def _score_markers(self, states: Tensor, edges: Tensor, index: MarkerIndex) -> Tensor:
+        keys = rows_of(self.pointer_keys(states), index.nodes)  # [edges, word, pointer width]
+        weights = self.pointer_queries(edges).unflatten(1, (_POINTERS, sum(_POINTER_PARTS)))
+        queries, by_kinship, by_distance = weights.split(_POINTER_PARTS, dim=2)
+        scores = queries @ keys.transpose(1, 2)
+        for biases, ids in ((by_kinship, index.kinships), (by_distance, index.distances)):
+            scores = scores + biases.gather(2, torch.cat([ids] * _POINTERS, dim=1))
+        return scores.masked_fill(index.is_padding, MASKED)
+
+    def _embed_edges(self, states: Tensor, index: EdgeIndex) -> Tensor:
+        """[edges, width], from both ends and the path between them."""
+        hidden = rows_of(self.path_links.weight, index.links).sum(dim=1)
+        hidden = hidden + self.as_dependent(rows_of(states, index.dependents))
+        hidden = hidden + self.as_head(rows_of(states, index.heads))
+        hidden = hidden + rows_of(self.path_shapes.weight, index.shapes)
+        return (hidden + rows_of(self.distances.weight, index.distances)).relu()

@@ -13,7 +13,10 @@ def calibrated(weights: Sequence[float] | None, *probabilities: ArrayLike) -> ND
     first = np.asarray(probabilities[0], np.float64)
     if weights is None:
         return first
-    return np.where(first == 1, 1, _sigmoid(_features(probabilities) @ weights))
+    *slopes, logits = weights
+    for slope, inputs in zip(slopes, probabilities, strict=True):
+        logits = logits + slope * _logit(inputs)
+    return np.where(first == 1, 1, _sigmoid(np.asarray(logits)))
 
 
 def fit_calibration(right: ArrayLike, *probabilities: ArrayLike) -> list[float]:
@@ -31,8 +34,13 @@ def fit_calibration(right: ArrayLike, *probabilities: ArrayLike) -> list[float]:
 
 def _features(probabilities: Sequence[ArrayLike]) -> NDArray[np.float64]:
     """[items, 1 + inputs]: the logit of each input, then a constant."""
-    clipped = np.asarray(probabilities, np.float64).clip(_EPSILON, 1 - _EPSILON)
-    return np.concatenate([np.log(clipped / (1 - clipped)), np.ones((1, clipped.shape[1]))]).T
+    logits = _logit(probabilities)
+    return np.concatenate([logits, np.ones((1, logits.shape[1]))]).T
+
+
+def _logit(probabilities: ArrayLike) -> NDArray[np.float64]:
+    clipped = np.minimum(np.maximum(probabilities, _EPSILON, dtype=np.float64), 1 - _EPSILON)
+    return np.log(clipped / (1 - clipped))
 
 
 def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -2,7 +2,9 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +16,7 @@ from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ..arrays import Indices, slices
+from ..doc.tokens import Tokens
 from ..doc.words import Words, read_words
 from ..encoders.sharing import MISSING_ENCODER
 from ..encoders.vectors import DocVectors, Encoder
@@ -22,10 +25,13 @@ from ..nn.layout import Layout
 from ..runtime.batching import batches_by_cost
 from ..runtime.shim import SizedShim, shim_of
 from ..runtime.tensors import as_array, as_indices, as_tensor, device_of
+from ..runtime.tracing import CompiledSteps, running
 
 _MAX_PADDED_WORDS = 1536
 # Of length² and of length³: arc vectors take n²·r memory, and sibling scores n³.
 _MAX_COST = {2: 400_000, 3: 8_000_000}
+# A larger network gains more from PyTorch's threads than from fewer calls.
+_MOST_COMPILED_WEIGHTS = 2_000_000
 
 
 @dataclass
@@ -36,14 +42,22 @@ class Encoded:
     words: Words = field(repr=False)
     module: Any
     vectors: Tensor  # [tokens, width]
+    steps: CompiledSteps | None = None
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return Tokens(self.docs, self.words)
+
+    def predicting(self) -> AbstractContextManager[None]:
+        return running(self.steps)
 
     def indices(self, values: ArrayLike) -> Tensor:
         return as_indices(values, self.vectors.device)
 
     def select(self, rows: Indices) -> Tensor:
         """[rows, width]."""
-        if len(rows) and (rows[1:] - rows[:-1] == 1).all():
-            return self.vectors[rows[0] : rows[-1] + 1]
+        if self.vectors.is_cpu and not self.vectors.requires_grad:  # NumPy is quicker to call
+            return torch.from_numpy(self.vectors.numpy().take(rows, axis=0))
         return self.vectors.index_select(0, self.indices(rows))
 
     def chunks(self, sentences: Sequence[Indices], power: int = 2) -> Iterator["Chunk"]:
@@ -109,7 +123,8 @@ def _forward(
         flat, words = by_doc.flat, by_doc.words
     else:
         flat, words = _join(model, docs, by_doc, width), read_words(docs)
-    vectors = as_tensor(flat).to(device_of(module)).requires_grad_(is_train)
+    device, steps = shim.derived("steps", partial(_device_and_steps, module))
+    vectors = as_tensor(flat).to(device).requires_grad_(is_train)
 
     def backprop(loss: Tensor) -> Any:
         if loss.requires_grad:
@@ -118,7 +133,13 @@ def _forward(
         gradient = as_array(torch.zeros_like(vectors) if vectors.grad is None else vectors.grad)
         return backprop_encoder([gradient[rows] for rows in slices(map(len, docs))])
 
-    return Encoded(docs, words, module, vectors), backprop
+    return Encoded(docs, words, module, vectors, steps), backprop
+
+
+def _device_and_steps(module: nn.Module) -> tuple[torch.device, CompiledSteps | None]:
+    device, size = device_of(module), sum(weights.numel() for weights in module.parameters())
+    is_compiled = device.type == "cpu" and size <= _MOST_COMPILED_WEIGHTS
+    return device, CompiledSteps() if is_compiled else None
 
 
 def _join(model: Head, docs: list[Doc], by_doc: list[Floats2d], width: int) -> Floats2d:

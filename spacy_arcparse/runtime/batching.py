@@ -33,9 +33,17 @@ def cut_windows(costs: NDArray[np.int64], limit: int, margin: int) -> Iterator[W
 
 
 def batches_by_cost(
-    lengths: Sequence[int], *, max_words: int, power: int = 1, max_cost: int | None = None
+    lengths: Sequence[int],
+    *,
+    max_words: int,
+    power: int = 1,
+    max_cost: int | None = None,
+    max_padding: float = 1.0,
 ) -> Iterator[list[int]]:
-    """Indices, longest first, in batches bounded by their padded words and by length ** power."""
+    """Indices, longest first, in batches bounded by their padded words and by length ** power.
+
+    An item's padding is at most one word and the share `max_padding` of the batch's length.
+    """
     order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
     start = 0
     while start < len(order):
@@ -43,6 +51,8 @@ def batches_by_cost(
         size = max_words // longest
         if max_cost is not None:
             size = min(size, max_cost // longest**power)
-        end = start + max(size, 1)
+        end = min(start + max(size, 1), len(order))
+        while lengths[order[end - 1]] < longest * (1 - max_padding) - 1:
+            end -= 1
         yield order[start:end]
         start = end

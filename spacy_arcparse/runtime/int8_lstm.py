@@ -11,10 +11,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import slices
+from ..arrays import Indices
 from ..nn.blocks import BiLSTM
-from ..nn.layout import like_lengths
-from .onnx_graph import Floats, OnnxGraph, map_in_threads
+from .onnx_graph import Floats, OnnxGraph
 
 # In standard deviations of a normalized word vector.
 _INPUT_LIMIT = 4.5
@@ -22,7 +21,6 @@ _INPUT_LIMIT = 4.5
 _WEIGHT_LIMIT = 63
 _SATURATING_BIAS = 30.0
 _GATE_ORDER = [0, 3, 1, 2]  # input, output, forget, cell, from torch's input, forget, cell, output
-_MAX_RUN_WORDS = 512  # a run stays in the processor's cache
 
 
 class RowwiseLinear:
@@ -44,27 +42,30 @@ class Int8Stack:
     def __init__(self, norms: Sequence[Any], lstms: Sequence[Any]) -> None:
         """Residual BiLSTMs, each after a layer norm, and one more norm at the end."""
         graph = OnnxGraph()
-        states = "states"  # [step, batch, width]
+        states = graph.add("Gather", "table", "rows")  # [step, batch, width]
         for norm, lstm in zip(norms, lstms, strict=False):
             states = graph.add("Add", states, _add_bilstm(graph, states, norm, lstm))
-        last = norms[-1]
-        graph.add("LayerNormalization", states, last.weight, last.bias, epsilon=last.eps)
-        self._session = graph.session(states=torch.float32, pins=torch.float32, lengths=torch.int32)
+        words, last = graph.add("Gather", graph.add("Flatten", states, axis=2), "places"), norms[-1]
+        graph.add("LayerNormalization", words, last.weight, last.bias, epsilon=last.eps)
+        self._session = graph.session(
+            **dict.fromkeys(("table", "pins"), torch.float32),
+            **dict.fromkeys(("rows", "places"), torch.int64),
+            lengths=torch.int32,
+        )
 
-    def __call__(self, vectors: Floats, lengths: list[int]) -> Tensor:
-        """[words, width] -> [words, width], for sequences laid end to end, longest first."""
-        runs = list(like_lengths(lengths, ratio=1.1, slack=1, max_words=_MAX_RUN_WORDS))
-        inputs = [vectors[words] for words in slices(map(sum, runs))]
-        return torch.from_numpy(np.concatenate(map_in_threads(self._run, inputs, runs)))
+    def __call__(self, table: Floats, rows: Indices, lengths: list[int]) -> Floats:
+        """table [forms, width], and each word's row in it [words] -> [words, width].
 
-    def _run(self, vectors: Floats, lengths: list[int]) -> Floats:
+        The sequences lie end to end, longest first, and are padded to its length.
+        """
         sizes = np.array(lengths, np.int32)
-        sequence, step = np.nonzero(np.arange(lengths[0]) < sizes[:, None])
-        padded = np.zeros((lengths[0], len(lengths), vectors.shape[1]), np.float32)
-        padded[step, sequence] = vectors
-        pins = np.full((*padded.shape[:2], 2), (-_INPUT_LIMIT, _INPUT_LIMIT), np.float32)
-        [states] = self._session.run(None, {"states": padded, "pins": pins, "lengths": sizes})
-        return states[step, sequence]
+        sequence, step = (np.arange(lengths[0]) < sizes[:, None]).nonzero()
+        padded = np.zeros((lengths[0], len(lengths)), np.int64)
+        padded[step, sequence] = rows
+        pins = np.empty((*padded.shape, 2), np.float32)
+        pins[:] = -_INPUT_LIMIT, _INPUT_LIMIT
+        inputs = {"table": table, "rows": padded, "pins": pins, "lengths": sizes}
+        return self._session.run(None, inputs | {"places": step * len(lengths) + sequence})[0]
 
 
 def _add_bilstm(graph: OnnxGraph, states: str, norm: nn.LayerNorm, lstm: BiLSTM) -> str:

@@ -11,15 +11,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from . import onnx_format
+
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read once, on import
 
 import onnxruntime
-from onnx import NodeProto, TensorProto, helper, numpy_helper
 from onnxruntime.capi import onnxruntime_pybind11_state as onnxruntime_errors
 
 Floats = NDArray[np.float32]
 _Result = TypeVar("_Result")
-_TYPES = {torch.float32: TensorProto.FLOAT, torch.int32: TensorProto.INT32}
 _MISSING_OPERATOR = (
     onnxruntime_errors.Fail,
     onnxruntime_errors.InvalidGraph,
@@ -29,39 +29,52 @@ _MISSING_OPERATOR = (
 
 class OnnxGraph:
     def __init__(self) -> None:
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        self._nodes: list[bytes] = []
+        self._constants: list[bytes] = []
+        self._latest = ""
+        self._names: dict[Tensor, str] = {}
 
-    def add(self, operator: str, *inputs: str | Tensor, **attributes: Any) -> str:
-        """An input is a name or a constant. Returns the name of the node's output."""
-        output = f"node{len(self._nodes)}"
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
+    def add(self, operator: str, *inputs: str | Tensor, outputs: int = 1, **attributes: Any) -> str:
+        """An input is a name, a tensor that was given one, or a constant.
 
-    def session(self, **inputs: torch.dtype) -> onnxruntime.InferenceSession:
-        """Its output is the last node's."""
-        describe = helper.make_tensor_value_info
-        graph = helper.make_graph(
-            self._nodes,
-            "graph",
-            [describe(name, _TYPES[dtype], None) for name, dtype in inputs.items()],
-            [describe(self._nodes[-1].output[0], TensorProto.FLOAT, None)],
-            self._constants,
-        )
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(graph, ir_version=8, opset_imports=opsets)
+        Returns the name of the node's output, or several with spaces between them.
+        """
+        self._latest = " ".join(f"node{len(self._nodes)}.{number}" for number in range(outputs))
+        names = [value if isinstance(value, str) else self._name_of(value) for value in inputs]
+        self._nodes.append(onnx_format.node(operator, names, self._latest, attributes))
+        return self._latest
+
+    def call(self, tensor: Tensor, name: str) -> None:
+        """From now on, the tensor stands for the value of this name."""
+        self._names[tensor] = name
+
+    def knows(self, value: object) -> bool:
+        return isinstance(value, Tensor) and value in self._names
+
+    def session(
+        self, outputs: Sequence[Tensor] = (), /, **inputs: torch.dtype
+    ) -> onnxruntime.InferenceSession:
+        """Without `outputs`, it returns the floats of the last node."""
+        types = {self._names[tensor]: tensor.dtype for tensor in outputs}
+        ends = map(_in_numpy, (inputs, types or {self._latest: torch.float32}))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # threads of its own would not survive a fork
         options.enable_mem_pattern = False  # it keeps a plan for each shape that it has seen
-        return onnxruntime.InferenceSession(
-            model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-        )
+        # Our graphs leave little to optimize, and the search slows the first parse.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        model = onnx_format.model(self._nodes, self._constants, *ends)
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
-    def _constant(self, tensor: Tensor) -> str:
+    def _name_of(self, tensor: Tensor) -> str:
+        if tensor in self._names:
+            return self._names[tensor]
         name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(tensor.numpy(force=True), name))
+        self._constants.append(onnx_format.tensor(name, tensor.numpy(force=True)))
         return name
+
+
+def _in_numpy(types: dict[str, torch.dtype]) -> dict[str, str]:
+    return {name: str(dtype).removeprefix("torch.") for name, dtype in types.items()}
 
 
 def if_supported(build: Callable[[], _Result]) -> _Result | None:
@@ -70,7 +83,7 @@ def if_supported(build: Callable[[], _Result]) -> _Result | None:
         return build()
     except _MISSING_OPERATOR as error:
         warnings.warn(
-            f"ONNX Runtime {onnxruntime.__version__} cannot run the encoder in int8, so PyTorch "
+            f"ONNX Runtime {onnxruntime.__version__} cannot run a part of the network, so PyTorch "
             f"runs it, more slowly. The cause: {error}",
             stacklevel=1,
         )

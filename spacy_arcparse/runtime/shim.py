@@ -52,6 +52,10 @@ class InPlaceShim(PyTorchShim):
     def forget_derived(self) -> None:
         self._derived = {}
 
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self.forget_derived()
+        super().to_device(device_type, device_id)
+
     def finish_update(self, optimizer: Optimizer) -> None:
         """In place. Thinc wraps each weight anew at every step, and that chain of wrappers, which
         is never freed, fragments the heap by gigabytes over a training run."""

@@ -18,6 +18,8 @@ class WordFacts(NamedTuple):
         return next((feat[7:] for feat in self.feats if feat.startswith("ExtPos=")), self.upos)
 
 
+# The features that any rule asks about begin so.
+FEATURES = ("ExtPos=", "Polarity=Neg", "Poss=Yes", "Typo=Yes")
 # The words that a fault involves. Another head or label for one of them may mend it.
 Fault = tuple[int, ...]
 
@@ -53,7 +55,7 @@ _ALLOWED_CHILDREN = _sets(
     punct="punct",
 )
 _ON_POSSESSIVES = ("acl", "appos", "nmod")
-_HEAD_FIRST = ("appos", "conj", "fixed", "flat", "goeswith")
+HEAD_FIRST = ("appos", "conj", "fixed", "flat", "goeswith")
 _NOMINALS = ("NOUN", "PRON", "PROPN")
 _NOMINAL_RELATIONS = ("dislocated", "expl", "iobj", "nmod", "nsubj", "obj", "obl", "vocative")
 _SIGNS_OF_A_CLAUSE = {"cop", "csubj", "nsubj"}
@@ -70,7 +72,7 @@ def find_faults(words: Sequence[WordFacts], heads: list[int], labels: list[str])
         of_family = [relations[word - 1] for word in family]
         for word, relation in zip(family, of_family, strict=True):
             facts = words[word - 1]
-            if not _suits(facts, relation) or (word < head and relation in _HEAD_FIRST):
+            if not suits(facts, relation) or (word < head and relation in HEAD_FIRST):
                 faults.append((word,))
             if not _may_head(words[head - 1], relations[head - 1], facts, relation, of_family):
                 faults.append((word, head))
@@ -82,7 +84,7 @@ def find_faults(words: Sequence[WordFacts], heads: list[int], labels: list[str])
 
 
 @lru_cache(maxsize=4096)
-def _suits(word: WordFacts, relation: str) -> bool:
+def suits(word: WordFacts, relation: str) -> bool:
     upos = word.external_upos
     if relation == "goeswith":
         return word.may_go_with
@@ -91,6 +93,14 @@ def _suits(word: WordFacts, relation: str) -> bool:
     if upos == "PUNCT" or (upos == "PROPN" and relation == "fixed"):
         return relation == "punct"
     return not upos or upos in _ALLOWED_UPOS.get(relation, [upos])
+
+
+def always_heads(of_head: str, relation: str) -> bool:
+    """Whether a word with the relation `of_head` may have such a dependent, whatever their tags."""
+    if relation not in _ALLOWED_CHILDREN.get(of_head, [relation]):
+        return False
+    is_on_nominal = relation == "obl" and of_head in _NOMINAL_RELATIONS
+    return not is_on_nominal and relation not in ("fixed", "goeswith")
 
 
 def _may_head(
@@ -117,13 +127,15 @@ def _parts(family: list[int], relations: list[str]) -> set[int]:
 
 def _doubled_arguments(family: list[int], labels: list[str]) -> Iterator[Fault]:
     """One fault for each subject or object too many."""
-    for role in ("subject", "object"):
-        rivals = tuple(word for word in family if _role(labels[word - 1]) == role)
-        yield from [rivals] * (len(rivals) - 1)
+    roles = [role(labels[word - 1]) for word in family]
+    for wanted in ("subject", "object"):
+        if (count := roles.count(wanted)) > 1:
+            rivals = (word for word, own in zip(family, roles, strict=True) if own == wanted)
+            yield from [tuple(rivals)] * (count - 1)
 
 
 @lru_cache(maxsize=1024)
-def _role(label: str) -> str:
+def role(label: str) -> str:
     relation, _, subtype = label.partition(":")
     if relation in ("csubj", "nsubj") and subtype != "outer":
         return "subject"

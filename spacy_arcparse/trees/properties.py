@@ -1,6 +1,7 @@
 """Facts about a list of heads."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 
 def find_cycle(heads: Sequence[int | None]) -> list[int]:
@@ -22,7 +23,14 @@ def find_cycle(heads: Sequence[int | None]) -> list[int]:
 
 def is_tree(heads: Sequence[int]) -> bool:
     """Whether there is exactly one root and no cycle."""
-    return heads.count(0) == 1 and not find_cycle(heads)
+    if heads.count(0) != 1:
+        return False
+    # Each round doubles the steps upwards. Only a cycle keeps a word from arriving at the root.
+    above: Sequence[int] = [0, *heads]
+    for _ in range(len(heads).bit_length()):
+        if not any(above := itemgetter(*above)(above)):
+            return True
+    return False
 
 
 def ancestors(heads: Sequence[int], word: int) -> Iterator[int]:

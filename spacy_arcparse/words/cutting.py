@@ -29,6 +29,7 @@ _LINKS = regex.compile(r"(?<=\w)[-/](?=\w)")
 _MOST_UNEVEN_SHARE = 0.05  # French has far more, in `dit-il`
 _LONGEST_KNOWN_WORD = 6  # in atoms
 _CONTEXT_CHARACTERS = 12
+_LONGEST_SHORTENING = 3  # a longer word that the treebank has without a stop is no abbreviation
 # A convention binds unless the treebank has this many cases against it, and this share.
 _LEAST_OBJECTIONS, _LEAST_OBJECTING_SHARE = 5, 0.2
 END = "end"
@@ -64,6 +65,8 @@ class Cutter:
     even_links: list[str] = field(default_factory=list)  # those cut on both sides or on neither
 
     def cuts(self, chunk: str, ahead: str) -> list[Cut]:
+        if self._ends_in_plain_mark(chunk):
+            return [Cut(len(chunk) - 1, "model")]
         cuts, scores = [], {}
         for junction in self._junctions(chunk, ahead, self.vocabulary):
             offset = junction.offset
@@ -113,6 +116,19 @@ class Cutter:
         if not following[0].isupper():
             return _class_of(following[0])
         return "Common" if self.vocabulary.is_mostly_lower(following) else "Name"
+
+    def _ends_in_plain_mark(self, chunk: str) -> bool:
+        """Most chunks with punctuation are a word and one mark, and leave the model no doubt."""
+        word, mark = chunk[:-1], chunk[-1]
+        if not (mark in ",.;?" and word.isascii() and word.isalpha()):
+            return False
+        return mark != "." or (
+            len(word) > _LONGEST_SHORTENING
+            and word.islower()
+            and word in self.vocabulary
+            and chunk not in self.vocabulary
+            and not abbreviations.kind_of(word, self.abbreviations)
+        )
 
     def _junctions(self, chunk: str, ahead: str, vocabulary: Vocabulary) -> Iterator[_Junction]:
         if len(atoms := _ATOMS.findall(chunk)) == 1:

@@ -33,6 +33,8 @@ from .model import TokenModel, normalize
 _MAX_CHUNK_CHARACTERS = 1000
 _MAX_MULTIWORD_CHARACTERS = 40
 _CACHED_CHUNKS, _LONGEST_CACHED = 100_000, 40
+_CACHED_TOKENS = 2048  # for punctuation and the commonest words, which many chunks share
+_CACHES = ("_cut", "_token")
 _CONTEXT_TOKENS = 2  # on each side of a token that has several readings
 _CHUNKS = re.compile(r"(\S+)")
 _JOINING_SPACES = (" ", "\u00a0", "\u202f", "\u2009")
@@ -77,7 +79,7 @@ class TreebankTokenizer:
         return self._make_doc(*self._tokens(text))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_cut"}
+        return {name: value for name, value in self.__dict__.items() if name not in _CACHES}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -114,6 +116,7 @@ class TreebankTokenizer:
     def forget_cuts(self) -> None:
         """Called whenever the model or a setting changes."""
         self._cut = lru_cache(_CACHED_CHUNKS)(self._cut_anew)
+        self._token = lru_cache(_CACHED_TOKENS)(self._token_anew)
         settings = (
             name for name, value in vars(TreebankTokenizer).items() if isinstance(value, Setting)
         )
@@ -157,11 +160,11 @@ class TreebankTokenizer:
                 ahead = self._model.cutter.lookahead(chunk, following)
             cut = (self._cut if len(chunk) <= _LONGEST_CACHED else self._cut_anew)(chunk, ahead)
             tokens += cut
-            gaps += [""] * (len(cut) - 1)
+            if len(cut) > 1:
+                gaps += [""] * (len(cut) - 1)
             gaps.append(gap)
-        for index, token in enumerate(tokens):
-            if token.forms is None:
-                tokens[index] = token._replace(forms=self._forms_in_context(tokens, index))
+        for index in [index for index, token in enumerate(tokens) if token.forms is None]:
+            tokens[index] = tokens[index]._replace(forms=self._forms_in_context(tokens, index))
         if self._model.joiner.kinds:
             self._join(tokens, gaps)
         return leading, tokens, gaps
@@ -176,9 +179,12 @@ class TreebankTokenizer:
     def _cut_anew(self, chunk: str, ahead: str) -> tuple[_Token, ...]:
         if len(chunk) > _MAX_CHUNK_CHARACTERS:
             return self._cut_long(chunk, ahead)
+        is_one_word = chunk.isascii() and chunk.isalpha()
+        if is_one_word and not self._has_habits:
+            return (self._token(chunk, ""),)
         cuts: list[Cut] = []
         fixed: dict[int, str] = {}
-        if not (chunk.isascii() and chunk.isalpha()):
+        if not is_one_word:
             cuts = _at_original_offsets(chunk, self._model.cutter.cuts(normalize(chunk), ahead))
         if self._has_habits:
             cuts, fixed = with_habits(self.habits, chunk, cuts)
@@ -198,7 +204,7 @@ class TreebankTokenizer:
             return (_Token(chunk, "TOKEN"),)
         return tuple(token for part in parts for token in self._cut_anew(part, ahead))
 
-    def _token(self, text: str, reason: str) -> _Token:
+    def _token_anew(self, text: str, reason: str) -> _Token:
         model, plain = self._model, normalize(text)
         forms: Pieces | None = ()
         if (lower := plain.lower()) in model.expansions.readings:
@@ -253,8 +259,8 @@ class TreebankTokenizer:
                 spaces += [False] * (len(token.forms) - 1)
             else:
                 words.append(token.text)
-            spaces.append(gap.startswith(" "))
-            if whitespace := gap.removeprefix(" "):
+            spaces.append(gap == " " or gap.startswith(" "))
+            if gap != " " and (whitespace := gap.removeprefix(" ")):
                 words.append(whitespace)
                 spaces.append(False)
         doc = Doc(self.vocab, words=words, spaces=spaces)

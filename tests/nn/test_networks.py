@@ -182,7 +182,7 @@ def test_the_networks_stay_on_their_device():
     labeller = TreeLabeller(n_in=8, width=8, rounds=1, dropout=0.1, **sizes).to("meta")
     heads, ends = np.array([0, 1, 1, 1, 1, 2, 0]), np.array([1, 5])
     nodes = labeller.read_tree(words, TreeIndex(heads, heads, layout))
-    edges = labeller.embed_edges(nodes, ends, heads[ends])
+    edges = labeller.label_edges(nodes, ends, heads[ends], (0,)).vectors
     outputs.append(labeller.score_markers(nodes, ends, heads[ends], edges))
     outputs.append(labeller.score_heads(nodes, ends, np.array([1, 2])))
     assert all(output.is_meta for output in outputs)

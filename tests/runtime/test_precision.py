@@ -101,7 +101,7 @@ def test_torch_runs_the_encoder_where_onnx_runtime_lacks_an_operator(nlp, model_
 
     expected = tree_of(nlp(TEXTS[0]))
     monkeypatch.setattr(onnx_graph.OnnxGraph, "add", add_unknown)
-    with pytest.warns(UserWarning, match="cannot run the encoder in int8, so PyTorch"):
+    with pytest.warns(UserWarning, match="cannot run a part of the network, so PyTorch"):
         assert tree_of(spacy.load(model_dir)(TEXTS[0])) == expected
 
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ...arrays import Indices
-from ...doc.tokens import Tokens
 from ...encoders.inputs import upos_ids
+from ...nn.layout import MASKED
 from ...nn.scores import ArcScores
 from ...trees.properties import is_tree
 from ..head import Chunk, Encoded
@@ -17,6 +17,7 @@ from .forest import MAX_PROBABILITY, Decoding, Forest, Parse, Request
 from .labels import LabelSet
 from .layout import layout_features
 from .repair import Repairer, is_valid
+from .screening import Facts, Screen
 
 _HEADS_AT_A_TIME = 32  # bounds the memory for labelling every arc
 
@@ -25,11 +26,10 @@ def score_boundaries(batch: Encoded, before: Indices, after: Indices) -> Tensor:
     """The rows of neighbouring words [pairs] each -> logits [pairs, 2]."""
     layout = None
     if batch.module.layout is not None:
-        features = layout_features(Tokens(batch.docs, batch.words))
-        layout = torch.from_numpy(features[batch.words.rows.searchsorted(after)]).to(batch.vectors)
-    return batch.module.score_boundaries(
-        batch.vectors, batch.indices(before), batch.indices(after), layout
-    )
+        features = layout_features(batch.tokens)
+        is_all = len(after) == len(features)
+        layout = features if is_all else features[batch.words.rows.searchsorted(after)]
+    return batch.module.score_boundaries(batch.vectors, before, after, layout)
 
 
 def score_arcs(
@@ -43,44 +43,55 @@ def score_arcs(
         yield chunk, batch.module.scorer(words, chunk.layout)
 
 
-@torch.inference_mode()
 def boundary_probabilities(batch: Encoded) -> NDArray[np.float32]:
     """[words]: that a sentence starts at each word."""
     rows = batch.words.rows
-    logits = score_boundaries(batch, rows[np.arange(-1, len(rows) - 1)], rows).numpy(force=True)
+    with batch.predicting():
+        logits = score_boundaries(batch, np.append(rows[-1], rows[:-1]), rows).numpy(force=True)
     return 0.5 + 0.5 * np.tanh((logits[:, 1] - logits[:, 0]) / 2)
 
 
-@torch.inference_mode()
 def parse(
-    batch: Encoded, requests: Sequence[Request], labels: LabelSet, decoding: Decoding
+    batch: Encoded,
+    requests: Sequence[Request],
+    labels: LabelSet,
+    decoding: Decoding,
+    facts: Facts | None = None,
 ) -> Parse:
-    """Of all the requests' words, in the order of their rows."""
-    rows, parses = [], []
-    for chunk, scores in score_arcs(batch, [request.rows for request in requests], decoding):
-        rows.append(chunk.rows)
-        parses.append(_ChunkDecoder(chunk, scores, requests, labels, decoding).parse())
+    """Of all the requests' words, in the order of their rows. With `facts`, it is valid UD."""
+    rows, parses, screen = [], [], facts and Screen(facts, labels.plain)
+    with batch.predicting():
+        for chunk, scores in score_arcs(batch, [request.rows for request in requests], decoding):
+            rows.append(chunk.rows)
+            parses.append(_ChunkDecoder(chunk, scores, requests, labels, decoding).parse(screen))
+    if len(requests) == 1:
+        return parses[0]
     order = np.concatenate(rows).argsort()
     return Parse(*(np.concatenate(field)[order] for field in zip(*parses, strict=True)))
 
 
-@torch.inference_mode()
 def best_parses(
-    batch: Encoded, request: Request, labels: LabelSet, decoding: Decoding, count: int
+    batch: Encoded,
+    request: Request,
+    labels: LabelSet,
+    decoding: Decoding,
+    facts: Facts | None,
+    count: int,
 ) -> list[tuple[float, Parse]]:
     """Up to `count` parses with distinct heads, best first."""
-    [(chunk, scores)] = score_arcs(batch, [request.rows], decoding)
-    decoder = _ChunkDecoder(chunk, scores, [request], labels, decoding)
-    [forest] = decoder.forests([0]).values()
     found: dict[bytes, tuple[float, Parse]] = {}
-    for score, heads in forest.ranked():
-        labelled = forest.label(heads, by_label := decoder.label_probabilities(np.array(heads)))
-        if request.facts:
-            labelled = Repairer(forest, labelled, by_label).repaired()
-        # Two trees may be restored or repaired to the same one.
-        found.setdefault(labelled.heads.tobytes(), (score, labelled))
-        if len(found) == count:
-            break
+    with batch.predicting():
+        [(chunk, scores)] = score_arcs(batch, [request.rows], decoding)
+        decoder = _ChunkDecoder(chunk, scores, [request], labels, decoding)
+        [forest] = decoder.forests([0]).values()
+        for score, heads in forest.ranked():
+            labelled = forest.label(heads, by_label := decoder.label_probabilities(np.array(heads)))
+            if facts:
+                labelled = Repairer(forest, facts.of(request.rows), labelled, by_label).repaired()
+            # Two trees may be restored or repaired to the same one.
+            found.setdefault(labelled.heads.tobytes(), (score, labelled))
+            if len(found) == count:
+                break
     return list(found.values())
 
 
@@ -100,25 +111,28 @@ class _ChunkDecoder:
         if not decoding.crf:
             scores.heads = scores.heads.log_softmax(dim=1)
 
-    def parse(self) -> Parse:
+    def parse(self, screen: Screen | None) -> Parse:
         """Each word takes its best head and label. Only sentences that need more get a forest."""
         by_head, spans = self.scores.heads.numpy(force=True), self.chunk.spans
         heads = by_head.argmax(axis=1)
-        head_probabilities = np.exp(by_head[np.arange(len(heads)), heads], dtype=np.float64)
+        words = np.arange(len(heads))
+        head_probabilities = np.exp(by_head[words, heads], dtype=np.float64)
         forests = self.forests(self._not_greedy(heads.tolist()))
         for sentence, forest in forests.items():
             heads[spans[sentence]] = forest.best()
         probabilities = self.label_probabilities(heads)
+        labels = probabilities.argmax(axis=1)
         parse = Parse(
             heads,
-            self.labels.by_id[probabilities.argmax(axis=1)],
+            self.labels.by_id[labels],
             np.minimum(head_probabilities, MAX_PROBABILITY),
-            np.minimum(probabilities.max(axis=1), MAX_PROBABILITY),
+            np.minimum(probabilities[words, labels], MAX_PROBABILITY),
         )
         for sentence, forest in forests.items():
             span = spans[sentence]
             parse.put(span, forest.label(heads[span].tolist(), probabilities[span]))
-        self._repair(parse, probabilities)
+        if screen:
+            self._repair(screen, parse, probabilities)
         return parse
 
     def forests(self, sentences: Sequence[int]) -> dict[int, Forest]:
@@ -135,24 +149,22 @@ class _ChunkDecoder:
     def label_probabilities(self, heads: Indices) -> NDArray[np.float64]:
         """heads [words] -> [words, label]. Label 0 is the root's, and only the root's."""
         logits = self.scores.label(self.chunk.indices(heads[:, None])).numpy(force=True)
-        logits = logits[:, 0].astype(np.float64)
-        logits[heads == 0, 1:] = logits[heads != 0, 0] = -np.inf
+        logits = logits[:, 0]
+        logits[:, 0] = np.where(heads, MASKED, -MASKED)
         if self.labels.untrained:
             logits[:, self.labels.untrained] = -np.inf
-        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return weights / weights.sum(axis=1, keepdims=True)
+        return torch.from_numpy(logits).softmax(dim=1, dtype=torch.float64).numpy()
 
-    def _repair(self, parse: Parse, by_label: NDArray[np.float64]) -> None:
+    def _repair(self, screen: Screen, parse: Parse, by_label: NDArray[np.float64]) -> None:
         """In place."""
-        spans = self.chunk.spans
-        invalid = [
-            sentence
-            for sentence, request in enumerate(self.requests)
-            if request.facts and not is_valid(parse.part(spans[sentence]), request.facts)
-        ]
+        rows, spans = self.chunk.rows, self.chunk.spans
+        suspects = screen.suspects(rows, parse.heads, parse.labels.tolist(), self.chunk.layout)
+        facts = {sentence: screen.facts.of(rows[spans[sentence]]) for sentence in suspects}
+        invalid = [one for one in suspects if not is_valid(parse.part(spans[one]), facts[one])]
         for sentence, forest in self.forests(invalid).items():
             span = spans[sentence]
-            parse.put(span, Repairer(forest, parse.part(span), by_label[span]).repaired())
+            repairer = Repairer(forest, facts[sentence], parse.part(span), by_label[span])
+            parse.put(span, repairer.repaired())
 
     def _not_greedy(self, best_heads: list[int]) -> list[int]:
         may_be_greedy = self.decoding.may_be_greedy and not self.labels.is_marked

@@ -1,6 +1,6 @@
 """The scored trees of one sentence, under the user's constraints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from ...arrays import Indices
 from ...doc.trees import ROOT
 from ...errors import InputError
 from ...nn.scores import Matrix
-from ...treebank.validity import WordFacts
 from ...trees.pseudo_projective import restore
 from ...trees.search import best_tree, force_arc, marginals, ranked_trees
 from .labels import LabelSet, exclusive_groups, make_arguments_unique
@@ -41,7 +40,6 @@ class Request:
     rows: Indices
     heads: dict[int, int] = field(default_factory=dict)
     labels: dict[int, str] = field(default_factory=dict)
-    facts: Sequence[WordFacts] = ()  # of each word, if the parse must be valid UD
 
 
 class Parse(NamedTuple):

@@ -40,7 +40,8 @@ from .forest import Decoding, Parse, Request, UnsatisfiableError
 from .labels import LabelSet
 from .layout import N_FEATURES, line_starts
 from .loss import GoldTree, boundary_loss, gold_gaps, gold_trees, made_projective, tree_loss
-from .repair import learn_copulas, read_facts
+from .repair import learn_copulas
+from .screening import Facts
 
 # Until training has shown this many boundaries inside Docs, punctuation decides on sentences.
 _BOUNDARIES_TO_LEARN = 200
@@ -190,13 +191,13 @@ class ArcParser(HeadPipe):
         """The batch's sentences with their parses, or None if it has no words."""
         if not (batch := self._encode(docs)):
             return None
-        tokens = Tokens(batch.docs, batch.words)
+        tokens = batch.tokens
         constraints = [Constraints(doc) for doc in batch.docs]
         sentences = self._find_sentences(batch, tokens, constraints)
         requests = _requests(tokens, sentences, constraints)
-        self._add_facts(tokens, requests)
+        facts = self._facts(tokens)
         try:
-            parse = decoding.parse(batch, requests, self._labels, self._decoding)
+            parse = decoding.parse(batch, requests, self._labels, self._decoding, facts)
         except UnsatisfiableError as error:
             number, _ = tokens.locate(error.request.rows[0])
             raise constraints[number].unsatisfiable(error.request, tokens.bounds[number]) from None
@@ -232,9 +233,9 @@ class ArcParser(HeadPipe):
             raise InputError(f"the sentence is longer than the limit of {self._word_limit:,} words")
         constraints, batch = Constraints(span.doc), self.model.predict([span.doc])
         request = constraints.request(words, first_row=0)
-        self._add_facts(tokens, [request])
+        facts = self._facts(tokens)
         try:
-            parses = decoding.best_parses(batch, request, self._labels, self._decoding, k)
+            parses = decoding.best_parses(batch, request, self._labels, self._decoding, facts, k)
         except UnsatisfiableError:
             raise constraints.unsatisfiable(request, first_row=0) from None
         return [_scored_tree(span, words.tolist(), parse, score) for score, parse in parses]
@@ -257,11 +258,8 @@ class ArcParser(HeadPipe):
             probabilities[list(line_starts(tokens))] = 1
         return segment(tokens, flags, probabilities, self.max_length, self._word_limit, threshold)
 
-    def _add_facts(self, tokens: Tokens, requests: list[Request]) -> None:
-        if self._valid_ud:
-            facts = read_facts(tokens, self.cfg["copulas"])
-            for request in requests:
-                request.facts = list(map(facts.__getitem__, request.rows.tolist()))
+    def _facts(self, tokens: Tokens) -> Facts | None:
+        return Facts.read(tokens, self.cfg["copulas"]) if self._valid_ud else None
 
     def _write_confidences(self, tokens: Tokens, parse: Parse) -> None:
         calibration, rows = self.cfg["calibration"], tokens.words.rows

@@ -1,18 +1,13 @@
 """Mending a parse that the UD guidelines forbid, one cheap change at a time."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import LEMMA, MORPH, POS, SPACY
-from spacy.parts_of_speech import NAMES as POS_NAMES
 from spacy.tokens import Doc
 
-from ...doc.tokens import Tokens
-from ...treebank.sentence import BLANK
 from ...treebank.validity import Fault, WordFacts, find_faults
 from ...trees.properties import ancestors, nonprojective_words
 from .forest import MAX_PROBABILITY, Forest, Parse
@@ -21,38 +16,13 @@ _TRIED_HEADS, _TRIED_LABELS = 8, 8
 # Each try reads the whole sentence. This bounds the time for an endless one of random words.
 _MOST_WORDS_READ = 100_000
 _LEAST_COPULA_USES = 2
-
-
-class _Change(NamedTuple):
-    cost: float  # in log probability
-    word: int
-    head: int
-    label: str
+# Its cost in log probability, a word, and the word's new head and label. Most are never tried.
+_Change = tuple[float, int, int, str]
 
 
 def learn_copulas(references: Iterable[Doc]) -> list[str]:
     lemmas = Counter(token.lemma_ for doc in references for token in doc if token.dep_ == "cop")
     return sorted(lemma for lemma in lemmas if lemma and lemmas[lemma] >= _LEAST_COPULA_USES)
-
-
-def read_facts(tokens: Tokens, copulas: Collection[str]) -> list[WordFacts]:
-    """[rows]. Without `copulas`, any word may be one."""
-    vocab, columns = tokens.docs[0].vocab, tokens.read([POS, MORPH, LEMMA, SPACY])
-    copula_keys = {0, *map(vocab.strings.__getitem__, copulas)}
-    facts = []
-    follows_space = False
-    for upos, morph, lemma, has_space in columns.tolist():
-        feats = _features(vocab.morphology.get(morph) if morph else "")
-        is_bare = POS_NAMES[upos] in ("", "X") and not feats and not lemma
-        may_be_copula = not copulas or lemma in copula_keys
-        facts.append(WordFacts(POS_NAMES[upos], feats, may_be_copula, is_bare and follows_space))
-        follows_space = bool(has_space)
-    return facts
-
-
-@lru_cache(maxsize=4096)
-def _features(feats: str) -> frozenset[str]:
-    return frozenset(feats.split("|")) - {"", BLANK}
 
 
 def is_valid(parse: Parse, facts: Sequence[WordFacts]) -> bool:
@@ -62,10 +32,16 @@ def is_valid(parse: Parse, facts: Sequence[WordFacts]) -> bool:
 class Repairer:
     """What the user has fixed stays, and so does the root, even where a fault then remains."""
 
-    def __init__(self, forest: Forest, parse: Parse, by_label: NDArray[np.float64]) -> None:
+    def __init__(
+        self,
+        forest: Forest,
+        facts: Sequence[WordFacts],
+        parse: Parse,
+        by_label: NDArray[np.float64],
+    ) -> None:
         """by_label [word, label]: the probabilities under the parse's heads, which stand in for
         those under any other head."""
-        self._forest, self._parse = forest, parse
+        self._forest, self._facts, self._parse = forest, facts, parse
         self._by_label = forest.labels.merge_marked(by_label)
         self._heads: list[int] = parse.heads.tolist()
         self._labels: list[str] = parse.labels.tolist()
@@ -86,9 +62,9 @@ class Repairer:
 
     def _mend(self, fault: Fault, n_faults: int) -> list[Fault] | None:
         """Make the cheapest change that leaves fewer faults, and return those."""
-        for _, word, head, label in sorted(
-            change for part in fault for change in self._changes(part)
-        ):
+        for _, word, head, label in sorted(chain.from_iterable(map(self._changes, fault))):
+            if (head, label) == (self._heads[word - 1], self._labels[word - 1]):
+                continue
             heads, labels = list(self._heads), list(self._labels)
             heads[word - 1], labels[word - 1] = head, label
             if len(faults := self._faults(heads, labels)) < n_faults and not (
@@ -100,29 +76,31 @@ class Repairer:
 
     def _faults(self, heads: list[int], labels: list[str]) -> list[Fault]:
         self._tries_left -= 1
-        return find_faults(self._forest.request.facts, heads, labels)
+        return find_faults(self._facts, heads, labels)
 
-    def _changes(self, word: int) -> Iterator[_Change]:
+    def _changes(self, word: int) -> list[_Change]:
         request, names = self._forest.request, self._forest.labels.plain
         head, label = self._heads[word - 1], self._labels[word - 1]
         if not head:
-            return
-        by_head = np.log(self._forest.probabilities[word] + 1e-30)
-        by_label = dict(zip(names[1:], np.log(self._by_label[word - 1, 1:] + 1e-30), strict=True))
+            return []
+        by_head = np.log(self._forest.probabilities[word] + 1e-30).tolist()
+        of_labels = np.log(self._by_label[word - 1, 1:] + 1e-30).tolist()
+        by_label = dict(zip(names[1:], of_labels, strict=True))
         heads = [head] if word in request.heads else self._likely_heads(word, by_head)
         labels = [label]
         if word not in request.labels:
             labels += sorted(by_label, key=by_label.__getitem__, reverse=True)[:_TRIED_LABELS]
             labels += {"dep", "punct"} & by_label.keys()  # one of them suits any word
-        for new_head in heads:
-            for new_label in set(labels):
-                loss = by_head[head] - by_head[new_head]
-                loss += by_label.get(label, 0) - by_label.get(new_label, 0)
-                yield _Change(loss, word, new_head, new_label)
+        costs = {new: by_label.get(label, 0) - by_label.get(new, 0) for new in labels}
+        return [
+            (by_head[head] - by_head[new_head] + cost, word, new_head, new_label)
+            for new_head in heads
+            for new_label, cost in costs.items()
+        ]
 
-    def _likely_heads(self, word: int, by_head: NDArray[np.floating]) -> list[int]:
+    def _likely_heads(self, word: int, by_head: list[float]) -> list[int]:
         """With the present one, and the neighbours, to which no arc crosses another."""
-        likeliest = np.argsort(-by_head)[:_TRIED_HEADS].tolist()
+        likeliest = np.argsort(np.negative(by_head))[:_TRIED_HEADS].tolist()
         return [
             head
             for head in {self._heads[word - 1], word - 1, word + 1, *likeliest} - {word}

@@ -1,8 +1,7 @@
 """From the scores of the `full` split's labeller to four trees."""
 
 from collections.abc import Sequence
-from itertools import compress, groupby
-from math import prod
+from itertools import groupby
 from operator import mul
 from typing import NamedTuple
 
@@ -10,21 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ...arrays import Indices
+from ...arrays import Indices, slices
 from ...eud import brackets
-from ...eud.case_labels import RELATION, pointers_used
+from ...eud.case_labels import pointers_used
 from ...eud.repair import repair_tree
 from ...eud.tree import BASIC, TREES, Slot, Tree
 from ...nn.losses import UNKNOWN
 from ...nn.tree_labeller import Nodes, TreeLabeller
 from ..head import Chunk
+from ..segmentation import Probabilities
 from .sentences import Predicted, is_blank
-from .tags import FullTags, best_with_probability
+from .tags import FullTags, best_of
 
 # A further edge is kept if its bracket and its head are together at least this likely.
 _LEAST_PROBABILITY = 0.45
 # A bracket's partner is overruled by a head whose edge is this many times as likely.
 _OVERRULING_RATIO = 4.0
+_ALL_TREES = tuple(range(len(TREES)))
 
 
 class _Edges(NamedTuple):
@@ -39,30 +40,30 @@ class _Edges(NamedTuple):
 class ChunkDecoder:
     def __init__(self, module: TreeLabeller, tags: FullTags, chunk: Chunk) -> None:
         self.module, self.tags, self.chunk = module, tags, chunk
-        self.projected = module.project(chunk.words)
 
     def predict(self, trees: Sequence[Tree]) -> list[Predicted]:
         """For the chunk's basic trees. A blank one is predicted too."""
-        sentences = [Predicted([{} for _ in TREES], tree) for tree in trees]
+        kept, layout = np.empty(len(self.chunk.rows)), self.chunk.layout
+        sentences = [
+            Predicted([{} for _ in TREES], tree, kept[span])
+            for tree, span in zip(trees, self.chunk.spans, strict=True)
+        ]
         if any(map(is_blank, trees)):
             sentences = self._with_basic_trees(sentences)
             trees = [sentence.tree for sentence in sentences]
         if len(self.tags.cases) > 1:
             self._fill_in_cases(trees)
-        nodes = self.module.read_tree(self.projected, self.tags.index_trees(trees, self.chunk))
-        edges = _basic_edges(trees)
+        nodes = self.module.read_tree(self.chunk.words, self.tags.index_trees(trees, self.chunk))
+        edges = _basic_edges(nodes.tree.heads)
         if further := self._further_edges(nodes):
             edges = _Edges._make(map(np.concatenate, zip(edges, further, strict=True)))
-        slots, confidences = self._label(nodes, edges)
+        changed, slots, kept[:] = self._label(nodes, edges)
 
-        layout = self.chunk.layout
-        sentence_of, position_of = layout.sentence.tolist(), layout.position.tolist()
-        for (tree, word), slot in slots.items():
-            sentences[sentence_of[word]].split[tree][position_of[word] + 1] = slot
-        return [
-            sentence._replace(kept=confidences[span])
-            for sentence, span in zip(sentences, self.chunk.spans, strict=True)
-        ]
+        words = edges.words[changed]
+        places = (layout.sentence[words], edges.trees[changed], layout.position[words] + 1)
+        for sentence, tree, word, slot in zip(*map(np.ndarray.tolist, places), slots, strict=True):
+            sentences[sentence].split[tree][word] = slot
+        return sentences
 
     def _with_basic_trees(self, sentences: list[Predicted]) -> list[Predicted]:
         chunk = self.chunk
@@ -72,7 +73,7 @@ class ChunkDecoder:
         heads = [
             head for part in by_sentence for head in repair_tree(brackets.decode(part), len(part))
         ]
-        logits = self.module.score_deprels(self.projected, chunk.indices(heads), chunk.layout)
+        logits = self.module.score_deprels(chunk.words, chunk.indices(heads), chunk.layout)
         deprels, deprel_probabilities = self.tags.deprels.decode(logits)
         probabilities = list(map(mul, tag_probabilities, deprel_probabilities))
 
@@ -80,7 +81,9 @@ class ChunkDecoder:
             if not is_blank(sentence.tree):
                 return sentence
             tree = sentence.tree.with_legal_syntax(heads[span], deprels[span])
-            return Predicted(sentence.split, tree, probabilities[span], is_new_tree=True)
+            return sentence._replace(
+                tree=tree, basic_probabilities=probabilities[span], is_new_tree=True
+            )
 
         return list(map(completed, sentences, chunk.spans))
 
@@ -93,7 +96,7 @@ class ChunkDecoder:
 
     def _further_edges(self, nodes: Nodes) -> _Edges | None:
         """Brackets say which words have an edge, and with which head. Edge scores mend pairs."""
-        logits = self.module.score_brackets(nodes).numpy(force=True)
+        logits = nodes.brackets.numpy(force=True)
         has_edge = self._edge_probabilities(logits)
         further_trees, words = (has_edge >= _LEAST_PROBABILITY).nonzero()
         if not len(words):
@@ -129,46 +132,49 @@ class ChunkDecoder:
             partners += [heads.get(word - span.start + 1, UNKNOWN) for _, word in edges]
         return np.array(partners)
 
-    def _label(
-        self, nodes: Nodes, edges: _Edges
-    ) -> tuple[dict[tuple[int, int], Slot], list[float]]:
-        """By tree and word, the slots that are no plain basic edge. Then each edge's confidence."""
-        vectors = self.module.embed_edges(nodes, edges.words, edges.heads)  # [edges, width]
-        templates, probabilities = self._templates(vectors, edges.trees)
-        confidences = list(map(mul, probabilities, edges.probabilities.tolist()))
-        trees, words, heads = edges.trees.tolist(), edges.words.tolist(), edges.heads.tolist()
-        changed = [edge for edge, tree in enumerate(trees) if tree or templates[edge] != RELATION]
-        markers = {}
-        if marked := [edge for edge in changed if any(pointers_used(templates[edge]))]:
+    def _label(self, nodes: Nodes, edges: _Edges) -> tuple[Indices, list[Slot], Probabilities]:
+        """The edges that need a slot, those slots, and the confidence of each basic edge."""
+        vectors, by_tree = self.module.label_edges(nodes, edges.words, edges.heads, _ALL_TREES)
+        templates, confidences, is_changed = self._templates(by_tree, edges.trees)
+        confidences *= edges.probabilities
+        n_words, root = len(nodes.tree.heads), self.tags.deprels.ids.get("root")
+        # A given tree may have a label that no graph allows, or one that we do not know.
+        deprels = nodes.tree.deprels
+        is_changed[:n_words] |= ((deprels == root) != (nodes.tree.heads == 0)) | (deprels < 0)
+        is_changed[edges.words[n_words:]] = True
+        changed = is_changed.nonzero()[0]
+        names = templates[changed].tolist()
+
+        markers = np.zeros((len(changed), 2), np.int64)
+        uses = np.array(list(map(pointers_used, names)), bool).reshape(markers.shape)
+        if len(with_markers := uses.any(axis=1).nonzero()[0]):
+            marked = changed[with_markers]
             of_marked = vectors.index_select(0, self.chunk.indices(marked))
             logits = self.module.score_markers(
                 nodes, edges.words[marked], edges.heads[marked], of_marked
             )
-            for edge, best, sureness in zip(marked, *best_with_probability(logits), strict=True):
-                markers[edge] = best[0] + 1, best[1] + 1
-                confidences[edge] *= prod(compress(sureness, pointers_used(templates[edge])))
-        slots = {
-            (trees[edge], words[edge]): Slot(
-                heads[edge], templates[edge], markers.get(edge, (0, 0)), confidences[edge]
-            )
-            for edge in changed
-        }
-        return slots, confidences
+            best, sureness = best_of(logits.flatten(0, 1).softmax(dim=1))
+            markers[with_markers] = best.reshape(-1, 2) + 1
+            confidences[marked] *= sureness.reshape(-1, 2).prod(axis=1, where=uses[with_markers])
+        pairs = map(tuple, markers.tolist())
+        fields = edges.heads[changed].tolist(), names, pairs, confidences[changed].tolist()
+        return changed, list(map(Slot._make, zip(*fields, strict=True))), confidences[:n_words]
 
-    def _templates(self, vectors: Tensor, trees: Indices) -> tuple[list[str], list[float]]:
-        """vectors [edges, width] -> each edge's likeliest relation, and its probability."""
-        templates, probabilities = [], []
-        by_tree = vectors.split_with_sizes(np.bincount(trees, minlength=len(TREES)).tolist())
-        for tags, layer, of_tree in zip(
-            self.tags.relations, self.module.relations, by_tree, strict=True
-        ):
-            if len(of_tree):
-                best, sureness = tags.decode(layer(of_tree))
-                templates += best
-                probabilities += sureness
-        return templates, probabilities
+    def _templates(
+        self, by_tree: Sequence[Tensor], trees: Indices
+    ) -> tuple[NDArray[np.object_], Probabilities, NDArray[np.bool_]]:
+        """[edges] each: the likeliest relation in the edge's own tree, its probability, and
+        whether that is more than the word's basic edge."""
+        templates, probabilities = np.empty(len(trees), object), np.empty(len(trees))
+        is_changed = np.ones(len(trees), bool)
+        for tree, span in enumerate(slices(np.bincount(trees).tolist())):
+            if span.start < span.stop:
+                best, probabilities[span] = self.tags.relations[tree].best(by_tree[tree][span])
+                templates[span] = self.tags.relations[tree].by_id[best]
+                if tree == BASIC:
+                    is_changed[span] = self.tags.changes_label[best]
+        return templates, probabilities, is_changed
 
 
-def _basic_edges(trees: Sequence[Tree]) -> _Edges:
-    heads = np.array([head for tree in trees for head in tree.heads])
+def _basic_edges(heads: Indices) -> _Edges:
     return _Edges(np.full(len(heads), BASIC), np.arange(len(heads)), heads, np.ones(len(heads)))

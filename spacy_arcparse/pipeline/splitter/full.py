@@ -22,7 +22,7 @@ class FullSplit(FullTags):
         return split_graph(arcs, tree, self.lexicon)
 
     def collate(self, predicted: Predicted) -> list[Arc]:
-        return collate(predicted.split, predicted.tree, self.lexicon, predicted.kept)
+        return collate(predicted.split, predicted.tree, self.lexicon)
 
     def loss(self, module: Any, chunk: Chunk, gold: Sequence[GoldGraph]) -> Tensor:
         return chunk_loss(module, self, chunk, gold)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
+from ...arrays import slices
 from ...eud.split import split_graph
 from ...eud.tree import BASIC, TREES, Slot, Split
 from ...nn.losses import UNKNOWN, cross_entropy
@@ -26,16 +27,14 @@ def chunk_loss(
 ) -> Tensor:
     splits = [split_graph(graph.arcs, graph.tree, tags.lexicon) for graph in gold]
     gold_brackets = [_brackets_of(tree, gold, splits) for tree in range(len(TREES))]
-    projected = module.project(chunk.words)
-    loss = _basic_tree_loss(module, tags, chunk, projected, gold)
+    loss = _basic_tree_loss(module, tags, chunk, gold)
     loss = loss + tags.brackets[BASIC].loss(
         module.basic_brackets(chunk.words), gold_brackets[BASIC]
     )
 
-    nodes = module.read_tree(projected, tags.index_trees([graph.shown for graph in gold], chunk))
-    logits = module.score_brackets(nodes)  # [words, the brackets of the further trees]
+    nodes = module.read_tree(chunk.words, tags.index_trees([graph.shown for graph in gold], chunk))
     for tree, columns in enumerate(tags.further_columns, start=1):
-        loss = loss + tags.brackets[tree].loss(logits[:, columns], gold_brackets[tree])
+        loss = loss + tags.brackets[tree].loss(nodes.brackets[:, columns], gold_brackets[tree])
     edges = list(_learnable_edges(chunk, gold, splits))
     return loss + _edge_loss(module, tags, chunk, nodes, edges) if edges else loss
 
@@ -46,12 +45,12 @@ def _brackets_of(tree: int, gold: Sequence[GoldGraph], splits: Sequence[Split]) 
 
 
 def _basic_tree_loss(
-    module: TreeLabeller, tags: FullTags, chunk: Chunk, projected: Tensor, gold: Sequence[GoldGraph]
+    module: TreeLabeller, tags: FullTags, chunk: Chunk, gold: Sequence[GoldGraph]
 ) -> Tensor:
     """Of the relations and cases, which the labeller predicts where no other pipe has."""
     trees = [graph.tree for graph in gold]
     heads = chunk.indices([head for tree in trees for head in tree.heads])
-    logits = module.score_deprels(projected, heads, chunk.layout)
+    logits = module.score_deprels(chunk.words, heads, chunk.layout)
     loss = tags.deprels.loss(logits, (deprel for tree in trees for deprel in tree.deprels))
     cases = (case for tree in trees for case in tree.cases)
     return loss + tags.cases.loss(module.cases(chunk.words), cases)
@@ -78,11 +77,10 @@ def _edge_loss(
     logits = module.score_heads(nodes, words[further], trees[further])
     loss = cross_entropy(logits, chunk.indices(heads[further]))
 
-    vectors = module.embed_edges(nodes, words, heads)  # [edges, width]
-    by_tree = vectors.split(np.bincount(trees, minlength=len(TREES)).tolist())
-    for tree, relations in enumerate(tags.relations):
+    vectors, by_tree = module.label_edges(nodes, words, heads, tuple(range(len(TREES))))
+    for tree, rows in enumerate(slices(np.bincount(trees, minlength=len(TREES)).tolist())):
         templates = (edge.slot.template for edge in edges if edge.tree == tree)
-        loss = loss + relations.loss(module.relations[tree](by_tree[tree]), templates)
+        loss = loss + tags.relations[tree].loss(by_tree[tree][rows], templates)
 
     markers = np.array([edge.slot.markers for edge in edges]) - 1  # no marker is UNKNOWN
     marked = np.flatnonzero((markers != UNKNOWN).any(axis=1))

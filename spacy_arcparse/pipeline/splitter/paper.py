@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from operator import mul
 from typing import Any, NamedTuple
 
+import numpy as np
 from torch import Tensor
 
 from ...eud import paper
@@ -75,7 +76,8 @@ class PaperSplit:
 
 def _predicted(split: Split, given: Tree) -> Predicted:
     tree = _basic_tree(split, given) if is_blank(given) else given
-    return Predicted(split, tree, [1.0] * len(tree.ids), is_new_tree=is_blank(given))
+    certain = [1.0] * len(tree.ids)
+    return Predicted(split, tree, np.array(certain), certain, is_new_tree=is_blank(given))
 
 
 def _gold_tags(graphs: Sequence[tuple[Tree, list[Arc]]]) -> list[_TreeTags]:

@@ -3,17 +3,15 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example, validate_get_examples
 from spacy.util import minibatch
 from torch import Tensor
 
-from ...arrays import Indices
 from ...doc.tokens import Tokens
 from ...doc.trees import read_trees
 from ...errors import InputError, PipelineError
@@ -39,17 +37,11 @@ from .sentences import (
     parsed_tree,
     reference_graphs,
 )
-from .writing import Placed, write_graphs, write_new_trees
+from .writing import Labelled, write_graphs, write_new_trees
 
 _SPLITS: dict[str, type[FullSplit] | type[PaperSplit]] = {"full": FullSplit, "paper": PaperSplit}
 _DEFAULT_PREDICTED_TREES = 0.3
 _SCORED_AT_A_TIME = 256
-
-
-class _Labelled(NamedTuple):
-    tokens: Tokens
-    sentences: list[Indices]
-    predicted: list[Predicted]
 
 
 class EudTreeSplitter(HeadPipe):
@@ -118,34 +110,30 @@ class EudTreeSplitter(HeadPipe):
         self._set_cfg(tags=tags, known_labels=labels_in(graphs))
 
     @collector_paused()
-    def predict(self, docs: Iterable[Doc]) -> _Labelled | None:
+    def predict(self, docs: Iterable[Doc]) -> Labelled | None:
         """The batch's sentences with their four trees, or None if it has no words."""
         if not (batch := self._encode(docs)):
             return None
-        flags = binding_flags(tokens := Tokens(batch.docs, batch.words))
+        flags = binding_flags(tokens := batch.tokens)
         probabilities = np.zeros(len(flags)) if flags.all() else by_punctuation(tokens)
         sentences = segment(tokens, flags, probabilities, self.max_length)
         trees = list(map(complete_or_blank, read_trees(tokens, sentences)))
         predicted: dict[int, Predicted] = {}
-        with torch.inference_mode():
+        with batch.predicting():
             for chunk in batch.chunks(sentences):
                 given = [trees[member] for member in chunk.members]
                 found = self._split.predict(batch.module, chunk, given)
                 predicted.update(zip(chunk.members, found, strict=True))
-        return _Labelled(tokens, sentences, [predicted[index] for index in range(len(sentences))])
+        return Labelled(tokens, sentences, [predicted[index] for index in range(len(sentences))])
 
     @collector_paused()
-    def set_annotations(self, docs: Iterable[Doc], scores: _Labelled | None) -> None:
+    def set_annotations(self, docs: Iterable[Doc], scores: Labelled | None) -> None:
         if scores is None:
             return
         docs = list(docs)
-        tokens = scores.tokens if scores.tokens.docs == docs else Tokens(docs)
-        sentences = [
-            Placed.at(tokens, rows, predicted, self._collate(predicted))
-            for rows, predicted in zip(scores.sentences, scores.predicted, strict=True)
-        ]
-        write_new_trees(tokens, sentences)
-        write_graphs(sentences, self.cfg["calibration"])
+        batch = scores if scores.tokens.docs == docs else scores._replace(tokens=Tokens(docs))
+        write_new_trees(batch)
+        write_graphs(batch, list(map(self._collate, batch.predicted)), self.cfg["calibration"])
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """The scorer's figures, and for each tree the F1 of its labelled edges."""

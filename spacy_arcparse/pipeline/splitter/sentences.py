@@ -1,9 +1,10 @@
 """A sentence as the labeller learns it, and as it predicts it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -33,16 +34,16 @@ class GoldGraph(NamedTuple):
 class Predicted(NamedTuple):
     split: Split
     tree: Tree
+    # [words]: for each that has no slot, how likely the graph has its basic edge unchanged.
+    kept: NDArray[np.float64]
     # The labeller's probability of each word's basic edge, or None if it leans on a parser's.
     basic_probabilities: list[float] | None = None
     is_new_tree: bool = False  # whether no parser gave the tree
-    # For each word without a slot in the basic tree, how likely the graph has its edge unchanged.
-    kept: Sequence[float] = ()
 
     def whole_split(self) -> Split:
-        """With a slot for those words too."""
+        """With a slot in the basic tree for every word."""
         plain = {word: Slot(head, RELATION) for word, head in enumerate(self.tree.heads, 1)}
-        return [plain | self.split[BASIC], *self.split[1:]] if self.kept else self.split
+        return [plain | self.split[BASIC], *self.split[1:]]
 
 
 def reference_graphs(examples: Iterable[Example]) -> list[tuple[Tree, list[Arc]]]:

@@ -1,7 +1,7 @@
 """The labeller's classes."""
 
 from collections.abc import Iterable, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,12 @@ from ...arrays import Indices, slices
 from ...eud import brackets
 from ...eud.case_labels import CASE, RELATION, learn_lexicon
 from ...eud.split import split_graph
-from ...eud.tree import TREES, Arc, Slot, Tree, universal
+from ...eud.tree import BASIC, TREES, Arc, Slot, Tree, universal
 from ...nn.losses import UNKNOWN, cross_entropy
 from ...nn.tree_index import TreeIndex
 from ...runtime.tensors import as_indices
 from ..head import Chunk
+from ..segmentation import Probabilities
 
 
 class TagSet:
@@ -23,7 +24,7 @@ class TagSet:
     then gets the probability of all."""
 
     def __init__(self, tags: Sequence[str]) -> None:
-        self.tags = list(tags)
+        self.tags, self.by_id = list(tags), np.array(tags, object)
         self.ids = {tag: index for index, tag in reversed(list(enumerate(tags)))}
         self._first_places = self.indices(tags) if len(self.ids) < len(tags) else None
 
@@ -41,8 +42,12 @@ class TagSet:
 
     def decode(self, logits: Tensor) -> tuple[list[str], list[float]]:
         """[items, tags] -> the best tag of each item, and its probability."""
-        best, probabilities = _best(self._merged(logits))
-        return [self.tags[index] for index in best], probabilities
+        best, probabilities = self.best(logits)
+        return self.by_id[best].tolist(), probabilities.tolist()
+
+    def best(self, logits: Tensor) -> tuple[Indices, Probabilities]:
+        """Likewise, with the tags' places."""
+        return best_of(self._merged(logits))
 
     def _merged(self, logits: Tensor) -> Tensor:
         """[items, tags] -> probabilities [items, tags]."""
@@ -56,7 +61,9 @@ class TagSet:
 class _Deprels(TagSet):
     def indices(self, tags: Iterable[str]) -> Indices:
         """A subtype that training has not shown is read as its main type."""
-        return super().indices([tag if tag in self.ids else universal(tag) for tag in tags])
+        tags = list(tags)
+        unknown = {tag: universal(tag) for tag in set(tags) - self.ids.keys()}
+        return super().indices(map(unknown.get, tags, tags) if unknown else tags)
 
 
 class FullTags:
@@ -66,6 +73,7 @@ class FullTags:
         self.lexicon = stored["lexicon"]
         self.brackets = [TagSet(tags) for tags in stored["brackets"]]  # for each tree
         self.relations = [TagSet(tags) for tags in stored["relations"]]
+        self.changes_label = self.relations[BASIC].by_id != RELATION  # [the basic tree's relations]
         self.deprels, self.cases = _Deprels(stored["deprels"]), TagSet(stored["cases"])
         # One layer scores the brackets of the three further trees, side by side.
         further = stored["brackets"][1:]
@@ -101,8 +109,8 @@ class FullTags:
 
     def index_trees(self, trees: Sequence[Tree], chunk: Chunk) -> TreeIndex:
         """The chunk's basic trees as the labeller reads them."""
-        heads = np.array([head for tree in trees for head in tree.heads])
-        deprels = self.deprels.indices([deprel for tree in trees for deprel in tree.deprels])
+        heads = np.fromiter(chain.from_iterable(tree.heads for tree in trees), np.int64)
+        deprels = self.deprels.indices(chain.from_iterable(tree.deprels for tree in trees))
         return TreeIndex(heads, deprels, chunk.layout)
 
 
@@ -112,10 +120,8 @@ def bracket_tags(slots: dict[int, Slot], tree: Tree) -> list[str]:
     return brackets.encode({word: slot.head for word, slot in slots.items()}, len(tree.ids))
 
 
-def best_with_probability(logits: Tensor) -> tuple[list[Any], list[Any]]:
-    return _best(logits.softmax(dim=-1))
-
-
-def _best(probabilities: Tensor) -> tuple[list[Any], list[Any]]:
+def best_of(probabilities: Tensor) -> tuple[Indices, Probabilities]:
+    """[items, classes] -> each item's likeliest class, and its probability."""
     values = probabilities.numpy(force=True)
-    return values.argmax(axis=-1).tolist(), values.max(axis=-1).tolist()
+    best = values.argmax(axis=1)
+    return best, values[np.arange(len(best)), best].astype(np.float64)

@@ -1,14 +1,16 @@
 """The labeller's predictions onto their Docs: a graph with calibrated confidences."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import chain, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.tokens import Doc
+from numpy.typing import NDArray
 
 from ...arrays import Indices
 from ...doc import storage
-from ...doc.stored_graph import store_graph, store_word_edges
+from ...doc.stored_graph import store_graph
 from ...doc.to_treebank import tag_columns
 from ...doc.tokens import Tokens
 from ...doc.trees import to_spacy_label, write_trees
@@ -19,82 +21,133 @@ from ...treebank.sentence import Row
 from ..confidence import calibrated
 from .sentences import Predicted
 
-
-class Placed(NamedTuple):
-    """A predicted sentence in its Doc."""
-
-    doc: Doc
-    first_row: int  # of the Doc in the batch
-    rows: Indices  # of the sentence's words in the batch
-    offsets: list[int]  # of those words in the Doc, in characters
-    predicted: Predicted
-    arcs: list[Arc]  # the collated graph
-
-    @classmethod
-    def at(cls, tokens: Tokens, rows: Indices, predicted: Predicted, arcs: list[Arc]) -> "Placed":
-        number, _ = tokens.locate(int(rows[0]))
-        offsets = tokens.offsets[rows].tolist()
-        return cls(tokens.docs[number], tokens.bounds[number], rows, offsets, predicted, arcs)
+Calibration = Mapping[str, list[float]]
 
 
-def write_new_trees(tokens: Tokens, sentences: Sequence[Placed]) -> None:
+class Labelled(NamedTuple):
+    """A batch's sentences with their four trees."""
+
+    tokens: Tokens
+    sentences: list[Indices]  # the rows of each one's words
+    predicted: list[Predicted]
+
+
+def write_new_trees(batch: Labelled) -> None:
     """The basic trees of each Doc in which the labeller had to predict any."""
-    unparsed = {sentence.first_row for sentence in sentences if sentence.predicted.is_new_tree}
-    chosen = [sentence for sentence in sentences if sentence.first_row in unparsed]
-    trees = [sentence.predicted.tree for sentence in chosen]
+    if not any(sentence.is_new_tree for sentence in batch.predicted):
+        return
+    tokens = batch.tokens
+    numbers = [tokens.locate(int(rows[0]))[0] for rows in batch.sentences]
+    unparsed = {n for n, found in zip(numbers, batch.predicted, strict=True) if found.is_new_tree}
+    chosen = [sentence for sentence, number in enumerate(numbers) if number in unparsed]
+    trees = [batch.predicted[sentence].tree for sentence in chosen]
     heads = [head for tree in trees for head in tree.heads]
     labels = [to_spacy_label(deprel) for tree in trees for deprel in tree.deprels]
-    write_trees(tokens, [sentence.rows for sentence in chosen], heads, labels, tokens.flags)
+    write_trees(tokens, [batch.sentences[at] for at in chosen], heads, labels, tokens.flags)
 
 
-def write_graphs(sentences: Sequence[Placed], calibration: Mapping[str, list[float]]) -> None:
-    """In place of any graph that their Docs have."""
-    for doc in {sentence.first_row: sentence.doc for sentence in sentences}.values():
-        storage.forget(doc, storage.EDGES)
-        storage.forget(doc, storage.EMPTY_NODES)
-        storage.stamp(doc)
-    confidences = _confidences(sentences, calibration)
-    for sentence in sentences:
-        heads, words, labels, _ = zip(*sentence.arcs, strict=True)
-        arcs = zip(heads, words, labels, confidences, strict=False)
-        if ">" in "".join(labels):
-            _write_with_empty_nodes(sentence, list(map(Arc._make, arcs)))
+def write_graphs(batch: Labelled, changes: Sequence[list[Arc]], calibration: Calibration) -> None:
+    """In place of any graph that the Docs have.
+
+    `changes` are each sentence's collated arcs. A word that has none there keeps its basic edge.
+    """
+    tokens, rows = batch.tokens, batch.tokens.words.rows
+    offsets = tokens.offsets[rows]
+    edges = _Edges.of(batch, changes)
+    of_basic_edges = _basic_confidences(batch, offsets.tolist())
+    confidences = _calibrated(edges, of_basic_edges[edges.words], calibration).tolist()
+    # The fields of StoredEdge, in plain tuples, which the garbage collector soon stops looking at.
+    head_offsets = np.where(edges.heads < 0, None, offsets[edges.heads] - offsets[edges.words])
+    stored = list(zip(head_offsets.tolist(), repeat(0), edges.labels, confidences))
+
+    entries: list[tuple[Any, ...]] = list(zip(stored[: len(rows)], strict=True))
+    changed = edges.words[len(rows) :].tolist()
+    for word in changed:
+        entries[word] = ()
+    paths = defaultdict(list)  # by sentence
+    arcs = ((sentence, arc) for sentence, own in enumerate(changes) for arc in own)
+    for edge, (word, (sentence, arc)) in enumerate(zip(changed, arcs, strict=True), len(rows)):
+        if ">" in arc.label:
+            paths[sentence].append(arc._replace(confidence=confidences[edge]))
         else:
-            store_word_edges(sentence.doc, sentence.offsets, arcs)
+            entries[word] += (stored[edge],)
+
+    for doc, _, words in tokens.by_doc(rows):
+        if words.start < words.stop:
+            storage.forget(doc, storage.EDGES, storage.EMPTY_NODES)
+            storage.put_all(doc, storage.EDGES, offsets[words].tolist(), entries[words])
+    for sentence, through_empty_nodes in paths.items():
+        _write_empty_nodes(batch, sentence, through_empty_nodes)
 
 
-def basic_confidences(doc: Doc, offsets: Sequence[int]) -> list[float]:
-    """That each word's basic edge is right. A tree that came without confidences is trusted."""
-    of_heads = map(doc.user_data.get, storage.keys(storage.HEAD_CONFIDENCE, offsets))
-    of_labels = map(doc.user_data.get, storage.keys(storage.DEP_CONFIDENCE, offsets))
+def basic_confidences(data: Mapping[Any, Any], offsets: Sequence[int]) -> list[float]:
+    """That each word's basic edge is right, by its Doc's `user_data`. A tree that came without
+    confidences is trusted."""
+    of_heads = map(data.get, storage.keys(storage.HEAD_CONFIDENCE, offsets))
+    of_labels = map(data.get, storage.keys(storage.DEP_CONFIDENCE, offsets))
     pairs = zip(of_heads, of_labels, strict=True)
     return [1.0 if head is None or label is None else head * label for head, label in pairs]
 
 
-def _confidences(
-    sentences: Sequence[Placed], calibration: Mapping[str, list[float]]
-) -> Iterator[float]:
-    """For each arc in turn, from the labeller's probability and that of the word's basic edge."""
-    of_labeller, of_basic_edge, is_in_tree = [], [], []
-    for sentence in sentences:
-        predicted, heads = sentence.predicted, sentence.predicted.tree.heads
-        basic = predicted.basic_probabilities or basic_confidences(sentence.doc, sentence.offsets)
-        for head, word, _, confidence in sentence.arcs:
-            of_labeller.append(confidence)
-            of_basic_edge.append(basic[word - 1])
-            is_in_tree.append(head == heads[word - 1])
-    in_tree = calibrated(calibration.get("basic"), np.multiply(of_labeller, of_basic_edge))
-    beyond_tree = calibrated(calibration.get("further"), of_labeller, of_basic_edge)
-    return iter(np.where(is_in_tree, in_tree, beyond_tree).tolist())
+class _Edges(NamedTuple):
+    """Each word's basic edge, then the changes. Words count through the batch, from 0."""
+
+    words: Indices
+    heads: Indices  # -1 for the root
+    labels: list[str]
+    probabilities: NDArray[np.float64]  # the labeller's
+    is_in_tree: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, batch: Labelled, changes: Sequence[list[Arc]]) -> "_Edges":
+        lengths = np.array(list(map(len, batch.sentences)))
+        before_first = lengths.cumsum() - lengths - 1  # [sentences]
+        arcs = list(chain.from_iterable(changes))
+        heads, dependents, labels, probabilities = zip(*arcs, strict=True) if arcs else [()] * 4
+        of_arcs = before_first.repeat(list(map(len, changes)))
+        words = np.concatenate([np.arange(lengths.sum()), of_arcs + np.array(dependents, np.int64)])
+        in_sentence = np.array([*chain(*(found.tree.heads for found in batch.predicted)), *heads])
+        bases = np.concatenate([before_first.repeat(lengths), of_arcs])
+        return cls(
+            words,
+            np.where(in_sentence, bases + in_sentence, -1),
+            [*chain(*(found.tree.deprels for found in batch.predicted)), *labels],
+            np.concatenate([*(found.kept for found in batch.predicted), probabilities]),
+            in_sentence == in_sentence[words],
+        )
 
 
-def _write_with_empty_nodes(sentence: Placed, arcs: list[Arc]) -> None:
-    doc, indices = sentence.doc, sentence.rows - sentence.first_row
+def _basic_confidences(batch: Labelled, offsets: list[int]) -> NDArray[np.float64]:
+    """[words]."""
+    rows, confidences = batch.tokens.words.rows, []
+    for doc, _, words in batch.tokens.by_doc(rows):
+        confidences += basic_confidences(doc.user_data, offsets[words])
+    for sentence, predicted in zip(batch.sentences, batch.predicted, strict=True):
+        if predicted.basic_probabilities:
+            first = rows.searchsorted(sentence[0])
+            confidences[first : first + len(sentence)] = predicted.basic_probabilities
+    return np.array(confidences)
+
+
+def _calibrated(
+    edges: _Edges, of_basic_edge: NDArray[np.float64], calibration: Calibration
+) -> NDArray[np.float64]:
+    """[edges], from the labeller's probability and that of the word's basic edge."""
+    confidences = calibrated(calibration.get("basic"), edges.probabilities * of_basic_edge)
+    if len(beyond := (~edges.is_in_tree).nonzero()[0]):
+        given = edges.probabilities[beyond], of_basic_edge[beyond]
+        confidences[beyond] = calibrated(calibration.get("further"), *given)
+    return confidences
+
+
+def _write_empty_nodes(batch: Labelled, sentence: int, paths: list[Arc]) -> None:
+    tokens, rows = batch.tokens, batch.sentences[sentence]
+    number, _ = tokens.locate(int(rows[0]))
+    doc, indices = tokens.docs[number], rows - tokens.bounds[number]
 
     def row_of(word: int) -> Row | None:
         return Row(str(word), *tag_columns(doc[indices[word - 1]])) if word else None
 
-    store_word_edges(doc, sentence.offsets, [arc for arc in arcs if ">" not in arc.label])
-    edges, copies = restore([arc for arc in arcs if ">" in arc.label], sentence.predicted.tree)
-    rows = {node: empty_node_row(row_of(word)) for node, word in copies.items()}
-    store_graph(doc, sentence.offsets, edges, rows)
+    edges, copies = restore(paths, batch.predicted[sentence].tree)
+    empty_rows = {node: empty_node_row(row_of(word)) for node, word in copies.items()}
+    store_graph(doc, tokens.offsets[rows].tolist(), edges, empty_rows)

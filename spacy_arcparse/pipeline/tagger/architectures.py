@@ -1,20 +1,15 @@
 """The tagger's registered architectures."""
 
 from spacy import registry
-from torch import nn
 
 from ...encoders.vectors import Encoder
-from ...nn.tag_parts import TagPartsClassifier
+from ...nn.tags import TagClassifier, TagPartsClassifier
 from ..head import Head, build_head
 
 
 @registry.architectures("spacy_arcparse.TagClassifier.v1")
 def build_tag_classifier(tok2vec: Encoder) -> Head:
-    return build_head("tag_classifier", tok2vec, _make_tag_classifier)
-
-
-def _make_tag_classifier(*, n_in: int, n_tags: int) -> nn.Module:
-    return nn.Linear(n_in, n_tags)
+    return build_head("tag_classifier", tok2vec, TagClassifier)
 
 
 @registry.architectures("spacy_arcparse.TagPartsClassifier.v1")

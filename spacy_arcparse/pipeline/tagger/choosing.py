@@ -28,7 +28,6 @@ def tag_loss(batch: Encoded, group: Group, tags: Columns) -> Tensor:
     return (logits.logsumexp(dim=1) - _narrow(logits, group.known, offered).logsumexp(dim=1)).sum()
 
 
-@torch.inference_mode()
 def best_tags(batch: Encoded, group: Group, tags: Columns) -> Indices:
     """[words], into `tags`."""
     chosen = np.empty_like(group.rows)

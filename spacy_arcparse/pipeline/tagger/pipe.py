@@ -110,8 +110,9 @@ class TreebankTagger(HeadPipe):
         given = np.concatenate([doc.to_array(COLUMNS) for doc in batch.docs])[rows]
         fill_in_quote_tags(given, batch.words, self.cfg["quote_tags"])
         tags = np.empty_like(rows)
-        for group in self._groups(batch, rows, given):
-            tags[rows.searchsorted(group.rows)] = best_tags(batch, group, self._columns)
+        with batch.predicting():
+            for group in self._groups(batch, rows, given):
+                tags[rows.searchsorted(group.rows)] = best_tags(batch, group, self._columns)
         return _Tagged(batch.words, tags)
 
     def set_annotations(self, docs: Iterable[Doc], scores: _Tagged | None) -> None:

@@ -1,7 +1,6 @@
 """Which of a lemma's letters are capitals."""
 
-import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 
 from ..ranker import Choice, Features, Ranker
@@ -9,11 +8,14 @@ from .tagged import TaggedForm
 from .word_list import WordList
 
 _MIXED = "aA"
+_SPELLINGS = ("lower", "capital", "form", "usual")
+_Context = tuple[str, str, str]  # the UPOS, the other tags, and the word's shape
 
 
 class Casing:
     def __init__(self, seen: Mapping[TaggedForm, str], words: WordList, model: Ranker) -> None:
         self.words, self.model = words, model
+        self._scores: dict[_Context, dict[str, int]] = {}
         self._spellings: dict[tuple[str, str], list[tuple[TaggedForm, str]]] = defaultdict(list)
         for word, lemma in seen.items():
             self._spellings[word.upos, lemma.lower()].append((word, lemma))
@@ -28,12 +30,32 @@ class Casing:
         return casing
 
     def restore(self, word: TaggedForm, lower_lemma: str) -> str:
-        candidates = self._candidates(word, lower_lemma)
-        return list(candidates)[self.model.best(list(candidates.values()))]
+        spellings = self._spellings_of(word, lower_lemma)
+        if len(spellings) == 1:
+            return spellings["form"]
+        context = self._context(word, lower_lemma, spellings)
+        scores: dict[str, int] = {}
+        if context not in self._scores:
+            by_name = {name: self.model.score(_features(name, context)) for name in _SPELLINGS}
+            self._scores[context] = by_name
+        for name, spelling in spellings.items():
+            scores[spelling] = scores.get(spelling, 0) + self._scores[context][name]
+        return max(scores, key=scores.__getitem__)
 
     def _candidates(self, word: TaggedForm, lower_lemma: str) -> dict[str, Features]:
-        form, upos, details = word
-        kept = len(os.path.commonprefix([form.lower(), lower_lemma]))
+        spellings = self._spellings_of(word, lower_lemma)
+        context = self._context(word, lower_lemma, spellings)
+        candidates: dict[str, list[str]] = defaultdict(list)
+        for name, spelling in spellings.items():
+            candidates[spelling] += _features(name, context)
+        return dict(candidates)
+
+    def _spellings_of(self, word: TaggedForm, lower_lemma: str) -> dict[str, str]:
+        """By their names in _SPELLINGS."""
+        form, upos, _ = word
+        kept = len(lower_lemma)
+        while not form.lower().startswith(lower_lemma[:kept]):
+            kept -= 1
         as_form = form[:kept] + lower_lemma[kept:]
         spellings = {
             "lower": lower_lemma,
@@ -42,20 +64,21 @@ class Casing:
             "form": as_form if as_form.lower() == lower_lemma else lower_lemma,
         }
         entries = self._spellings.get((upos, lower_lemma), ())
-        if usual := Counter(lemma for other, lemma in entries if other != word):
-            spellings["usual"] = usual.most_common(1)[0][0]
+        if usual := [lemma for other, lemma in entries if other != word]:
+            spellings["usual"] = max(usual, key=usual.count)
         elif _shape(form) == _MIXED:  # as in `GPUs` and `mRNA`
-            return {spellings["form"]: []}
-        is_word = lower_lemma in self.words.rarities or self.words.has(lower_lemma, upos)
-        shape = f"{_shape(form)} {bool(usual):d}{is_word:d}{form.isalpha():d}"
-        candidates: dict[str, list[str]] = defaultdict(list)
-        for name, spelling in spellings.items():
-            candidates[spelling] += [
-                f"{name} {upos} {shape[:2]}",
-                f"{name} {upos} {shape}",
-                f"{name} {upos} {details} {shape}",
-            ]
-        return dict(candidates)
+            return {"form": spellings["form"]}
+        return spellings
+
+    def _context(self, word: TaggedForm, lower_lemma: str, spellings: dict[str, str]) -> _Context:
+        is_word = lower_lemma in self.words.rarities or self.words.has(lower_lemma, word.upos)
+        flags = f"{'usual' in spellings:d}{is_word:d}{word.form.isalpha():d}"
+        return word.upos, word.details, f"{_shape(word.form)} {flags}"
+
+
+def _features(name: str, context: _Context) -> list[str]:
+    upos, details, shape = context
+    return [f"{name} {upos} {view}" for view in (shape[:2], shape, f"{details} {shape}")]
 
 
 def _shape(form: str) -> str:

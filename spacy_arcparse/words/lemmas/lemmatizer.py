@@ -95,7 +95,8 @@ class Lemmatizer:
 
     def _lemma_of(self, word: TaggedForm) -> str | None:
         """None if the neighbours decide."""
-        if corrected := self._stored["corrections"].get(_correction_key(word)):
+        corrections = self._stored["corrections"]
+        if corrections and (corrected := corrections.get(_correction_key(word))):
             return corrected
         if (lower := word.lowered()) in self._ambiguous:
             return None

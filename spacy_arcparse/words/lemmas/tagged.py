@@ -17,10 +17,12 @@ class TaggedForm(NamedTuple):
         return cls(plain_typography(form), upos, f"{xpos} {feats or BLANK}")
 
     def composed(self) -> "TaggedForm":
+        if self.form.isascii():
+            return self
         return self._replace(form=unicodedata.normalize("NFC", self.form))
 
     def lowered(self) -> "TaggedForm":
-        return self._replace(form=self.form.lower())
+        return self if self.form.islower() else TaggedForm(self.form.lower(), *self[1:])
 
 
 # The words of a text, each with its gold lemma, or "" if it has none.

@@ -1,12 +1,24 @@
-"""A classifier of whole tags that scores their parts, such as NOUN and Case=Dat."""
+"""Classifiers of whole tags."""
 
 import torch
 from torch import Tensor, nn
 
+from .steps import step
+
+
+class TagClassifier(nn.Linear):
+    def __init__(self, *, n_in: int, n_tags: int) -> None:
+        super().__init__(n_in, n_tags)
+
+    @step
+    def forward(self, input: Tensor) -> Tensor:
+        """[words, n_in] -> logits [words, tags]."""
+        return super().forward(input)
+
 
 class TagPartsClassifier(nn.Module):
-    """A tag's logit is the sum of its parts' and a bias. So treebanks share what they can, and
-    thousands of tags take few weights."""
+    """A tag's logit is the sum of a bias and of its parts', such as NOUN and Case=Dat. So
+    treebanks share what they can, and thousands of tags take few weights."""
 
     members: Tensor
 

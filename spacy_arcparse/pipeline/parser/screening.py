@@ -1,0 +1,121 @@
+"""Finding, for a whole batch at once, the few sentences that may break a rule of UD."""
+
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import LEMMA, MORPH, POS, SPACY
+from spacy.parts_of_speech import NAMES as POS_NAMES
+
+from ...arrays import Indices
+from ...doc.tokens import Tokens
+from ...eud.tree import universal
+from ...nn.layout import Layout
+from ...treebank import validity
+from ...treebank.validity import WordFacts
+
+Flags = NDArray[np.bool_]
+_ROLES = {"": 0, "subject": 1, "object": 2}
+
+
+class Facts(NamedTuple):
+    """What the rules ask about a batch's tokens."""
+
+    kinds: list[WordFacts]
+    ids: Indices  # [rows], into `kinds`
+
+    @classmethod
+    def read(cls, tokens: Tokens, copulas: Collection[str]) -> "Facts":
+        """Without `copulas`, any word may be one."""
+        vocab = tokens.docs[0].vocab
+        tags, morphs, lemmas, spaces = tokens.read([POS, MORPH, LEMMA, SPACY]).T.tolist()
+        # Of a lemma, only this matters: None if it is unknown, and else whether it is a copula.
+        as_copula = {0: None} | dict.fromkeys(map(vocab.strings.__getitem__, copulas), True)
+        of_lemmas = map(as_copula.get, lemmas, repeat(not copulas))
+        keys = list(zip(tags, morphs, of_lemmas, [0, *spaces], strict=False))
+        ids = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        kinds = [
+            _facts(upos, vocab.morphology.get(morph) if morph else "", is_copula, follows_space)
+            for upos, morph, is_copula, follows_space in ids
+        ]
+        return cls(kinds, np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys)))
+
+    def of(self, rows: Indices) -> list[WordFacts]:
+        return list(map(self.kinds.__getitem__, self.ids[rows].tolist()))
+
+
+class _LabelRules(NamedTuple):
+    """By label. One more, the last, stands for any that the parser does not know."""
+
+    ids: dict[str, int]
+    needs_a_look: Flags  # [the head's label, the word's]
+    is_head_first: Flags
+    is_punctuation: Flags
+    roles: Indices
+
+
+class Screen:
+    """It lets no fault through. `find_faults` then decides on the sentences that it names."""
+
+    def __init__(self, facts: Facts, labels: Sequence[str]) -> None:
+        self.facts, names = facts, tuple(labels)
+        self._rules = _label_rules(names)
+        self._unsuited = np.array([_unsuited(kind, names) for kind in facts.kinds])  # [kind, label]
+
+    def suspects(
+        self, rows: Indices, heads: Indices, labels: Sequence[str], layout: Layout
+    ) -> list[int]:
+        """rows, heads and labels [words], of the layout's sentences -> some of those."""
+        rules, positions = self._rules, layout.position + 1
+        ids = np.fromiter(map(rules.ids.get, labels, repeat(-1)), np.int64, len(labels))
+        above = np.arange(len(heads)) - positions + np.where(heads, heads, positions)
+        is_suspect = self._unsuited[self.facts.ids[rows], ids] | rules.needs_a_look[ids[above], ids]
+        is_suspect |= rules.is_head_first[ids] & (positions < heads)
+        roles = rules.roles[ids]
+        places = above * len(_ROLES) + roles
+        is_suspect |= (np.bincount(places)[places] > 1) & (roles > 0)
+        marks = (rules.is_punctuation[ids] & (abs(heads - positions) > 1)).nonzero()[0]
+        is_suspect[marks] |= _is_crossed(marks, heads, layout)
+        return sorted(set(layout.sentence[is_suspect].tolist()))
+
+
+def _is_crossed(words: Indices, heads: Indices, layout: Layout) -> Flags:
+    """[words]: whether another arc crosses each one's."""
+    positions = layout.position + 1
+    starts, ends = np.minimum(heads, positions), np.maximum(heads, positions)
+    others = layout.word_slots()[layout.sentence[words]]  # [words, position]
+    start, end, left, right = starts[words, None], ends[words, None], starts[others], ends[others]
+    # Two arcs cross if the one that starts first also ends first, but after the other's start.
+    is_staggered = (left - start) * (right - end) > 0
+    return (is_staggered & (left < end) & (start < right)).any(axis=1)
+
+
+@lru_cache(maxsize=4096)
+def _facts(upos: int, feats: str, is_copula: bool | None, follows_space: int) -> WordFacts:
+    is_bare = POS_NAMES[upos] in ("", "X") and feats in ("", "_") and is_copula is None
+    telling = frozenset(feat for feat in feats.split("|") if feat.startswith(validity.FEATURES))
+    return WordFacts(
+        POS_NAMES[upos], telling, is_copula is not False, is_bare and follows_space > 0
+    )
+
+
+@lru_cache(maxsize=4096)
+def _unsuited(word: WordFacts, labels: tuple[str, ...]) -> Flags:
+    relations = map(universal, labels)
+    return np.array([*(r != "ROOT" and not validity.suits(word, r) for r in relations), True])
+
+
+@lru_cache(maxsize=32)
+def _label_rules(labels: tuple[str, ...]) -> _LabelRules:
+    relations = [*map(universal, labels), ""]
+    pairs = [[not validity.always_heads(head, word) for word in relations] for head in relations]
+    return _LabelRules(
+        ids={label: number for number, label in enumerate(labels)},
+        needs_a_look=np.array(pairs),
+        is_head_first=np.isin(relations, validity.HEAD_FIRST),
+        is_punctuation=np.array(relations) == "punct",
+        roles=np.array([_ROLES[validity.role(label)] for label in (*labels, "")]),
+    )
