@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--start-from",
         metavar="MODEL_DIR",
-        help="begin with the weights of this pipeline; a pipe that has other labels starts afresh",
+        help="begin with the weights of those pipes here that have the same labels and sizes",
     )
     parser.add_argument(
         "--processes",

@@ -102,6 +102,11 @@ def read_graph(doc: Doc) -> EnhancedGraph:
 
 
 def heads_of(token: Token) -> list[tuple[Node | None, str]]:
+    storage.check_format(doc := token.doc)
+    match storage.within(token, EDGES):  # most words have one edge, from another word
+        case [(offset, [(int(head_offset), 0, label, _)])]:
+            head = storage.token_at(doc, offset + head_offset)
+            return [] if head is None or head.i == token.i else [(head, label)]
     return [
         (None if edge.head == ROOT_PLACE else _node(token.doc, edge.head), edge.label)
         for edge in _read_edges(token.doc, words=[token], anchors=[])

@@ -9,7 +9,9 @@ its fields.
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 from spacy.attrs import IDX
@@ -18,6 +20,7 @@ from spacy.tokens import Doc, Token
 from ..errors import InputError
 
 _DOC_FORMAT = 1
+_NAME_IN_KEY = itemgetter(1)
 
 FORMAT = "arcparse_format"  # on the first token
 COMMENTS = "arcparse_comments"  # on the first word of each sentence that came from a file
@@ -74,6 +77,9 @@ def put_all(doc: Doc, name: str, offsets: Sequence[int], values: Sequence[Any]) 
 
 def entries(doc: Doc, name: str) -> dict[int, Any]:
     """The values of one Token extension, by character offset."""
+    with suppress(LookupError, TypeError):  # a user's own key need not be a tuple
+        if name not in map(_NAME_IN_KEY, doc.user_data):  # as for most Docs and names
+            return {}
     return {
         key[2]: value
         for key, value in doc.user_data.items()
@@ -83,10 +89,12 @@ def entries(doc: Doc, name: str) -> dict[int, Any]:
 
 def within(token: Token, name: str) -> list[tuple[int, Any]]:
     """The (offset, value) entries of the token, and of the tokens that were merged into it."""
-    data = token.doc.user_data
-    offsets = range(token.idx, token.idx + len(token))
-    found = ((offset, data.get(key(name, offset))) for offset in offsets)
-    return [(offset, value) for offset, value in found if value is not None]
+    get, start = token.doc.user_data.get, token.idx
+    return [
+        (offset, value)
+        for offset in range(start, start + len(token))
+        if (value := get(("._.", name, offset, None))) is not None
+    ]
 
 
 def token_at(doc: Doc, offset: int) -> Token | None:
@@ -114,9 +122,12 @@ class Stored:
         self._end = doc[-1].idx + len(doc[-1]) if len(doc) else 0
         self._entries: dict[str, dict[int, Any]] = defaultdict(dict)
         for stored, value in doc.user_data.items():
-            # Span.as_doc also copies the entries that lie outside the span.
-            if _is_token_key(stored) and value is not None and 0 <= stored[2] < self._end:
-                self._entries[stored[1]][stored[2]] = value
+            if isinstance(stored, tuple) and len(stored) == 4 and value is not None:
+                prefix, name, start, end = stored
+                is_of_token = prefix == "._." and start is not None and end is None
+                # Span.as_doc also copies the entries that lie outside the span.
+                if is_of_token and 0 <= start < self._end:
+                    self._entries[name][start] = value
 
     def __getitem__(self, name: str) -> dict[int, Any]:
         return self._entries[name]
@@ -131,13 +142,3 @@ class Stored:
         return {
             i: value for i, offset, value in found if i is not None and self.offsets[i] == offset
         }
-
-
-def _is_token_key(stored: object) -> bool:
-    return (
-        isinstance(stored, tuple)
-        and len(stored) == 4
-        and stored[0] == "._."
-        and stored[2] is not None
-        and stored[3] is None
-    )

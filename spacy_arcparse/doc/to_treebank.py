@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, count, groupby
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.attrs import DEP, LEMMA, MORPH, POS, SPACY, TAG
@@ -24,6 +24,7 @@ from .tokens import NO_HEAD, Tokens
 from .trees import UNSPECIFIED, to_file_label
 
 _CONFIDENCE_KEYS = ("HeadConfidence=", "DeprelConfidence=", "DepsConfidence=")
+_with_spacing = lru_cache(maxsize=256)(write_spacing)
 _BREAKS_ROW = re.compile(r"[\t\r\n]+")
 
 
@@ -114,6 +115,12 @@ class _Exporter:
         [self.doc], self.confidence = tokens.docs, confidence
         self.stored = storage.Stored(self.doc)
         self.graphs = sentence_graphs(self.stored, sentences)
+        # Without empty nodes and merged tokens, DEPS can be written straight from the entries.
+        self.needs_graphs = (
+            confidence
+            or bool(self.stored[storage.EMPTY_NODES])
+            or not self._joins_whole_tokens(self.stored[storage.EDGES])
+        )
         self.forms = dict(zip(tokens.words.rows.tolist(), tokens.words.form_of_each(), strict=True))
         self.has_space = self.doc.to_array(SPACY).tolist()
         keys = tokens.read([LEMMA, POS, TAG, MORPH, DEP]).tolist()
@@ -123,13 +130,16 @@ class _Exporter:
     def sentence(self, indices: Indices, heads: list[int], number: int) -> Sentence:
         """To be called for each sentence in turn."""
         words = indices.tolist()
-        graph, empty_rows = next(self.graphs)
-        deps = {
-            node: format_deps(edges)
-            for node, edges in groupby(graph.edges, attrgetter("dependent"))
-        }
+        offsets = [self.stored.offsets[index] for index in words]
+        deps: dict[tuple[int, int], str]  # by NodeId
+        if self.needs_graphs:
+            graph, empty_rows = next(self.graphs)
+            by_node = groupby(graph.edges, attrgetter("dependent"))
+            deps = {node: format_deps(edges) for node, edges in by_node}
+        else:
+            deps, empty_rows = self._deps_of_words(offsets), {}
         rows = [
-            self._word_row(index, word, head, deps.get(NodeId(word), BLANK))
+            self._word_row(index, word, head, deps.get((word, 0), BLANK))
             for word, (index, head) in enumerate(zip(words, heads, strict=True), 1)
         ]
         ranges, text = self._add_spacing(words, rows)
@@ -137,7 +147,6 @@ class _Exporter:
             row._replace(id=str(node), deps=deps.get(node, BLANK))
             for node, row in empty_rows.items()
         ]
-        offsets = [self.stored.offsets[index] for index in words]
         rows = self._respell(
             in_file_order(rows + ranges) if ranges or empty_rows else rows, offsets
         )
@@ -149,6 +158,27 @@ class _Exporter:
         if comments is None:
             comments = [f"# sent_id = {number}", f"# text = {text}"]
         return Sentence(list(comments), rows)
+
+    def _joins_whole_tokens(self, entries: dict[int, Any]) -> bool:
+        starts = set(self.stored.offsets)
+        return entries.keys() <= starts and all(
+            not number and (distance is None or offset + distance in starts)
+            for offset, edges in entries.items()
+            for distance, number, _, _ in edges
+        )
+
+    def _deps_of_words(self, offsets: list[int]) -> dict[tuple[int, int], str]:
+        """As `format_deps` writes them, for the sentence whose words start at `offsets`."""
+        entries, deps = self.stored[storage.EDGES], {}
+        ids = dict(zip(offsets, count(1)))
+        for offset, word in ids.items():
+            pairs = {
+                (0 if distance is None else ids[offset + distance], label)
+                for distance, _, label, _ in entries.get(offset, ())
+                if distance is None or (distance and offset + distance in ids)
+            }
+            deps[word, 0] = "|".join([f"{head}:{label}" for head, label in sorted(pairs)]) or BLANK
+        return deps
 
     def _word_row(self, index: int, word: int, head: int, deps: str) -> Row:
         *tags, dep = self.columns[index]
@@ -181,8 +211,8 @@ class _Exporter:
             after = " " * self.has_space[last]
             if last + 1 not in self.forms:
                 after += self._whitespace(last + 1)
-            if (misc := write_spacing(row.misc, before, after)) != row.misc:
-                row = row._replace(misc=misc)
+            if (misc := _with_spacing(row.misc, before, after)) != row.misc:
+                row = Row._make((*row[:-1], misc))
             if size > 1:
                 ranges.append(row)
             else:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 from thinc.api import Model
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 from torch import Tensor
 
 from ..arrays import Indices
@@ -169,14 +170,19 @@ def _features(tokenizer: str, forms: list[str]) -> Indices:
 
 def _end_pieces(tokenizer: str, forms: list[str]) -> Indices:
     """[forms, 2]: the first and the last wordpiece, or 0."""
+    loaded, forms = _load_tokenizer(tokenizer), list(map(clip, forms))
+    ends = np.zeros((len(forms), 2), np.int64)
+    if isinstance(loaded.model, WordPiece):  # it keeps a word whole that it has, and most it has
+        find = loaded.token_to_id
+        ends.T[:] = [(form.isascii() and form.isalpha() and find(form)) or 0 for form in forms]
+    others = (ends[:, 0] == 0).nonzero()[0].tolist()
     # The space makes byte-level tokenizers see the start of a word.
-    words = [" " + clip(form) for form in forms]
-    encoding = _load_tokenizer(tokenizer).encode(
-        words, is_pretokenized=True, add_special_tokens=False
-    )
+    words = [" " + forms[other] for other in others]
+    encoding = loaded.encode(words, is_pretokenized=True, add_special_tokens=False)
     pieces = list(zip(encoding.word_ids, encoding.ids, strict=True))
-    first, last = dict(reversed(pieces)), dict(pieces)
-    return np.array([(first.get(word, 0), last.get(word, 0)) for word in range(len(forms))])
+    for column, by_word in enumerate((dict(reversed(pieces)), dict(pieces))):
+        ends[others, column] = [by_word.get(word, 0) for word in range(len(others))]
+    return ends
 
 
 @lru_cache(maxsize=4)

@@ -15,7 +15,7 @@ from ..doc.words import Words, read_words
 from ..runtime.batching import Window, batches_by_cost, cut_windows
 from ..runtime.onnx_graph import Floats, map_in_threads
 from ..runtime.precision import autocast
-from ..runtime.tensors import as_array, as_indices, as_tensor
+from ..runtime.tensors import as_array, as_indices, as_tensor, zeros
 from .vectors import DocVectors, Encoder, cache_of
 
 
@@ -48,7 +48,7 @@ def encode_docs(
     if len((words := read_words(docs)).rows):
         with torch.no_grad():
             reader = prepare(model, docs, words, is_train)
-            vectors = torch.zeros(shape, device=reader.device)
+            vectors = zeros(shape, reader.device)
             precision = autocast(reader.device) if is_train and mixed_precision else nullcontext()
             with torch.enable_grad() if is_train else nullcontext(), precision:
                 _fill(vectors, words, reader)

@@ -47,9 +47,9 @@ class ParserNetwork(nn.Module):
         first: Any
         first, _, _, last = self.boundaries
         # Each side is projected before the rows are gathered, which spares large copies.
-        sides = nn.functional.linear(vectors, torch.cat(first.weight.chunk(2, dim=1)))
-        left, right = sides.chunk(2, dim=1)
-        hidden = rows_of(left, before) + rows_of(right, after) + first.bias
+        of_left, of_right = first.weight.chunk(2, dim=1)
+        left = nn.functional.linear(vectors, of_left, first.bias)
+        hidden = rows_of(left, before) + rows_of(nn.functional.linear(vectors, of_right), after)
         if self.layout is not None:
             hidden = hidden + self.layout(layout) * _LAYOUT_GAIN
         return last(activate(hidden))

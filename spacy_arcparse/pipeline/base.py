@@ -18,6 +18,7 @@ from .. import formats
 from ..encoders.saving import link_saved, restore_link
 from ..encoders.sharing import link_upstream
 from ..errors import PipelineError
+from ..runtime.collector import collector_paused
 from ..runtime.shim import shim_of
 from ..treebank.sentence import MAX_SENTENCE_WORDS
 from .caller import calling_pipeline
@@ -105,6 +106,7 @@ class HeadPipe(TrainablePipe):
         """The sizes that `cfg` asks of the network."""
         raise NotImplementedError
 
+    @collector_paused()
     def _set_cfg(self, **entries: Any) -> None:
         self.cfg |= entries
         self._read_cfg()

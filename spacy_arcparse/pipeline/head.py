@@ -27,7 +27,7 @@ from ..runtime.shim import SizedShim, shim_of
 from ..runtime.tensors import as_array, as_indices, as_tensor, device_of
 from ..runtime.tracing import CompiledSteps, running
 
-_MAX_PADDED_WORDS = 1536
+_MAX_PADDED_WORDS = 2048
 # Of length² and of length³: arc vectors take n²·r memory, and sibling scores n³.
 _MAX_COST = {2: 400_000, 3: 8_000_000}
 # A larger network gains more from PyTorch's threads than from fewer calls.

@@ -31,11 +31,13 @@ class RowwiseLinear:
 
     def __init__(self, layer: nn.Linear) -> None:
         graph = OnnxGraph()
-        graph.add("Add", graph.add("MatMul", "rows", layer.weight.T), layer.bias)
-        self._session = graph.session(rows=torch.float32)
+        graph.add("MatMul", "rows", layer.weight.T)
+        self._session, self._bias = graph.session(rows=torch.float32), layer.bias.numpy(force=True)
 
     def __call__(self, rows: Tensor) -> Floats:
-        return self._session.run(None, {"rows": rows.numpy()})[0]
+        [product] = self._session.run(None, {"rows": rows.numpy()})
+        product += self._bias
+        return product
 
 
 class Int8Stack:

@@ -4,6 +4,8 @@ import os
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -62,6 +64,8 @@ class OnnxGraph:
         options.enable_mem_pattern = False  # it keeps a plan for each shape that it has seen
         # Our graphs leave little to optimize, and the search slows the first parse.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        _share_one_arena()
+        options.add_session_config_entry("session.use_env_allocators", "1")
         model = onnx_format.model(self._nodes, self._constants, *ends)
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
@@ -71,6 +75,16 @@ class OnnxGraph:
         name = f"constant{len(self._constants)}"
         self._constants.append(onnx_format.tensor(name, tensor.numpy(force=True)))
         return name
+
+
+@cache
+def _share_one_arena() -> None:
+    """Graphs take turns, so the memory that one has used is still in the cache for the next."""
+    memory = onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    )
+    with suppress(RuntimeError, *_MISSING_OPERATOR):  # the application has registered its own
+        onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
 def _in_numpy(types: dict[str, torch.dtype]) -> dict[str, str]:

@@ -23,10 +23,15 @@ def _arithmetic(operator: str, graph: OnnxGraph, left: Tensor, right: Tensor | f
 
 
 def _linear(graph: OnnxGraph, rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> str:
-    if bias is not None and rows.ndim == 2:
+    """Gemm adds the bias as it multiplies, but takes only a matrix."""
+    if bias is None:
+        return graph.add("MatMul", rows, weight.T)
+    if rows.ndim == 2:
         return graph.add("Gemm", rows, weight, bias, transB=1)
-    product = graph.add("MatMul", rows, weight.T)
-    return product if bias is None else graph.add("Add", product, bias)
+    assert rows.ndim == 3
+    product = graph.add("Gemm", graph.add("Flatten", rows, axis=2), weight, bias, transB=1)
+    shape = graph.add("Concat", graph.add("Shape", rows, end=2), torch.tensor([-1]), axis=0)
+    return graph.add("Reshape", product, shape)
 
 
 def _layer_norm(

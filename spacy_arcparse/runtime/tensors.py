@@ -25,3 +25,10 @@ def as_tensor(array: Any) -> Tensor:
 def as_array(tensor: Tensor) -> Any:
     """As Thinc holds it: in CuPy for a CUDA tensor, and else in NumPy, also for Apple's GPU."""
     return torch2xp(tensor.detach()) if tensor.is_cuda else tensor.numpy(force=True)
+
+
+def zeros(shape: tuple[int, ...], device: torch.device) -> Tensor:
+    """NumPy asks for large pages of memory, which are much quicker to fill for the first time."""
+    if device.type == "cpu":
+        return torch.from_numpy(np.zeros(shape, np.float32))
+    return torch.zeros(shape, device=device)

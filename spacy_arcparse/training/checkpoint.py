@@ -10,6 +10,7 @@ import torch
 from spacy.language import Language
 from thinc.api import Model
 
+from ..encoders.sharing import our_encoders
 from ..errors import InputError
 from ..treebank.files import open_output
 from .optimizer import AdamW, Key
@@ -65,25 +66,28 @@ class Checkpoint:
 
 
 def take_weights(nlp: Language, trained: Language, source: str) -> list[str]:
-    """Copy the weights of the pipes that have the same name and labels, and return those names.
+    """Copy the weights of the pipes that have the same name, labels and sizes, and name those.
 
     Layers that `trained` lacks, such as adapters, stay new, and those that `nlp` lacks are dropped.
     """
-    labels, their_labels = nlp.pipe_labels, trained.pipe_labels
-    names = [
-        name
-        for name in nlp.pipe_names
-        if name in trained.pipe_names and labels.get(name) == their_labels.get(name)
-    ]
-    try:
-        for name in names:
-            for ours, theirs in zip(_modules(nlp, name), _modules(trained, name), strict=True):
-                ours.load_state_dict(theirs.state_dict(), strict=False)
-    except (ValueError, RuntimeError):
-        raise InputError(f"{source}: its {name} has other sizes than this run's") from None
-    if not names:
-        raise InputError(f"{source}: it has no pipe with the name and labels of one of this run")
-    return names
+    labels, their_labels, taken = nlp.pipe_labels, trained.pipe_labels, []
+    for name in (name for name in nlp.pipe_names if name in trained.pipe_names):
+        ours, theirs = _modules(nlp, name), _modules(trained, name)
+        fits = len(ours) == len(theirs) and all(map(_have_like_sizes, ours, theirs))
+        if fits and labels.get(name) == their_labels.get(name):
+            for module, other in zip(ours, theirs, strict=True):
+                module.load_state_dict(other.state_dict(), strict=False)
+            taken.append(name)
+        elif name in our_encoders(nlp):
+            raise InputError(f"{source}: its {name} has other sizes than this run's")
+    if not taken:
+        raise InputError(f"{source}: none of its pipes has the name, labels and sizes of one here")
+    return taken
+
+
+def _have_like_sizes(module: torch.nn.Module, other: torch.nn.Module) -> bool:
+    ours, theirs = module.state_dict(), other.state_dict()
+    return all(ours[name].shape == theirs[name].shape for name in ours.keys() & theirs.keys())
 
 
 def _modules(nlp: Language, name: str) -> list[torch.nn.Module]:

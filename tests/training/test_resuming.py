@@ -8,6 +8,8 @@ from helpers import REPOSITORY, SAMPLE, case, tree_of
 from spacy.tokens import Doc
 
 from spacy_arcparse import read_conllu
+from spacy_arcparse.doc.examples import UNSURE_BOUNDARIES
+from spacy_arcparse.doc.to_treebank import doc_to_sentences
 from spacy_arcparse.training import loop
 from spacy_arcparse.training.checkpoint import Checkpoint
 from spacy_arcparse.training.teacher import read_teacher_runs
@@ -141,3 +143,31 @@ def test_processes_share_weights_without_a_file_for_each(train, tmp_path):
         assert train(tmp_path, 4, "--processes", 2, "--training.eval_frequency=2").code == 0
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_parses_of_running_text_teach_every_column_and_the_boundaries(vocab, tmp_path):
+    sentences = list(read_sentences(SAMPLE))
+    marked = [replace(own, comments=["# newpar"] * (n % 5 == 0)) for n, own in enumerate(sentences)]
+    write_sentences(marked, tmp_path / "parses.conllu")
+    runs, _ = read_teacher_runs(tmp_path, [])
+    references = [run.example(vocab).reference for run in runs]
+    assert not any(UNSURE_BOUNDARIES in doc.user_data for doc in references)
+    assert max(len(list(doc.sents)) for doc in references) > 1
+    taught = [
+        word[1:9] for doc in references for own in doc_to_sentences(doc) for word in own.words
+    ]
+    assert taught == [word[1:9] for own in sentences for word in own.words]
+    restyled = [run.example(vocab, variants=1).reference for run in runs]
+    assert [doc.text for doc in restyled] != [doc.text for doc in references]
+    assert [doc[0].lemma_ for doc in restyled] == [doc[0].lemma_ for doc in references]
+
+
+def test_a_run_starts_from_the_pipes_that_fit(train, tmp_path):
+    assert train(tmp_path / "first", 2, "--components.tok2vec.model.depth=2").code == 0
+    other = [
+        "--start-from",
+        tmp_path / "first/model-last",
+        "--components.arc_parser.model.arc_width=8",
+    ]
+    result = train(tmp_path / "second", 2, *other)
+    assert "weights of tok2vec treebank_tagger eud_tree_splitter\n" in result.out

@@ -1,8 +1,12 @@
 import random
 import re
+from itertools import chain
 
+import numpy as np
 from helpers import random_tree, validation_errors
 
+from spacy_arcparse.nn.layout import Layout
+from spacy_arcparse.pipeline.parser.screening import Facts, Screen
 from spacy_arcparse.treebank.validity import WordFacts, find_faults
 
 UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
@@ -46,3 +50,22 @@ def test_faults_are_the_official_validators_errors(tmp_path):
     # We are stricter about punctuation and parts of words, since that is simpler.
     assert ours - theirs <= crossing
     assert 500 < len(theirs) < len(ours) * 1.01 < 1.05 * len(theirs) < 2800
+
+
+def test_the_screen_names_every_faulty_sentence_and_few_others():
+    rng = random.Random(1)
+    heads, labels, tags = zip(*(sentence(rng) for _ in range(3000)), strict=True)
+    labels = [[label.replace("root", "ROOT") for label in own] for own in labels]
+    facts = [
+        [WordFacts(upos, frozenset({feats} - {"_"}), True, upos == "X") for upos, feats in own]
+        for own in tags
+    ]
+    faulty = {
+        n for n, own in enumerate(zip(facts, heads, labels, strict=True)) if find_faults(*own)
+    }
+    kinds = list(chain(*facts))
+    rows, layout = np.arange(len(kinds)), Layout(list(map(len, heads)))
+    screen = Screen(Facts(kinds, rows), ["ROOT", *sorted(set(LABELS) - {"acl"})])
+    suspects = set(screen.suspects(rows, np.concatenate(heads), list(chain(*labels)), layout))
+    assert faulty <= suspects
+    assert len(suspects - faulty) < 0.3 * (3000 - len(faulty))

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from itertools import product
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..ranker import Choice, Features, Ranker
@@ -152,7 +154,7 @@ class Guesser:
             features += [f"j {upos} {details}", f"m {source}"]
             features.append(f"p {self.words.has_tail_of(lemma, upos):d}")
         for size in _LEMMA_ENDINGS:
-            others = max(self._lemma_endings[upos, lemma[-size:]] - self._is_word(lemma, upos), 0)
+            others = max(self._lemma_endings[upos][lemma[-size:]] - self._is_word(lemma, upos), 0)
             features.append(f"o {size} {min(others.bit_length(), 5)} {lemma != form:d}")
         return features
 
@@ -202,11 +204,15 @@ def _bare_tags(seen: Mapping[TaggedForm, str]) -> set[tuple[str, str]]:
 
 def _count_lemma_endings(
     seen: Mapping[TaggedForm, str], words: WordList
-) -> Counter[tuple[str, str]]:
+) -> dict[str, Counter[str]]:
     """By UPOS and ending, how many lemmas have it."""
-    lemmas = {(word.upos, lemma) for word, lemma in seen.items()}
-    lemmas.update((upos, lemma) for upos, listed in words.lemmas.items() for lemma in listed)
-    return Counter((upos, lemma[-size:]) for upos, lemma in lemmas for size in _LEMMA_ENDINGS)
+    lemmas = defaultdict(set, {upos: set(listed) for upos, listed in words.lemmas.items()})
+    for word, lemma in seen.items():
+        lemmas[word.upos].add(lemma)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for upos, size in product(lemmas, _LEMMA_ENDINGS):
+        counts[upos].update(map(itemgetter(slice(-size, None)), lemmas[upos]))
+    return counts
 
 
 def _is_evidence(word: TaggedForm) -> bool:
