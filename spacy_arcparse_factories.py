@@ -32,8 +32,9 @@ _UNSHARED_ENCODER = {"@architectures": "spacy_arcparse.FastEncoder.v1"}
         "noun_chunks": True,
         "layout": False,
         "lines_are_paragraphs": False,
-        "boundary_threshold": 0.5,
-        "valid_ud": False,
+        "boundary_threshold": None,
+        "valid_ud": None,
+        "pretrained": None,
         "scorer": {"@scorers": "spacy_arcparse.tree_scorer.v1"},
     },
     default_score_weights={
@@ -58,13 +59,15 @@ def make_arc_parser(
     noun_chunks: bool,
     layout: bool,
     lines_are_paragraphs: bool,
-    boundary_threshold: float,
-    valid_ud: bool,
+    boundary_threshold: float | None,
+    valid_ud: bool | None,
+    pretrained: str | None,
     scorer: Callable | None,
 ) -> TrainablePipe:
     from spacy_arcparse.pipeline.parser.pipe import ArcParser
+    from spacy_arcparse.pretrained.supply import offer_weights
 
-    return ArcParser(
+    pipe = ArcParser(
         nlp,
         model,
         name,
@@ -81,6 +84,7 @@ def make_arc_parser(
         valid_ud=valid_ud,
         scorer=scorer,
     )
+    return offer_weights(pipe, "arc_parser", nlp, pretrained)
 
 
 @Language.factory(
@@ -94,7 +98,8 @@ def make_arc_parser(
         "split": "full",
         "predicted_trees": 0.3,
         "max_length": 200,
-        "valid_ud": False,
+        "valid_ud": None,
+        "pretrained": None,
         "scorer": {"@scorers": "spacy_arcparse.graph_scorer.v1"},
     },
     default_score_weights={
@@ -114,12 +119,14 @@ def make_eud_tree_splitter(
     split: str,
     predicted_trees: float,
     max_length: int,
-    valid_ud: bool,
+    valid_ud: bool | None,
+    pretrained: str | None,
     scorer: Callable | None,
 ) -> TrainablePipe:
     from spacy_arcparse.pipeline.splitter.pipe import EudTreeSplitter
+    from spacy_arcparse.pretrained.supply import offer_weights
 
-    return EudTreeSplitter(
+    pipe = EudTreeSplitter(
         nlp,
         model,
         name,
@@ -129,6 +136,7 @@ def make_eud_tree_splitter(
         valid_ud=valid_ud,
         scorer=scorer,
     )
+    return offer_weights(pipe, "eud_tree_splitter", nlp, pretrained, is_usual=split == "full")
 
 
 @Language.factory(
@@ -139,16 +147,19 @@ def make_eud_tree_splitter(
             "@architectures": "spacy_arcparse.TagClassifier.v1",
             "tok2vec": _UNSHARED_ENCODER,
         },
+        "pretrained": None,
         "scorer": {"@scorers": "spacy_arcparse.tag_scorer.v1"},
     },
     default_score_weights={"pos_acc": 1.0, "tag_acc": 0.0, "morph_acc": 0.0, "lemma_acc": 0.0},
 )
 def make_treebank_tagger(
-    nlp: Language, name: str, model: Model, scorer: Callable | None
+    nlp: Language, name: str, model: Model, pretrained: str | None, scorer: Callable | None
 ) -> TrainablePipe:
     from spacy_arcparse.pipeline.tagger.pipe import TreebankTagger
+    from spacy_arcparse.pretrained.supply import offer_weights
 
-    return TreebankTagger(nlp, model, name, scorer=scorer)
+    pipe = TreebankTagger(nlp, model, name, scorer=scorer)
+    return offer_weights(pipe, "treebank_tagger", nlp, pretrained)
 
 
 @Language.factory(
@@ -157,9 +168,13 @@ def make_treebank_tagger(
     requires=["token.is_sent_start"],
     default_config={
         "model": {"@architectures": "spacy_arcparse.ArcVectors.v1", "tok2vec": _UNSHARED_ENCODER},
+        "pretrained": None,
     },
 )
-def make_clearnlp_labels(nlp: Language, name: str, model: Model) -> TrainablePipe:
+def make_clearnlp_labels(
+    nlp: Language, name: str, model: Model, pretrained: str | None
+) -> TrainablePipe:
     from spacy_arcparse.pipeline.clearnlp.pipe import ClearNlpLabels
+    from spacy_arcparse.pretrained.supply import offer_weights
 
-    return ClearNlpLabels(nlp, model, name)
+    return offer_weights(ClearNlpLabels(nlp, model, name), "clearnlp_labels", nlp, pretrained)

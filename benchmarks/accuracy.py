@@ -82,7 +82,7 @@ def main() -> None:
         "--inputs", nargs="+", choices=(*INPUTS, "confidence"), default=[*INPUTS, "confidence"]
     )
     arguments = parser.parse_args(unquoted())
-    gold = Analysis(read_treebank(arguments.gold, None), arguments.gold)
+    gold = Analysis(read_treebank(arguments.gold), arguments.gold)
     nlp = load_pipeline(arguments.model)
     arguments.output.mkdir(parents=True, exist_ok=True)
     has_graphs = "eud_tree_splitter" in nlp.pipe_names

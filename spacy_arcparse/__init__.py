@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .doc.clauses import clauses
     from .doc.files import from_token_list, read_conllu, to_token_lists, write_conllu
     from .doc.matcher import EnhancedMatcher
     from .errors import InputError
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 __all__ = [
     "EnhancedMatcher",
     "InputError",
+    "clauses",
     "from_token_list",
     "load",
     "pipelines",
@@ -28,6 +30,7 @@ __all__ = [
 _MODULES = {
     "EnhancedMatcher": "doc.matcher",
     "InputError": "errors",
+    "clauses": "doc.clauses",
     "from_token_list": "doc.files",
     "load": "pretrained.loading",
     "pipelines": "pretrained.catalogue",

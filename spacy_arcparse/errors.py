@@ -9,6 +9,10 @@ class InputError(ValueError):
         return cls(f"{source}:{line}: {cause}")
 
 
+class InputWarning(UserWarning):
+    """A guess about the input that the user should know of, told as `file:line: warning: ...`."""
+
+
 class PipelineError(ValueError):
     """A pipeline that cannot run as it is put together."""
 

@@ -5,12 +5,14 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 
 from ..errors import InputError, PipelineError
 from . import (
     adapt,
     analyze,
     calibrate,
+    clauses,
     compress,
     convert,
     download,
@@ -24,11 +26,13 @@ from . import (
     specialize,
     train,
 )
-from .inputs import unquoted
+from .inputs import unquoted, warnings_told_plainly
 
+_PACKAGE = "spacy_arcparse"
 _COMMANDS = (
     parse,
     parse_corpus,
+    clauses,
     models,
     download,
     convert,
@@ -47,6 +51,7 @@ _COMMANDS = (
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="arcparse", description="Dependency trees and graphs.")
+    parser.add_argument("--version", action="version", version=f"arcparse {version(_PACKAGE)}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in _COMMANDS:
         name = module.__name__.rpartition(".")[2].replace("_", "-")
@@ -60,7 +65,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     # As an exception, so that an unfinished output is removed.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        arguments.run(arguments)
+        with warnings_told_plainly():
+            arguments.run(arguments)
         sys.stdout.flush()
     except (InputError, PipelineError) as error:
         sys.exit(str(error))

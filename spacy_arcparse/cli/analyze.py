@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..treebank.files import open_output
 from ..treebank.metrics import Comparison
-from . import inputs
+from . import inputs, writing
 from .evaluate import read_analysis
 
 
@@ -22,14 +22,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    gold = read_analysis(arguments.gold, arguments.input_format)
+    chosen = "json" if arguments.json else None
+    as_json = writing.format_of(arguments.output, chosen, ("html", "json")) == "json"
+    gold = read_analysis(arguments.gold, inputs.Reading.of(arguments))
     if not gold.words:
         raise InputError.at(gold.source, 1, "there is no sentence to analyze")
     names = [Path(path).stem for path in arguments.systems]
     if len(set(names)) < len(names):
         names = [f"{number}: {path}" for number, path in enumerate(arguments.systems, 1)]
     comparisons = {
-        name: Comparison(gold, read_analysis(path, arguments.input_format))
+        name: Comparison(gold, read_analysis(path, inputs.Reading.of(arguments)))
         for name, path in zip(names, arguments.systems, strict=True)
     }
     try:
@@ -40,7 +42,6 @@ def run(arguments: argparse.Namespace) -> None:
             f"analyze needs {error.name}: install the package's [analysis] extra"
         ) from None
     numbers = analyze(gold, comparisons)
-    as_json = arguments.json or arguments.output.lower().endswith(".json")
     text = json.dumps(numbers, indent=1) + "\n" if as_json else write_report(numbers, comparisons)
     with open_output(arguments.output) as file:
         file.write(text.encode())

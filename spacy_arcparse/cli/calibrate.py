@@ -22,7 +22,9 @@ def run(arguments: argparse.Namespace) -> None:
     if not Path(arguments.model).is_dir():
         raise InputError(f"{arguments.model}: this is not the folder of a trained pipeline")
     skipped = inputs.Skipped(arguments.skip_invalid)
-    sentences = list(inputs.read_treebank(arguments.dev, arguments.input_format, skipped.handler))
+    sentences = list(
+        inputs.read_treebank(arguments.dev, inputs.Reading.of(arguments), skipped.handler)
+    )
 
     from ..training.calibration import calibrate
 

@@ -12,12 +12,16 @@ from typing import Any
 from ..errors import InputError
 
 
+def has_ray() -> bool:
+    return bool(find_spec("ray") and find_spec("pyarrow"))
+
+
 def map_on_cluster(
     worker: type, worker_arguments: tuple, rows: list[dict[str, str]], address: str | None
 ) -> Iterator[dict[str, Any]]:
     """One task a row, on one `worker` for each CPU. Results come as they are ready."""
-    if not (find_spec("ray") and find_spec("pyarrow")):
-        raise InputError("parse-corpus needs Ray Data: install spacy_arcparse's `ray` extra")
+    if not has_ray():
+        raise InputError("--address needs Ray Data: install spacy_arcparse's `ray` extra")
     with tempfile.TemporaryDirectory() as home:
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         if not address:

@@ -1,37 +1,54 @@
-"""Convert between CoNLL-U and .spacy files, through Docs and without loss."""
+"""Convert between CoNLL-U, JSON Lines and .spacy files without loss, or to CSV."""
 
 import argparse
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 
-from . import inputs
+from . import inputs, writing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="INPUT", help="a file, or - for standard input")
-    parser.add_argument(
-        "output", metavar="OUTPUT", help="a .spacy file, a CoNLL-U file, or - for standard output"
-    )
+    parser.add_argument("input", metavar="INPUT", help="a file or folder, or - for standard input")
+    parser.add_argument("output", metavar="OUTPUT", help="a file, or - for standard output")
     inputs.add_format_option(parser)
+    writing.add_format_option(parser, writing.SENTENCE_FORMATS)
     inputs.add_skip_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    input_format = inputs.format_of(arguments.input, arguments.input_format)
-    if input_format != "spacy" and not arguments.skip_invalid:
-        inputs.check_first(
-            arguments.input, lambda: inputs.read_treebank(arguments.input, input_format)
-        )
+    output, reading = arguments.output, inputs.Reading.of(arguments)
+    output_format = writing.format_of(output, arguments.output_format, writing.SENTENCE_FORMATS)
+    paths, skipped = (
+        inputs.files_in(arguments.input, output),
+        inputs.Skipped(arguments.skip_invalid),
+    )
+    for path in paths:
+        if reading.format_of(path) != "spacy" and not arguments.skip_invalid:
+            inputs.check_first(path, partial(inputs.read_treebank, path, reading))
+    if output_format == "spacy":
+        _write_docs(paths, reading, skipped, output)
+    else:
+        files = (inputs.read_treebank(path, reading, skipped.handler) for path in paths)
+        writing.write(chain.from_iterable(files), output, output_format)
+    skipped.report()
 
+
+def _write_docs(
+    paths: list[str], reading: inputs.Reading, skipped: inputs.Skipped, output: str
+) -> None:
+    """Docs stay as they are, and a sentence of any other file becomes one."""
+    from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
-    from ..doc.files import read_doc_bin, write_conllu, write_doc_bin
+    from ..doc.files import read_doc_bin, write_doc_bin
     from ..doc.from_treebank import sentences_to_doc
 
-    vocab, skipped = Vocab(), inputs.Skipped(arguments.skip_invalid)
-    if input_format == "spacy":
-        docs = read_doc_bin(arguments.input, vocab)
-    else:
-        sentences = inputs.read_treebank(arguments.input, input_format, skipped.handler)
-        docs = (sentences_to_doc(vocab, [sentence]) for sentence in sentences)
-    write = write_doc_bin if inputs.format_of(arguments.output, None) == "spacy" else write_conllu
-    write(docs, arguments.output)
-    skipped.report()
+    def read(path: str) -> Iterator[Doc]:
+        if reading.format_of(path) == "spacy":
+            return read_doc_bin(path, vocab)
+        sentences = inputs.read_treebank(path, reading, skipped.handler)
+        return (sentences_to_doc(vocab, [sentence]) for sentence in sentences)
+
+    vocab = Vocab()
+    write_doc_bin(chain.from_iterable(map(read, paths)), output)

@@ -20,12 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    gold = read_analysis(arguments.gold, arguments.input_format)
-    system = read_analysis(arguments.system, arguments.input_format)
+    gold = read_analysis(arguments.gold, inputs.Reading.of(arguments))
+    system = read_analysis(arguments.system, inputs.Reading.of(arguments))
     scores = Comparison(gold, system).scores(punctuation=not arguments.no_punctuation)
     table = "\n".join(f"{name:<10}{score:6.2f}" for name, score in scores.items())
     print(json.dumps(scores) if arguments.json else table)
 
 
-def read_analysis(path: str, input_format: str | None) -> Analysis:
-    return Analysis(inputs.read_treebank(path, input_format), source_name(path))
+def read_analysis(path: str, reading: inputs.Reading) -> Analysis:
+    return Analysis(inputs.read_treebank(path, reading), source_name(path))

@@ -2,22 +2,45 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, InputWarning
 from ..pretrained.catalogue import DEFAULT, NAMES, why_unknown
+from ..treebank.files import STANDARD_STREAM, extension_of, read_lines, source_name
 from ..treebank.reader import OnInvalid, read_sentences
+from ..treebank.records import read_parses
 from ..treebank.sentence import Sentence
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-TREEBANK_FORMATS = ("conllu", "conllx", "spacy")
-_EXTENSIONS = {".conllu": "conllu", ".conll": "conllu", ".conllx": "conllx", ".spacy": "spacy"}
+TREEBANK_FORMATS = ("conllu", "conllx", "spacy", "jsonl")
+_EXTENSIONS = {
+    **dict.fromkeys(("conllu", "conll", "conllup", "cupt"), "conllu"),
+    **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
+    **dict.fromkeys(("md", "markdown"), "markdown"),
+    "conllx": "conllx",
+    "spacy": "spacy",
+}
+
+
+class Reading(NamedTuple):
+    """What the user has said of the input files."""
+
+    format: str | None = None
+    encoding: str | None = None
+
+    @classmethod
+    def of(cls, arguments: argparse.Namespace) -> "Reading":
+        return cls(arguments.input_format, arguments.encoding)
+
+    def format_of(self, path: str, default: str = "conllu") -> str:
+        return self.format or _EXTENSIONS.get(extension_of(path), default)
 
 
 def add_format_option(
@@ -26,6 +49,20 @@ def add_format_option(
     parser.add_argument(
         "--input-format", choices=formats, help=f"default: by the extension, else {formats[0]}"
     )
+    parser.add_argument(
+        "--encoding",
+        type=_encoding,
+        metavar="NAME",
+        help="of the input; default: UTF-8, UTF-16 or Windows-1252, as the file looks",
+    )
+
+
+def _encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+    except (LookupError, UnicodeError):
+        raise argparse.ArgumentTypeError(f"there is no encoding {name!r}") from None
+    return name
 
 
 def add_skip_option(parser: argparse.ArgumentParser) -> None:
@@ -52,16 +89,29 @@ def use_gpu(gpu_id: int) -> None:
             raise InputError(f"cannot use GPU {gpu_id}: {error}") from None
 
 
-def format_of(path: str, chosen: str | None, default: str = "conllu") -> str:
-    return chosen or _EXTENSIONS.get(Path(path).suffix.lower(), default)
+def files_in(path: str, output: str | Path) -> list[str]:
+    """The path itself, or the files in that folder and below it, but for hidden ones and ours."""
+    if path == STANDARD_STREAM or not (folder := Path(path)).is_dir():
+        return [path]
+    return [
+        str(file)
+        for file in sorted(folder.rglob("*"))
+        if not any(part.startswith(".") for part in file.relative_to(folder).parts)
+        and not (file.is_dir() or file.resolve().is_relative_to(Path(output).resolve()))
+    ]
 
 
 def read_treebank(
-    path: str, chosen_format: str | None, on_invalid: OnInvalid | None = None
+    path: str, reading: Reading | None = None, on_invalid: OnInvalid | None = None
 ) -> Iterator[Sentence]:
-    input_format = format_of(path, chosen_format)
+    reading = reading or Reading()
+    if (input_format := reading.format_of(path)) == "jsonl":
+        return read_parses(read_lines(path, reading.encoding), source_name(path), on_invalid)
     if input_format != "spacy":
-        return read_sentences(path, conllx=input_format == "conllx", on_invalid=on_invalid)
+        is_conllx = input_format == "conllx"
+        return read_sentences(
+            path, conllx=is_conllx, encoding=reading.encoding, on_invalid=on_invalid
+        )
     from spacy.vocab import Vocab
 
     from ..doc.files import read_doc_bin
@@ -75,6 +125,23 @@ def check_first(path: str, read: Callable[[], Iterator[object]]) -> None:
     if path != "-" and not Path(path).is_fifo() and not Path(path).is_char_device():
         for _ in read():
             pass
+
+
+@contextmanager
+def warnings_told_plainly() -> Iterator[None]:
+    """Those about the input. Each is told once, though a file is read twice."""
+    show_others, told = warnings.showwarning, set()
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if not issubclass(category, InputWarning):
+            show_others(message, category, *place, **more)
+        elif str(message) not in told:
+            told.add(str(message))
+            print(message, file=sys.stderr)
+
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = show
+        yield
 
 
 class Skipped:
@@ -95,14 +162,14 @@ class Skipped:
 
 def is_in_catalogue(name: str) -> bool:
     """A pipeline's folder or an installed package of the same name comes first."""
-    return name in NAMES and not Path(name, "config.cfg").is_file() and not _is_installed(name)
+    return name in NAMES and not Path(name, "config.cfg").is_file() and not is_installed(name)
 
 
 def load_pipeline(name: str | None, **settings: Any) -> "Language":
     """`spacy.load`'s keywords follow."""
     is_ours = name is None or is_in_catalogue(name)
     name = DEFAULT if name is None else name
-    if not (is_ours or Path(name).exists() or _is_installed(name) or name.startswith("blank:")):
+    if not (is_ours or Path(name).exists() or is_installed(name) or name.startswith("blank:")):
         raise InputError(
             f"{name}: cannot load this pipeline: it is no folder and no installed package, and "
             f"{why_unknown(name)}"
@@ -123,7 +190,7 @@ def loading(name: str) -> Iterator[None]:
         raise InputError(f"{name}: cannot load this pipeline: {cause}") from None
 
 
-def _is_installed(name: str) -> bool:
+def is_installed(name: str) -> bool:
     return bool(name) and any(distributions(name=name))
 
 

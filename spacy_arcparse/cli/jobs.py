@@ -2,30 +2,31 @@
 
 import argparse
 import gc
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InputError
-from ..treebank.files import source_name
+from ..treebank import text
+from ..treebank.documents import opening_comments
+from ..treebank.files import STANDARD_STREAM, PathLike, open_output, read_lines, source_name
 from ..treebank.reader import OnInvalid
-from ..treebank.sentence import Sentence
-from ..treebank.text import (
-    Passage,
-    check_length,
-    read_paragraph_lines,
-    read_paragraphs,
-    read_sentence_lines,
-)
-from . import inputs
+from ..treebank.records import read_texts
+from ..treebank.sentence import Row, Sentence, comment_value
+from ..treebank.text import Passage
+from . import inputs, writing
 from .language import foreign_language
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
+_TEXT_FORMATS = ("text", "paragraphs", "lines", "markdown")
+_SENT_ID = re.compile(r"^# sent_id = \d+", re.MULTILINE)
 _JOB_WORDS = 6000
 _WORD_CHARACTERS = 5
 # spaCy keeps every word that it meets until its memory zone ends.
@@ -41,6 +42,7 @@ class Settings:
     confidence: bool
     gpu_id: int = -1
     checks_language: bool = False
+    keeps_graphs: bool = False  # sentences that have one are not parsed
 
 
 class Job(NamedTuple):
@@ -50,8 +52,8 @@ class Job(NamedTuple):
 
 
 class Result(NamedTuple):
-    sentences: list[str]
-    is_from_text: bool  # then they have no sent_id yet
+    sentences: list[str]  # as CoNLL-U; that of an empty document has only comments
+    is_from_text: bool  # then their sent_ids count only within the job
     skipped: list[InputError]
     warning: str | None = None  # that the text is in another language
 
@@ -75,6 +77,9 @@ class Worker:
         return nlp
 
     def __call__(self, job: Job) -> Result:
+        if self._settings.keeps_graphs and _has_graph(job.items[0]):
+            return Result(list(map(str, job.items)), False, [])
+
         from ..pipeline.annotator import Annotator
 
         if self._done % _JOBS_IN_ZONE == 0:
@@ -90,8 +95,7 @@ class Worker:
         )
         parsed = annotator.annotate(job.items, job.path, by_line=job.input_format == "lines")
         is_from_text = isinstance(job.items[0], Passage)
-        sentences = [str(one).partition("\n")[2] if is_from_text else str(one) for one in parsed]
-        return Result(sentences, is_from_text, skipped, self._language_warning(job))
+        return Result(list(map(str, parsed)), is_from_text, skipped, self._language_warning(job))
 
     def _language_warning(self, job: Job) -> str | None:
         if not self._settings.checks_language or job.path in self._checked_paths:
@@ -107,30 +111,39 @@ class Worker:
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     inputs.add_model_option(parser)
-    inputs.add_format_option(parser, ("text", "paragraphs", "lines", *inputs.TREEBANK_FORMATS))
+    inputs.add_format_option(parser, (*_TEXT_FORMATS, *inputs.TREEBANK_FORMATS))
     inputs.add_skip_option(parser)
     parser.add_argument(
         "--keep-heads", action="store_true", help="build on the given HEAD and DEPREL"
     )
+
+
+def add_confidence_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--confidence", action="store_true", help="write confidences to MISC")
 
 
-def read_jobs(path: str, input_format: str, on_invalid: OnInvalid | None) -> Iterator[Job]:
-    items, words = [], 0
-    for item in _read_items(path, input_format, on_invalid):
-        items.append(item)
-        words += (
-            len(item.rows) if isinstance(item, Sentence) else 1 + len(item.text) // _WORD_CHARACTERS
-        )
-        if words >= _JOB_WORDS:
+def read_jobs(
+    path: str, reading: inputs.Reading, on_invalid: OnInvalid | None, name: str | None = None
+) -> Iterator[Job]:
+    """A text file is one document, of this `name` or else its path. Of a job's sentences, all
+    have a graph or none."""
+    input_format = reading.format_of(path, "text")
+    name = name or (None if path == STANDARD_STREAM else path)
+    found = _read_items(path, name, reading._replace(format=input_format), on_invalid)
+    for _, alike in groupby(found, _has_graph):
+        items, words = [], 0
+        for item in alike:
+            items.append(item)
+            words += _size(item)
+            if words >= _JOB_WORDS:
+                yield Job(path, input_format, items)
+                items, words = [], 0
+        if items:
             yield Job(path, input_format, items)
-            items, words = [], 0
-    if items:
-        yield Job(path, input_format, items)
 
 
-def to_conllu(results: Iterable[Result], on_invalid: OnInvalid | None) -> Iterator[bytes]:
-    """Each sentence. Those from text are numbered here, through all the jobs."""
+def to_blocks(results: Iterable[Result], on_invalid: OnInvalid | None) -> Iterator[str]:
+    """Each sentence as CoNLL-U. Those from text are numbered here, through all the jobs."""
     number, has_warned = 0, False
     for sentences, is_from_text, skipped, warning in results:
         if warning and not has_warned:
@@ -139,22 +152,61 @@ def to_conllu(results: Iterable[Result], on_invalid: OnInvalid | None) -> Iterat
         for error in skipped:
             if on_invalid:
                 on_invalid(error)
-        for sentence in sentences:
-            number += 1
-            yield (f"# sent_id = {number}\n{sentence}" if is_from_text else sentence).encode()
+        for block in sentences:
+            number += _has_rows(block)
+            yield _SENT_ID.sub(f"# sent_id = {number}", block, count=1) if is_from_text else block
+
+
+def to_sentence(block: str) -> Sentence:
+    lines = block.rstrip("\n").split("\n")
+    rows = [Row._make(line.split("\t")) for line in lines if not line.startswith("#")]
+    return Sentence(lines[: len(lines) - len(rows)], rows)
+
+
+def write_blocks(blocks: Iterable[str], path: PathLike, output_format: str) -> None:
+    if output_format != "conllu":
+        writing.write(map(to_sentence, blocks), path, output_format)
+        return
+    with open_output(path) as file:
+        for block in blocks:
+            if _has_rows(block):
+                file.write(block.encode())
+            else:
+                name = comment_value(block.split("\n"), "newdoc id")
+                print(f"warning: document {name} has no words, and is left out", file=sys.stderr)
+
+
+def _has_rows(block: str) -> bool:
+    return "\t" in block
+
+
+def _has_graph(item: Sentence | Passage) -> bool:
+    return isinstance(item, Sentence) and item.has_graph
+
+
+def _size(item: Sentence | Passage) -> int:
+    """In words, roughly."""
+    return len(item.rows) if isinstance(item, Sentence) else 1 + len(item.text) // _WORD_CHARACTERS
 
 
 def _read_items(
-    path: str, input_format: str, on_invalid: OnInvalid | None
+    path: str, name: str | None, reading: inputs.Reading, on_invalid: OnInvalid | None
 ) -> Iterator[Sentence | Passage]:
-    if input_format == "text":
-        yield from read_paragraphs(path)
-    elif input_format == "paragraphs":
-        yield from read_paragraph_lines(path)
-    elif input_format == "lines":
-        for passage in read_sentence_lines(path):
+    lines, opening = read_lines(path, reading.encoding), opening_comments(name)
+    if reading.format == "text":
+        yield from text.marked(text.read_paragraphs(lines), opening)
+    elif reading.format == "paragraphs":
+        yield from text.marked(text.read_paragraph_lines(lines), opening, line_breaks=1)
+    elif reading.format == "lines":
+        for passage in text.marked(text.read_sentence_lines(lines), opening):
             if on_invalid is None:  # else the annotator skips it
-                check_length(len(passage.text.split()), path, passage.line)
+                text.check_length(len(passage.text.split()), path, passage.line)
             yield passage
+    elif reading.format == "markdown":
+        from ..treebank.markdown import read_prose
+
+        yield from text.marked(read_prose(lines), opening)
+    elif reading.format == "jsonl":
+        yield from read_texts(lines, source_name(path), on_invalid)
     else:
-        yield from inputs.read_treebank(path, input_format, on_invalid)
+        yield from inputs.read_treebank(path, reading, on_invalid)

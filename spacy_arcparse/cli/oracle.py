@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from ..eud.empty_nodes import collapse
 from ..eud.oracle import round_trip
 from ..treebank.graphs import with_graph
-from ..treebank.reader import OnInvalid, map_valid, write_sentences
+from ..treebank.reader import OnInvalid, map_valid
 from ..treebank.sentence import Sentence
-from . import inputs
+from . import inputs, writing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,20 +19,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--split", choices=("full", "paper"), default="full")
     parser.add_argument("--no-brackets", action="store_true", help="only split and collate")
     inputs.add_format_option(parser)
+    writing.add_format_option(parser, writing.SENTENCE_FORMATS)
     inputs.add_skip_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    output, formats = arguments.output, writing.SENTENCE_FORMATS
+    output_format = writing.format_of(output, arguments.output_format, formats)
     skipped = inputs.Skipped(arguments.skip_invalid)
     if not arguments.skip_invalid:
         inputs.check_first(arguments.input, lambda: _read(arguments, None))
     sentences = _read(arguments, skipped.handler)
-    write_sentences((_round_trip(sentence, arguments) for sentence in sentences), arguments.output)
+    writing.write((_round_trip(one, arguments) for one in sentences), output, output_format)
     skipped.report()
 
 
 def _read(arguments: argparse.Namespace, on_invalid: OnInvalid | None) -> Iterator[Sentence]:
-    sentences = inputs.read_treebank(arguments.input, arguments.input_format, on_invalid)
+    sentences = inputs.read_treebank(arguments.input, inputs.Reading.of(arguments), on_invalid)
     return map_valid(_checked, sentences, on_invalid)
 
 

@@ -1,18 +1,28 @@
-"""Parse text or CoNLL-U, and write CoNLL-U."""
+"""Parse text or a treebank, and write CoNLL-U, JSON Lines, CSV or Docs."""
 
 import argparse
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from functools import partial
 
-from ..treebank.files import open_output
-from . import inputs, jobs
+from . import inputs, jobs, writing
 from .processes import run_in_processes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_options(parser)
+    jobs.add_confidence_option(parser)
+    writing.add_format_option(parser, writing.SENTENCE_FORMATS)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """Those of any command that parses its inputs into one output."""
     parser.add_argument(
-        "inputs", nargs="*", default=["-"], metavar="INPUT", help="default: standard input"
+        "inputs",
+        nargs="*",
+        default=["-"],
+        metavar="INPUT",
+        help="files and folders; default: standard input",
     )
     parser.add_argument("--output", default="-", metavar="PATH", help="default: standard output")
     jobs.add_options(parser)
@@ -27,42 +37,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    formats = {
-        path: inputs.format_of(path, arguments.input_format, "text") for path in arguments.inputs
-    }
-    if not arguments.skip_invalid:
-        for path, input_format in formats.items():
-            inputs.check_first(path, partial(jobs.read_jobs, path, input_format, None))
+    output, formats = arguments.output, writing.SENTENCE_FORMATS
+    output_format = writing.format_of(output, arguments.output_format, formats)
+    with closing(parsed(arguments, confidence=arguments.confidence)) as blocks:
+        jobs.write_blocks(blocks, output, output_format)
 
-    from tqdm import tqdm
 
+def parsed(
+    arguments: argparse.Namespace, *, confidence: bool = False, keeps_graphs: bool = False
+) -> Generator[str, None, None]:
+    """Each sentence of the inputs as CoNLL-U. The files are checked at once, before any work."""
+    paths = [file for path in arguments.inputs for file in inputs.files_in(path, arguments.output)]
+    reading = inputs.Reading.of(arguments)
+    for path in () if arguments.skip_invalid else paths:
+        inputs.check_first(path, partial(jobs.read_jobs, path, reading, None))
     settings = jobs.Settings(
         arguments.model,
         arguments.threads or (1 if arguments.processes > 1 else None),
         arguments.skip_invalid,
         arguments.keep_heads,
-        arguments.confidence,
+        confidence,
         arguments.gpu_id,
         checks_language=True,
+        keeps_graphs=keeps_graphs,
     )
-    skipped = inputs.Skipped(arguments.skip_invalid)
-    work = (
-        job
-        for path in arguments.inputs
-        for job in jobs.read_jobs(path, formats[path], skipped.handler)
-    )
+    return _parse(paths, reading, settings, arguments.processes)
+
+
+def _parse(
+    paths: list[str], reading: inputs.Reading, settings: jobs.Settings, processes: int
+) -> Generator[str, None, None]:
+    from tqdm import tqdm
+
+    skipped = inputs.Skipped(settings.skip_invalid)
+    work = (job for path in paths for job in jobs.read_jobs(path, reading, skipped.handler))
     results = (
-        run_in_processes(settings, work, arguments.processes)
-        if arguments.processes > 1
-        else _run_here(settings, work)
+        run_in_processes(settings, work, processes) if processes > 1 else _run_here(settings, work)
     )
-    sentences = jobs.to_conllu(results, skipped.handler)
+    blocks = jobs.to_blocks(results, skipped.handler)
     with (
         closing(results),
-        open_output(arguments.output) as file,
-        tqdm(sentences, unit=" sentences", disable=None, leave=False, delay=1) as progress,
+        tqdm(blocks, unit=" sentences", disable=None, leave=False, delay=1) as bar,
     ):
-        file.writelines(progress)
+        yield from bar
     skipped.report()
 
 
@@ -70,5 +87,6 @@ def _run_here(
     settings: jobs.Settings, work: Iterable[jobs.Job]
 ) -> Generator[jobs.Result, None, None]:
     worker = jobs.Worker(settings)
-    worker.nlp  # noqa: B018 (a bad model is told even for empty input)
+    if settings.model or not settings.keeps_graphs:
+        worker.nlp  # noqa: B018 (a bad model is told even for empty input)
     yield from map(worker, work)

@@ -80,9 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
         corpus, dev = resolve_dot_names(settings, names)
         if not isinstance(dev, ConlluCorpus):
             raise InputError(f"{arguments.config}: --parses needs a dev split in CoNLL-U")
-        held_out = chain(
-            dev.read(nlp), *(inputs.read_treebank(p, None) for p in arguments.held_out)
-        )
+        held_out = chain(dev.read(nlp), *(inputs.read_treebank(p) for p in arguments.held_out))
         runs, dropped = read_teacher_runs(arguments.parses, held_out)
         words = sum(map(len, runs))
         print(f"{words:,} words from the teacher; {dropped:,} held-out sentences dropped")

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 
+from ..treebank.sentence import comment_value
 from . import storage
 from .graph import children_of, heads_of, read_graph, set_heads
 from .multiword import form_of, multiword_of, set_form
@@ -20,12 +21,28 @@ def register_extensions() -> None:
         storage.HEAD_CONFIDENCE: {"default": None},
         storage.DEP_CONFIDENCE: {"default": None},
     }
-    # Another package's extension of the same name is left alone.
-    for name, definition in of_tokens.items():
-        if not Token.has_extension(name):
-            Token.set_extension(name, **definition)
-    if not Doc.has_extension("enhanced_graph"):
-        Doc.set_extension("enhanced_graph", getter=read_graph)
+    of_sentences: dict[str, dict[str, Any]] = {
+        "sent_id": {"getter": _sentence_id},
+        "comments": {"getter": _comments},
+    }
+    of_docs: dict[str, dict[str, Any]] = {
+        "enhanced_graph": {"getter": read_graph},
+        "arcparse": {"getter": storage.to_json, "setter": storage.from_json},
+    }
+    for owner, found in ((Token, of_tokens), (Span, of_sentences), (Doc, of_docs | of_sentences)):
+        for name, definition in found.items():
+            if not owner.has_extension(name):  # another package's of the same name is left alone
+                owner.set_extension(name, **definition)
+
+
+def _comments(sentence: Doc | Span) -> list[str]:
+    """The lines, with their `#`, of the file's sentence that starts at the first word."""
+    first = next((token for token in sentence if not token.text.isspace()), None)
+    return [] if first is None else list(storage.get(first, storage.COMMENTS) or ())
+
+
+def _sentence_id(sentence: Doc | Span) -> str | None:
+    return comment_value(_comments(sentence), "sent_id")
 
 
 def _fixed_head(token: Token) -> Token | None:

@@ -1,8 +1,6 @@
 """Docs from and to files, and `conllu.TokenList`s."""
 
-import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import conllu
 from spacy.tokens import Doc, DocBin
@@ -10,20 +8,22 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..treebank.files import STANDARD_STREAM, PathLike, open_output
+from ..treebank.files import PathLike, open_input, open_output
 from ..treebank.reader import parse_sentence, read_sentences, write_sentences
 from .from_treebank import sentences_to_doc
 from .storage import check_format
 from .to_treebank import doc_to_sentences, docs_to_sentences
 
 
-def read_conllu(path: PathLike, vocab: Vocab, *, sentences_per_doc: int = 1) -> Iterator[Doc]:
+def read_conllu(
+    path: PathLike, vocab: Vocab, *, sentences_per_doc: int = 1, encoding: str | None = None
+) -> Iterator[Doc]:
     """Stream a CoNLL-U file as Docs. Bad input raises InputError with its file and line."""
     if sentences_per_doc < 1:
         raise ValueError(f"sentences_per_doc must be at least 1, not {sentences_per_doc}.")
     return (
         sentences_to_doc(vocab, group)
-        for group in minibatch(read_sentences(path), sentences_per_doc)
+        for group in minibatch(read_sentences(path, encoding=encoding), sentences_per_doc)
     )
 
 
@@ -48,7 +48,8 @@ def to_token_lists(doc: Doc) -> list[conllu.TokenList]:
 
 
 def read_doc_bin(path: PathLike, vocab: Vocab) -> Iterator[Doc]:
-    data = sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
+    with open_input(path) as file:
+        data = file.read()
     try:
         for doc in DocBin(store_user_data=True).from_bytes(data).get_docs(vocab):
             check_format(doc)

@@ -101,6 +101,14 @@ def read_graph(doc: Doc) -> EnhancedGraph:
     return EnhancedGraph(map(node, sorted(words + placed.empty_nodes)), edges)
 
 
+def require_graph(part: Doc, whole: Doc) -> EnhancedGraph:
+    """That of an excerpt. It may be empty only if the whole Doc has one, or has no words."""
+    graph = read_graph(part)
+    if graph.nodes and not graph.edges and not storage.entries(whole, EDGES):
+        raise ValueError("The Doc has no enhanced graph. Run eud_tree_splitter on it first.")
+    return graph
+
+
 def heads_of(token: Token) -> list[tuple[Node | None, str]]:
     storage.check_format(doc := token.doc)
     match storage.within(token, EDGES):  # most words have one edge, from another word

@@ -1,5 +1,6 @@
 """DependencyMatcher patterns, matched over the enhanced graph."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -7,9 +8,8 @@ from spacy.matcher import DependencyMatcher, Matcher
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
-from . import storage
 from .excerpts import excerpt
-from .graph import Node, read_graph
+from .graph import Node, require_graph
 from .sentences import given_sentences
 from .tokens import Tokens
 from .trees import to_spacy_label
@@ -24,6 +24,7 @@ _ORDERS: dict[str, Callable[[int], bool]] = {
     "++": lambda offset: offset > 0,
     "--": lambda offset: offset < 0,
 }
+_ANY_SUBTYPE = ":*"
 _IN_SENTENCE = {".": "=+", ".*": "=++", ";": "=-", ";*": "=--"}
 
 
@@ -44,7 +45,8 @@ class EnhancedMatcher:
     """Used as spaCy's DependencyMatcher is, with the same patterns and operators.
 
     A token's `DEP` is the label of the enhanced edge by which the pattern attaches it to a head,
-    or else that of any of its edges. Empty nodes match nothing, but `>>` and `<<` cross them.
+    or else that of any of its edges. `obl:*` is `obl` with or without subtypes. Empty nodes match
+    nothing, but `>>` and `<<` cross them.
     """
 
     def __init__(self, vocab: Vocab, *, validate: bool = False) -> None:
@@ -104,8 +106,30 @@ class EnhancedMatcher:
         of_token = {name: value for name, value in attributes.items() if name not in of_label}
         matchers = _NodeMatchers(Matcher(self.vocab), Matcher(self.vocab))
         matchers.of_token.add("node", [[of_token]])
-        matchers.of_label.add("node", [[of_label]])
+        matchers.of_label.add(
+            "node", [[{name: _with_subtypes(of_label[name]) for name in of_label}]]
+        )
         return matchers
+
+
+def _with_subtypes(wanted: Any) -> Any:
+    """A condition on a label, with each `obl:*` in it as a regular expression."""
+    conditions = {"IN": [wanted]} if isinstance(wanted, str) else wanted
+    if not isinstance(conditions, dict):
+        return wanted
+    conditions, expression = {name.upper(): value for name, value in conditions.items()}, ""
+    for name, sign in (("IN", "="), ("NOT_IN", "!")):
+        if any(str(label).endswith(_ANY_SUBTYPE) for label in conditions.get(name, ())):
+            options = (
+                re.escape(label.removesuffix(_ANY_SUBTYPE)) + "(:|$)"
+                if label.endswith(_ANY_SUBTYPE)
+                else re.escape(label) + "$"
+                for label in conditions.pop(name)
+            )
+            expression += f"(?{sign}{'|'.join(options)})"
+    if not expression:
+        return wanted
+    return conditions | {"REGEX": f"^{expression}.*?(?:{conditions.get('REGEX', '')})"}
 
 
 class _Search:
@@ -115,9 +139,7 @@ class _Search:
         self.span = span
         self.doc, start = excerpt(span)
         self.span_start = span.start - start
-        self.graph = graph = read_graph(self.doc)
-        if graph.nodes and not graph.edges and not storage.entries(span.doc, storage.EDGES):
-            raise ValueError("The Doc has no enhanced graph. Run eud_tree_splitter on it first.")
+        self.graph = graph = require_graph(self.doc, span.doc)
         sentences = [words.tolist() for words in given_sentences(Tokens([self.doc]))]
         self.sentence_of = {index: words for words in sentences for index in words}
         # spaCy's Matcher judges labels too, on a Doc with one token for each.

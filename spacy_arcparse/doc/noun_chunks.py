@@ -38,8 +38,15 @@ class _RulesByPipeline:
         return _RulesByPipeline, (None if self._is_wanted() else self.of_language,)
 
     def _is_wanted(self) -> bool:
-        pipes = [pipe for nlp in self.pipelines for _, pipe in nlp.components]
-        return not self.pipelines or any(getattr(pipe, "ud_noun_chunks", False) for pipe in pipes)
+        return not self.pipelines or any(map(_ends_with_ud_labels, self.pipelines))
+
+
+def _ends_with_ud_labels(nlp: Language) -> bool:
+    """The last pipe that writes labels decides. A disabled one counts only if no other runs."""
+    for pipes in (nlp.pipeline, nlp.components):
+        if wishes := [pipe.ud_noun_chunks for _, pipe in pipes if hasattr(pipe, "ud_noun_chunks")]:
+            return wishes[-1]
+    return False
 
 
 def ud_noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:

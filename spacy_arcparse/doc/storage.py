@@ -8,7 +8,7 @@ its fields.
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import repeat
 from operator import itemgetter
@@ -36,6 +36,7 @@ HEAD_CONFIDENCE = "head_confidence"
 DEP_CONFIDENCE = "dep_confidence"
 # What a sentence's rows are written from.
 ANNOTATIONS = (COMMENTS, FORM, MULTIWORD, MISC, VERBATIM, EDGES, EMPTY_NODES)
+_ALL = (FORMAT, *ANNOTATIONS, FIXED_HEAD, FIXED_DEP, HEAD_CONFIDENCE, DEP_CONFIDENCE)
 
 
 def key(name: str, offset: int) -> tuple[str, str, int, None]:
@@ -75,6 +76,24 @@ def put_all(doc: Doc, name: str, offsets: Sequence[int], values: Sequence[Any]) 
         stamp(doc)
 
 
+def remove_all(doc: Doc, name: str, offsets: Iterable[int]) -> None:
+    for stored in keys(name, offsets):
+        doc.user_data.pop(stored, None)
+
+
+def to_json(doc: Doc) -> dict[str, list[list[Any]]]:
+    """All our entries: by name, a list of each token's offset and value."""
+    stored = Stored(doc)
+    return {name: list(map(list, stored[name].items())) for name in _ALL if stored[name]}
+
+
+def from_json(doc: Doc, stored: Mapping[str, Iterable[Sequence[Any]]]) -> None:
+    forget(doc, *_ALL)
+    for name in _ALL:
+        doc.user_data.update((key(name, offset), value) for offset, value in stored.get(name, ()))
+    check_format(doc)
+
+
 def entries(doc: Doc, name: str) -> dict[int, Any]:
     """The values of one Token extension, by character offset."""
     with suppress(LookupError, TypeError):  # a user's own key need not be a tuple
@@ -108,8 +127,7 @@ def keys(name: str, offsets: Iterable[int]) -> Iterator[tuple[str, str, int, Non
 
 def forget(doc: Doc, *names: str) -> None:
     for name in names:
-        for offset in entries(doc, name):
-            doc.user_data.pop(key(name, offset), None)
+        remove_all(doc, name, entries(doc, name))
 
 
 class Stored:

@@ -20,14 +20,14 @@ from ..nn.paper_labeller import CharWordEncoder
 from ..runtime.shim import SizedShim, shim_of
 from ..runtime.tensors import as_indices, as_tensor, device_of
 from .inputs import clip
-from .registration import encoder_architecture
+from .registration import remembered_architecture
 from .vectors import Encoder
 from .windows import Reader, encode_docs
 
 _WINDOW, _MARGIN = 192, 16
 
 
-@encoder_architecture("spacy_arcparse.CharWordEncoder.v1")
+@remembered_architecture("spacy_arcparse.CharWordEncoder.v1")
 def build_char_word_encoder(
     width: int = 1000,
     depth: int = 3,

@@ -23,7 +23,7 @@ from ..runtime.shim import SizedShim, shim_of
 from ..runtime.tensors import as_indices, device_of
 from .form_cache import FormCache
 from .inputs import clip, hashed_parts, upos_ids
-from .registration import encoder_architecture
+from .registration import remembered_architecture
 from .vectors import Encoder
 from .windows import Reader, encode_docs
 
@@ -36,7 +36,7 @@ class _Int8Encoder(NamedTuple):
     lstms: Int8Stack
 
 
-@encoder_architecture("spacy_arcparse.FastEncoder.v1")
+@remembered_architecture("spacy_arcparse.FastEncoder.v1")
 def build_fast_encoder(
     width: int = 256,
     depth: int = 4,
@@ -108,11 +108,11 @@ def _prepare(
     if int8 and not is_train and device.type == "cpu":
         build = partial(_compile, tokenizer, module)
         if compiled := shim.derived("int8", partial(if_supported, build)):
-            encode = partial(
+            in_int8 = partial(
                 _encode_in_int8, module, compiled, compiled.embed(words.forms), words, upos
             )
             batching = _INT8_BATCH_COST, _INT8_PADDING
-            return Reader(encode, device, costs, _WINDOW, _MARGIN, *batching, is_threaded=False)
+            return Reader(in_int8, device, costs, _WINDOW, _MARGIN, *batching, is_threaded=False)
     encode = partial(_encode_in_torch, module, _feature_cache(tokenizer)(words.forms), words, upos)
     return Reader(encode, device, costs, _WINDOW, _MARGIN)
 

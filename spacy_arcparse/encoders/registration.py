@@ -1,4 +1,4 @@
-"""Registering an encoder's architecture."""
+"""Registering an architecture whose models remember their config."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -7,9 +7,7 @@ from typing import Any
 from spacy import registry
 from thinc.api import Model, deserialize_attr, serialize_attr
 
-from .vectors import Encoder
-
-_Build = Callable[..., Encoder]
+_Build = Callable[..., Model]
 
 
 class _Config(dict[str, Any]):
@@ -20,17 +18,17 @@ serialize_attr.register(_Config, lambda *_: b"")
 deserialize_attr.register(_Config, lambda config, *_: config)
 
 
-def encoder_architecture(name: str) -> Callable[[_Build], _Build]:
-    """As `registry.architectures`. The model also remembers how to build it again, for the pipe
-    that has to save it."""
+def remembered_architecture(name: str) -> Callable[[_Build], _Build]:
+    """As `registry.architectures`. The model also remembers how to build it again, for a pipe that
+    has to save its encoder, or to tell whether it is the default one."""
 
     def register(build: _Build) -> _Build:
         @wraps(build)
-        def build_and_remember(*arguments: Any, **settings: Any) -> Encoder:
-            encoder = build(*arguments, **settings)
+        def build_and_remember(*arguments: Any, **settings: Any) -> Model:
+            model = build(*arguments, **settings)
             named = dict(zip(build.__code__.co_varnames, arguments, strict=False)) | settings
-            encoder.attrs["config"] = _Config({"@architectures": name, **named})
-            return encoder
+            model.attrs["config"] = _Config({"@architectures": name, **named})
+            return model
 
         return registry.architectures(name)(build_and_remember)
 

@@ -64,7 +64,7 @@ def _describe(link: EncoderLink, pipe: TrainablePipe, nlp: Language | None) -> _
     if nlp is None or link.component is None:
         return _SavedLink(None)
     name, holder = next(
-        (name, other) for name, other in nlp.components if _encoder_in(other) is link.component
+        (name, other) for name, other in nlp.components if encoder_in(other) is link.component
     )
     if holder is not pipe:
         return _SavedLink(name)
@@ -79,7 +79,7 @@ def _link_held_by(nlp: Language, holder: str) -> EncoderLink | None:
     return link and EncoderLink(link.component)
 
 
-def _encoder_in(component: object) -> object:
+def encoder_in(component: object) -> object:
     link = _link_in(component)
     return link.component if link else component
 

@@ -20,13 +20,13 @@ from ..errors import PipelineError
 from ..nn.layout import Layout
 from ..runtime.tensors import as_indices
 from .pieces import Pieces, mean_by_word, plain_tokenizer
-from .registration import encoder_architecture
+from .registration import remembered_architecture
 from .transformer_shim import TransformerShim
 from .vectors import Encoder
 from .windows import Reader, encode_docs
 
 
-@encoder_architecture("spacy_arcparse.TransformerEncoder.v1")
+@remembered_architecture("spacy_arcparse.TransformerEncoder.v1")
 def build_transformer_encoder(
     name: str,
     width: int | None = None,

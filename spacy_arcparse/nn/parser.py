@@ -6,7 +6,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .blocks import UPOS_IDS, activate, classifier
+from .blocks import UPOS_IDS, BiLSTM, activate, classifier, residual_lstms
+from .layout import Layout
+from .scores import ArcScores
 from .steps import Index, rows_of, step
 
 _BOUNDARY_WIDTH = 32
@@ -53,3 +55,27 @@ class ParserNetwork(nn.Module):
         if self.layout is not None:
             hidden = hidden + self.layout(layout) * _LAYOUT_GAIN
         return last(activate(hidden))
+
+
+class RereadingScorer(nn.Module):
+    """An arc scorer above residual BiLSTMs, which read each sentence once more."""
+
+    def __init__(
+        self,
+        *,
+        make_scorer: Callable[..., nn.Module],
+        n_in: int,
+        n_labels: int,
+        depth: int,
+        dropout: float,
+    ) -> None:
+        super().__init__()
+        self.dropout = dropout
+        self.norms = nn.ModuleList(nn.LayerNorm(n_in) for _ in range(depth + 1))
+        self.lstms = nn.ModuleList(BiLSTM(n_in=n_in, n_out=n_in) for _ in range(depth))
+        self.scorer = make_scorer(n_in=n_in, n_labels=n_labels)
+
+    def forward(self, words: Tensor, layout: Layout) -> ArcScores:
+        """words [words, n_in]."""
+        dropout = self.dropout if self.training else 0.0
+        return self.scorer(residual_lstms(words, self.norms, self.lstms, layout, dropout), layout)

@@ -46,10 +46,14 @@ class Annotator:
     def annotate(
         self, items: Iterable[_Item], path: str, *, by_line: bool = False
     ) -> Iterator[Sentence]:
-        """With `by_line`, each passage is one sentence."""
+        """With `by_line`, each passage is one sentence. A blank one with comments gives a sentence
+        without rows."""
         for item, doc in self.docs(items, path, by_line=by_line):
             sentences = doc_to_sentences(doc, confidence=self.confidence, numbers=self._numbers)
             if isinstance(item, Passage):
+                sentences = sentences or [Sentence([], [])] * bool(item.comments)
+                for first in sentences[:1]:
+                    first.comments[:0] = item.comments
                 yield from sentences
             elif len(sentences) == 1:
                 yield _with_given_tags(sentences[0], item)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from itertools import accumulate, islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
+import srsly
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -23,12 +25,14 @@ from ..runtime.shim import shim_of
 from ..treebank.sentence import MAX_SENTENCE_WORDS
 from .caller import calling_pipeline
 from .head import Encoded, Head, initialize_head
+from .shipped import ORIGIN, Origin, Supplier, Weights
 
 Scorer = Callable[..., dict[str, Any]]
 GetExamples = Callable[[], Iterable[Example]]
 # During an update, the parser leaves its guesses under this key in `Example.predicted.user_data`.
 GUESSED_TREES = "arcparse_guessed_trees"
 _SAMPLE_DOCS = 10
+_Value = TypeVar("_Value")
 
 
 class HeadPipe(TrainablePipe):
@@ -43,7 +47,13 @@ class HeadPipe(TrainablePipe):
         self.name = name
         self.scorer = scorer
         self.cfg: dict[str, Any] = {"format": formats.PIPELINE_FORMAT, "calibration": {}}
+        self.supplier: Supplier | None = None
+        self._untrained: Weights | None = None  # what shipped weights have replaced
         link_upstream(model, nlp)
+
+    @property
+    def is_built(self) -> bool:
+        return shim_of(self.model).is_built
 
     def update(
         self,
@@ -69,15 +79,19 @@ class HeadPipe(TrainablePipe):
         return losses
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
+        self._take_shipped_weights(if_any=True)
         with link_saved(self, calling_pipeline(self)):
             return super().to_bytes(exclude=exclude)
 
     def to_disk(self, path: Path | str, *, exclude: Sequence[str] = ()) -> None:
+        self._take_shipped_weights(if_any=True)
         with link_saved(self, calling_pipeline(self)):
             super().to_disk(path, exclude=exclude)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> Self:
         with self._loading(f"The pipe {self.name}"):
+            if cfg := srsly.msgpack_loads(bytes_data).get("cfg"):
+                self._prepare_for(srsly.json_loads(cfg))
             return super().from_bytes(bytes_data, exclude=exclude)
 
     def from_disk(self, path: Path | str, *, exclude: Sequence[str] = ()) -> Self:
@@ -85,6 +99,8 @@ class HeadPipe(TrainablePipe):
             if part not in exclude and not Path(path, part).is_file():
                 raise formats.damaged(str(path), f"its file {part} is missing")
         with self._loading(str(path)):
+            if "cfg" not in exclude:
+                self._prepare_for(srsly.read_json(Path(path, "cfg")))
             return super().from_disk(path, exclude=exclude)
 
     def extend_labels(self, examples: Sequence[Example]) -> None:
@@ -111,6 +127,32 @@ class HeadPipe(TrainablePipe):
         self.cfg |= entries
         self._read_cfg()
 
+    def _option(self, name: str, value: _Value | None, default: _Value) -> _Value:
+        """One that is not set is as the shipped pipeline has it, whose weights the pipe took."""
+        shipped = self.cfg[ORIGIN]["options"] if ORIGIN in self.cfg else {}
+        return shipped.get(name, default) if value is None else value
+
+    def _take_shipped_weights(self, *, if_any: bool = False) -> None:
+        if self.supplier and not self.is_built and (not if_any or self.supplier.has_weights()):
+            self._replace_weights(self.supplier.weights())
+
+    def _prepare_for(self, stored_cfg: dict[str, Any]) -> None:
+        """Shipped weights need another network than the one in the pipeline's config."""
+        self._give_back_shipped_weights()
+        if ORIGIN in stored_cfg:
+            self._untrained = Weights(self.model, deepcopy(self.cfg))
+            self.model = Origin(**stored_cfg[ORIGIN]).build_model()
+
+    def _replace_weights(self, weights: Weights) -> None:
+        self._untrained = Weights(self.model, self.cfg)
+        self.model, self.cfg = weights
+        self._set_cfg()
+
+    def _give_back_shipped_weights(self) -> None:
+        if self._untrained:
+            (self.model, self.cfg), self._untrained = self._untrained, None
+            self._set_cfg()
+
     def _initialize_model(self, get_examples: GetExamples, nlp: Language | None) -> None:
         if nlp is not None:  # the encoder may have been added after this pipe
             link_upstream(self.model, nlp)
@@ -120,6 +162,7 @@ class HeadPipe(TrainablePipe):
     def _encode(self, docs: Iterable[Doc]) -> Encoded | None:
         """The batch with its word vectors, or None if it has no words."""
         docs = list(docs)
+        self._take_shipped_weights()
         batch = self.model.predict(docs) if any(docs) else None
         return batch if batch and len(batch.words.rows) else None
 
@@ -127,7 +170,7 @@ class HeadPipe(TrainablePipe):
     def _loading(self, source: str) -> Iterator[None]:
         try:
             yield
-        except (ValueError, KeyError, TypeError, IndexError, RuntimeError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
             formats.check_format(self.cfg["format"])
             if isinstance(error, PipelineError):
                 raise PipelineError(f"{source}: {error}") from None

@@ -13,10 +13,9 @@ def calibrated(weights: Sequence[float] | None, *probabilities: ArrayLike) -> ND
     first = np.asarray(probabilities[0], np.float64)
     if weights is None:
         return first
-    *slopes, logits = weights
-    for slope, inputs in zip(slopes, probabilities, strict=True):
-        logits = logits + slope * _logit(inputs)
-    return np.where(first == 1, 1, _sigmoid(np.asarray(logits)))
+    *slopes, bias = weights
+    terms = (slope * _logit(given) for slope, given in zip(slopes, probabilities, strict=True))
+    return np.where(first == 1, 1, _sigmoid(np.asarray(sum(terms, bias))))
 
 
 def fit_calibration(right: ArrayLike, *probabilities: ArrayLike) -> list[float]:
@@ -34,7 +33,7 @@ def fit_calibration(right: ArrayLike, *probabilities: ArrayLike) -> list[float]:
 
 def _features(probabilities: Sequence[ArrayLike]) -> NDArray[np.float64]:
     """[items, 1 + inputs]: the logit of each input, then a constant."""
-    logits = _logit(probabilities)
+    logits = _logit(np.asarray(probabilities))
     return np.concatenate([logits, np.ones((1, logits.shape[1]))]).T
 
 

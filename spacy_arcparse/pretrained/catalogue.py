@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from ..errors import InputError
 
-DEFAULT = "en"
+DEFAULT, ACCURATE = "en", "en_accurate"
 _FOLDER = Path(__file__).parent
 _CATALOGUE = tomllib.loads((_FOLDER / "catalogue.toml").read_text(encoding="utf-8"))
 # One network serves many languages. It is stored as `xx`, and each language as an overlay on that.
 MULTILINGUAL = _FOLDER / "multilingual"
+# For each English pipeline, a `clearnlp_labels` that reads its encoder.
+CLEARNLP = _FOLDER / "clearnlp"
 _ENTRIES = _CATALOGUE["pipelines"] | {
     name: _CATALOGUE["multilingual"] | entry
     for name, entry in json.loads((MULTILINGUAL / "languages.json").read_bytes()).items()

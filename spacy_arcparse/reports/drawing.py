@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ..treebank.sentence import Sentence
+from ..treebank.sentence import Sentence, comment_value
 from .svg import Picture, draw_sentence, escape, frame
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
+
+_ID_HEIGHT, _ID_CHARACTER = 16, 8  # in pixels
 
 
 class Drawing(str):
@@ -46,23 +48,32 @@ def _touched_sentences(span: "Span") -> Iterator[Sentence]:
 def draw_page(sentences: Iterable[Sentence]) -> str:
     return page(
         "Dependency graphs",
-        "\n".join(figure(draw_sentence(sentence), caption(sentence)) for sentence in sentences),
+        "\n".join(figure(draw_sentence(sentence), _titled(sentence)) for sentence in sentences),
     )
 
 
 def draw_picture(sentences: Iterable[Sentence]) -> str:
     parts, width, height = [], 0, 0
-    for picture in map(draw_sentence, sentences):
+    for sentence in sentences:
+        picture = draw_sentence(sentence)
+        if sentence.id:
+            parts.append(
+                f'<text x="4" y="{height + _ID_HEIGHT - 4}" font-size="11" fill="#666" '
+                f'text-anchor="start">{escape(sentence.id)}</text>'
+            )
+            width, height = max(width, _ID_CHARACTER * len(sentence.id)), height + _ID_HEIGHT
         parts.append(f'<g transform="translate(0 {height})">{picture.svg}</g>')
         width, height = max(width, picture.width), height + picture.height
     return frame("\n".join(parts), width, height).svg + "\n"
 
 
 def caption(sentence: Sentence) -> str:
-    texts = (
-        line.partition("=")[2].strip() for line in sentence.comments if line.startswith("# text =")
-    )
-    return next(texts, None) or " ".join(token.form for token, _ in sentence.tokens())
+    text = comment_value(sentence.comments, "text")
+    return text or " ".join(token.form for token, _ in sentence.tokens())
+
+
+def _titled(sentence: Sentence) -> str:
+    return f"[{sentence.id}] {caption(sentence)}" if sentence.id else caption(sentence)
 
 
 def figure(picture: Picture, text: str) -> str:

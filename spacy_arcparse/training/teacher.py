@@ -103,5 +103,5 @@ def _unpacked(packed: bytes, with_graph: bool) -> Sentence:
     columns = [line.split("\t") for line in packed.decode().split("\n")]
     if with_graph:
         return Sentence([], list(map(Row._make, columns)))
-    rows = (Row(*before, BLANK, misc) for *before, _, misc in columns)
+    rows = (Row._make((*before, BLANK, misc)) for *before, _, misc in columns)
     return Sentence([], [row for row in rows if not row.is_empty_node])

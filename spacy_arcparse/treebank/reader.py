@@ -1,4 +1,4 @@
-"""Streaming CoNLL-U and CoNLL-X.
+"""Streaming CoNLL-U, CoNLL-U Plus and CoNLL-X.
 
 The `conllu` package is not used here: it drops repeated and keyless comments, cuts MISC values at
 a second `=`, and splits columns at two spaces.
@@ -10,10 +10,12 @@ from typing import TypeVar
 from ..errors import InputError, check_unicode
 from .checks import check_sentence
 from .files import PathLike, open_output, read_lines, source_name
+from .plus import in_standard_columns
 from .sentence import BLANK, MAX_SENTENCE_WORDS, Row, Sentence
 
 OnInvalid = Callable[[InputError], None]
 _Item = TypeVar("_Item")
+_Read = TypeVar("_Read")
 _Block = list[tuple[int, str]]
 # Comments, ranges and empty nodes included. It bounds memory when blank lines are missing.
 _MAX_BLOCK_LINES = 10 * MAX_SENTENCE_WORDS
@@ -23,6 +25,7 @@ def read_sentences(
     path: PathLike,
     *,
     conllx: bool = False,
+    encoding: str | None = None,
     sound_graphs: bool = False,
     on_invalid: OnInvalid | None = None,
 ) -> Iterator[Sentence]:
@@ -35,22 +38,24 @@ def read_sentences(
             sentence.sound_graph()
         return sentence
 
-    return map_valid(read, _blocks(read_lines(path)), on_invalid)
+    return map_valid(
+        read, _blocks(in_standard_columns(read_lines(path, encoding), source)), on_invalid
+    )
 
 
 def map_valid(
-    read: Callable[[_Item], Sentence], items: Iterable[_Item], on_invalid: OnInvalid | None
-) -> Iterator[Sentence]:
+    read: Callable[[_Item], _Read], items: Iterable[_Item], on_invalid: OnInvalid | None
+) -> Iterator[_Read]:
     """As `map`. With `on_invalid`, an item that is refused goes to it, and the rest go on."""
     for item in items:
         try:
-            sentence = read(item)
+            found = read(item)
         except InputError as error:
             if on_invalid is None:
                 raise
             on_invalid(error)
         else:
-            yield sentence
+            yield found
 
 
 def parse_sentence(text: str, source: str) -> Sentence:

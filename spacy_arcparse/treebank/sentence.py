@@ -64,6 +64,10 @@ class Sentence:
         return any(row.deps != BLANK for row in self.rows)
 
     @property
+    def id(self) -> str | None:
+        return comment_value(self.comments, "sent_id")
+
+    @property
     def starts_paragraph(self) -> bool:
         return any(line.startswith(("# newpar", "# newdoc")) for line in self.comments)
 
@@ -129,6 +133,15 @@ class Sentence:
 
     def __str__(self) -> str:
         return "\n".join([*self.comments, *map("\t".join, self.rows), "\n"])
+
+
+def comment_value(comments: Iterable[str], key: str) -> str | None:
+    """What follows `# key =` in the first such comment."""
+    for line in comments:
+        name, equals, value = line.removeprefix("#").partition("=")
+        if equals and name.strip() == key:
+            return value.strip()
+    return None
 
 
 def unblank(column: str) -> str:

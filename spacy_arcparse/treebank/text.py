@@ -1,11 +1,12 @@
 """Plain text in passages to parse. Joined, the passages are the file's text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import InputError
-from .files import PathLike, read_lines, source_name
+from .documents import NEW_PARAGRAPH
+from .files import Lines, PathLike, source_name
 from .sentence import MAX_SENTENCE_WORDS
 
 # A longer paragraph is parsed in parts, which bounds memory.
@@ -18,14 +19,15 @@ class Passage(NamedTuple):
     text: str
     line: int
     is_cut: bool = False  # whether it ends where no sentence seems to
+    comments: tuple[str, ...] = ()  # for its first sentence
 
 
-def read_paragraphs(path: PathLike) -> Iterator[Passage]:
+def read_paragraphs(source: Lines) -> Iterator[Passage]:
     """Each paragraph, with the blank lines after it."""
     lines: list[str] = []
     size = first = 0
     has_ended = False
-    for number, line in read_lines(path):
+    for number, line in source:
         if line.isspace():
             has_ended = bool(first)
         elif has_ended:
@@ -36,18 +38,18 @@ def read_paragraphs(path: PathLike) -> Iterator[Passage]:
         lines.append(line)
         size += len(line)
         if size > MAX_PASSAGE_CHARACTERS and not line.isspace():
-            *parts, rest = _cut(Passage("".join(lines), first))
+            *parts, rest = cut_passage(Passage("".join(lines), first))
             yield from parts
             lines, size, first = [rest.text], len(rest.text), rest.line
     if first:
         yield Passage("".join(lines), first)
 
 
-def read_sentence_lines(path: PathLike) -> Iterator[Passage]:
+def read_sentence_lines(source: Lines) -> Iterator[Passage]:
     """Each line that has text, with the blank lines after it."""
     lines: list[str] = []
     first = 0
-    for number, line in read_lines(path):
+    for number, line in source:
         if not line.isspace():
             if first:
                 yield Passage("".join(lines), first)
@@ -58,9 +60,20 @@ def read_sentence_lines(path: PathLike) -> Iterator[Passage]:
         yield Passage("".join(lines), first)
 
 
-def read_paragraph_lines(path: PathLike) -> Iterator[Passage]:
+def read_paragraph_lines(source: Lines) -> Iterator[Passage]:
     """The same, with a very long line in parts."""
-    return (part for passage in read_sentence_lines(path) for part in _cut(passage))
+    return (part for passage in read_sentence_lines(source) for part in cut_passage(passage))
+
+
+def marked(
+    passages: Iterable[Passage], opening: tuple[str, ...], *, line_breaks: int = 2
+) -> Iterator[Passage]:
+    """With a document's `opening` comments, and `# newpar` after so many line breaks."""
+    comments: tuple[str, ...] = (*opening, NEW_PARAGRAPH)
+    for passage in passages:
+        yield passage._replace(comments=comments)
+        gap = passage.text[len(passage.text.rstrip()) :]
+        comments = (NEW_PARAGRAPH,) if max(map(gap.count, "\r\n")) >= line_breaks else ()
 
 
 def check_length(words: int, path: PathLike, line: int) -> None:
@@ -69,9 +82,9 @@ def check_length(words: int, path: PathLike, line: int) -> None:
         raise InputError.at(source_name(path), line, cause)
 
 
-def _cut(passage: Passage) -> Iterator[Passage]:
+def cut_passage(passage: Passage) -> Iterator[Passage]:
     """Parts that end with a sentence if they can, and never inside a word."""
-    text, line, _ = passage
+    text, line = passage.text, passage.line
     start = 0
     while len(text) - start > MAX_PASSAGE_CHARACTERS:
         middle = max(start + MAX_PASSAGE_CHARACTERS // 2, len(text) - len(text.lstrip()) + 1)

@@ -10,6 +10,7 @@ from helpers import SAMPLE, case, tree_of
 
 from spacy_arcparse import InputError
 from spacy_arcparse.cli import jobs
+from spacy_arcparse.cli.inputs import Reading
 from spacy_arcparse.cli.processes import run_in_processes
 
 TEXT = "The baker kneads the dough. She can't sing.\n\nA dog sleeps in barn {}.\n\n"
@@ -36,17 +37,17 @@ def test_a_worker_forgets_old_words(model_dir, text, monkeypatch):
     worker = jobs.Worker(jobs.Settings(str(model_dir), None, False, False, False))
     for word in ("xylophones", "zeppelins"):
         text.write_text(f"She likes {word}.")
-        worker(*jobs.read_jobs(str(text), "text", None))
+        worker(*jobs.read_jobs(str(text), Reading(), None))
     strings = worker.nlp.vocab.strings
     assert ("xylophones" in strings, "zeppelins" in strings) == (False, True)
 
 
 def test_a_dead_process_is_told_and_none_is_left(model_dir, text):
     def work():
-        yield from jobs.read_jobs(str(text), "text", None)
+        yield from jobs.read_jobs(str(text), Reading(), None)
         for child in multiprocessing.active_children():
             child.kill()
-        yield from jobs.read_jobs(str(text), "text", None)
+        yield from jobs.read_jobs(str(text), Reading(), None)
 
     with pytest.raises(InputError, match="text.txt:1: the worker .* died"):
         list(run_in_processes(jobs.Settings(str(model_dir), 1, False, False, False), work(), 2))
@@ -74,10 +75,10 @@ def test_parse_corpus_survives_bad_files_and_dead_workers_and_resumes(
 ):
     corpus, output, hooks = tmp_path / "corpus", tmp_path / "parsed", tmp_path / "hooks"
     (corpus / "inner").mkdir(parents=True)
-    for name in ("a.txt", "inner/b.txt", "inner/b.md", "fatal.txt", ".hidden"):
+    for name in ("a.txt", "inner/b.txt", "inner/b.rst", "fatal.txt", ".hidden"):
         shutil.copy(text, corpus / name)
     shutil.copy(case("12a"), corpus / "cycle.conllu")
-    (corpus / "latin.txt").write_bytes(b"Fine.\ncaf\xe9\n")
+    (corpus / "binary.txt").write_bytes(bytes(range(9)) * 9)
     (corpus / "gone.txt").symlink_to(tmp_path / "nothing")
     hooks.mkdir()
     (hooks / "sitecustomize.py").write_text(
@@ -95,19 +96,24 @@ def test_parse_corpus_survives_bad_files_and_dead_workers_and_resumes(
     )
     assert first.returncode == 1
     assert "Traceback" not in first.stderr
-    for fault in ("cycle.conllu:12:", "latin.txt:2:", "gone.txt: No such", "fatal.txt: the worker"):
+    for fault in (
+        "cycle.conllu:12:",
+        "binary.txt:1:",
+        "gone.txt: No such",
+        "fatal.txt: the worker",
+    ):
         assert fault in first.stderr
     written = {
         str(path.relative_to(output)): path.read_text()
         for path in output.rglob("*")
-        if path.is_file()
+        if path.is_file() and not path.name.startswith(".")
     }
     expected = arcparse("parse", text, "--model", model_dir).out
-    assert written == dict.fromkeys(
-        ["a.conllu", "inner/b.md.conllu", "inner/b.txt.conllu"], expected
-    )
+    names = {"a.conllu": "a.txt", "inner/b.rst.conllu": "inner/b.rst"}
+    names["inner/b.txt.conllu"] = "inner/b.txt"
+    assert written == {target: expected.replace(str(text), names[target]) for target in names}
 
-    for name in ("cycle.conllu", "latin.txt", "gone.txt", "fatal.txt"):
+    for name in ("cycle.conllu", "binary.txt", "gone.txt", "fatal.txt"):
         (corpus / name).unlink()
     again = arcparse(*command)
     assert (again.code, again.err) == (0, "0 parsed, 3 done before, 0 failed\n")

@@ -1,3 +1,5 @@
+import json
+
 """Docs from and to CoNLL-U."""
 
 import conllu
@@ -111,3 +113,17 @@ def test_any_part_of_a_sentence_is_written_with_a_sound_tree_and_graph(nlp, tmp_
     rows = table(written([span.as_doc(copy_user_data=True) for span in spans], tmp_path))
     assert {row[7] for row in rows if row[6] == "0"} == {"root"}
     assert validation_errors(tmp_path / "out.conllu") == []
+
+
+def test_a_sentence_has_its_id_and_comments(vocab):
+    [doc] = read_conllu(case("00"), vocab, sentences_per_doc=2)
+    assert [span._.sent_id for span in doc.sents] == ["clean-1", "clean-2"]
+    assert list(doc.sents)[1]._.comments[-1] == "# text = Bakers knead and shape dough."
+    assert (doc._.sent_id, doc[1:2]._.sent_id, doc[1:2]._.comments) == ("clean-1", None, [])
+
+
+@pytest.mark.parametrize("name", ["01", "02a", "11a", "14a", "18"])
+def test_json_keeps_all_of_a_file(vocab, tmp_path, name):
+    stored = [json.dumps(doc.to_json(["arcparse"])) for doc in read_conllu(case(name), vocab)]
+    docs = [Doc(vocab).from_json(json.loads(line)) for line in stored]
+    assert written(docs, tmp_path) == case(name).read_bytes().decode()

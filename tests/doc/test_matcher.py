@@ -94,3 +94,23 @@ def test_a_sentence_is_matched_and_drawn_without_reading_the_rest(vocab, monkeyp
     ]
     assert render(sentences) == pictures
     assert max(sizes) == max(map(len, sentences))
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"),
+    [
+        ("obl:*", "a b c"),
+        ("obl:in:*", "b c"),
+        ({"IN": ["obl:in:*", "obj"]}, "b c d"),
+        ({"NOT_IN": ["obl:*", "root", "ROOT"]}, "d e"),
+        ({"IN": ["obl:*"], "REGEX": "gen"}, "c"),
+    ],
+)
+def test_a_star_takes_in_subtypes(vocab, wanted, expected):
+    doc = Doc(vocab, words="go a b c d e".split())  # noqa: SIM905
+    doc[0]._.enhanced_heads = [(None, "root")]
+    for token, label in zip(doc[1:], ["obl", "obl:in", "obl:in:gen", "obj", "oblx"], strict=True):
+        token._.enhanced_heads = [(doc[0], label)]
+    matcher = EnhancedMatcher(vocab)
+    matcher.add("word", [[{"RIGHT_ID": "word", "RIGHT_ATTRS": {"DEP": wanted}}]])
+    assert " ".join(doc[index].text for _, [index] in matcher(doc)) == expected

@@ -6,7 +6,7 @@ import tempfile
 from importlib.metadata import distribution
 
 import spacy
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 from spacy.tokens.underscore import Underscore
 
 import spacy_arcparse
@@ -57,12 +57,18 @@ def _objects(nlp):
     yield from _members("matcher", spacy_arcparse.EnhancedMatcher(nlp.vocab))
     yield from _members("tokenizer", nlp.tokenizer)
     yield from _members("tree", nlp.get_pipe("arc_parser").best_trees(nlp("Go"))[0], dir(tuple))
-    for name in ("treebank_tagger", "arc_parser", "eud_tree_splitter"):
+    yield from _members("clause", spacy_arcparse.clauses(nlp("We go"))[0], dir(tuple))
+    nlp.add_pipe("clearnlp_labels")
+    for name in nlp.pipe_names[1:]:
         yield from _members(name, nlp.get_pipe(name))
 
 
 def _extensions():
-    for owner, found in ((Token, Underscore.token_extensions), (Doc, Underscore.doc_extensions)):
+    for owner, found in (
+        (Token, Underscore.token_extensions),
+        (Span, Underscore.span_extensions),
+        (Doc, Underscore.doc_extensions),
+    ):
         for name, (_, _, getter, setter) in found.items():
             yield f"{owner.__name__}._.{name}"
             if setter or not getter:

@@ -1,5 +1,6 @@
 """What each release offered and stored still works. A release's folder was written by its code."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,8 @@ def test_its_pipeline_parses_as_it_did_and_again_once_saved(arcparse, release, t
     spacy.load(release / "pipeline").to_disk(tmp_path / "saved")
     for model in (release / "pipeline", tmp_path / "saved"):
         parsed = arcparse("parse", release / "text.txt", "--model", model)
-        assert parsed.out == read(release / "text.conllu")
+        # Documents and paragraphs were not marked then.
+        assert re.sub("# new(doc|par).*\n", "", parsed.out) == read(release / "text.conllu")
 
 
 def test_its_pipeline_trains_further(release):

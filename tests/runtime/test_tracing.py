@@ -93,5 +93,7 @@ def test_the_onnx_package_reads_what_we_write():
     ]
     constants = [onnx_format.tensor("table", table)]
     written = onnx_format.model(nodes, constants, {"rows": "int64"}, {"result": "float32"})
-    [result] = ReferenceEvaluator(onnx.load_from_string(written)).run(None, {"rows": [199, 0]})
+    [result] = ReferenceEvaluator(onnx.load_from_string(written)).run(
+        None, {"rows": np.array([199, 0])}
+    )
     assert result.tolist() == [[297, -75], [298, -74.75], [299, -74.5]]

@@ -69,7 +69,8 @@ def test_the_student_learns_trees_from_the_teacher_but_no_boundaries(train, tmp_
         [("Slowly", 2, "advmod"), ("boil", 0, "root"), ("eggs", 2, "obj")],
     )
     rows = (
-        f"{word}\t{form}\t_\tX\t_\t_\t{head}\t{label}\t_\t_\n" + "\n" * (word == 3)
+        f"{word}\t{form}\t_\t{'ADV' if label == 'advmod' else 'X'}\t_\t_\t{head}\t{label}\t_\t_\n"
+        + "\n" * (word == 3)
         for word, (form, head, label) in [*enumerate(first, 1), *enumerate(second, 1)]
     )
     (tmp_path / "parses.conllu").write_text("".join(rows) * 4)

@@ -5,7 +5,7 @@ import pytest
 from helpers import case
 
 from spacy_arcparse import InputError
-from spacy_arcparse.treebank import text
+from spacy_arcparse.treebank import files, text
 from spacy_arcparse.treebank.files import MAX_LINE_BYTES, open_output
 from spacy_arcparse.treebank.reader import read_sentences
 
@@ -54,11 +54,18 @@ def test_faults_are_told_by_line(tmp_path, old, new, message):
         read(tmp_path, CLEAN.replace(old, new, 1))
 
 
-def test_other_encodings_are_refused_at_their_line(tmp_path):
-    with pytest.raises(InputError, match=":4: the file is not UTF-8"):
+def test_a_bad_byte_after_the_sample_is_refused_at_its_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_SAMPLE_BYTES", 20)
+    with pytest.raises(InputError, match=":4: the line is not .*--encoding"):
         read(tmp_path, CLEAN.replace("2\tkettle", "2\tkéttle").encode("latin-1"))
-    with pytest.raises(InputError, match=":1: the file is not UTF-8"):
-        read(tmp_path, CLEAN.encode("utf-16"))
+
+
+@pytest.mark.parametrize("size", range(40, 46))
+def test_utf8_is_read_wherever_the_sample_ends(tmp_path, monkeypatch, size):
+    monkeypatch.setattr(files, "_SAMPLE_BYTES", size)
+    content = "a" * 40 + "😀 café\n"
+    (tmp_path / "in.txt").write_bytes(content.encode())
+    assert list(files.read_lines(tmp_path / "in.txt")) == [(1, content)]
 
 
 @pytest.mark.parametrize("words", [1001, 30_000])
@@ -100,7 +107,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, failure):
 def test_passages_are_the_text_and_cut_no_word(tmp_path, monkeypatch, content):
     monkeypatch.setattr(text, "MAX_PASSAGE_CHARACTERS", 100)
     (tmp_path / "in.txt").write_text(content)
-    passages = list(text.read_paragraphs(tmp_path / "in.txt"))
+    passages = list(text.read_paragraphs(files.read_lines(tmp_path / "in.txt")))
     assert len(passages) > 1
     assert "".join(passage.text for passage in passages) == content
     assert [word for passage in passages for word in passage.text.split()] == content.split()

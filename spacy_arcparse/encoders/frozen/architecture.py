@@ -24,7 +24,7 @@ from ...runtime.shim import read_shim
 from ...runtime.tensors import as_indices, device_of
 from ..inputs import hashed_parts
 from ..pieces import Pieces, PieceWindow
-from ..registration import encoder_architecture
+from ..registration import remembered_architecture
 from ..vectors import Encoder
 from ..windows import Reader, encode_docs
 from .shim import FrozenShim
@@ -39,7 +39,7 @@ class _Settings(NamedTuple):
     treebank: str
 
 
-@encoder_architecture("spacy_arcparse.FrozenTransformerEncoder.v1")
+@remembered_architecture("spacy_arcparse.FrozenTransformerEncoder.v1")
 def build_frozen_transformer_encoder(
     name: str,
     revision: str | None = None,

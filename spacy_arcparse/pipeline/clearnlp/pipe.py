@@ -1,16 +1,25 @@
 """The `clearnlp_labels` pipe."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
+from spacy.lang.en.syntax_iterators import noun_chunks
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from torch import Tensor
 
+from ...arrays import Indices
+from ...doc import storage
+from ...doc.sentences import given_sentences
+from ...doc.tokens import Tokens
+from ...doc.trees import write_trees
+from ...errors import PipelineError
+from ...runtime.collector import collector_paused
 from ..base import GetExamples, HeadPipe, first_rows
 from ..head import Encoded, Head
-from ..parser.forest import Decoding
+from ..parser import decoding
+from ..parser.forest import Decoding, Parse, Request
 from ..parser.labels import LabelSet
 from ..parser.loss import tree_loss
 from .scheme import LABELS, gold_trees
@@ -20,7 +29,17 @@ _DECODING = Decoding(
 )
 
 
+class _Parsed(NamedTuple):
+    tokens: Tokens
+    sentences: list[Indices]
+    parse: Parse
+
+
 class ClearNlpLabels(HeadPipe):
+    """A second parser, for the sentences that the first has found."""
+
+    ud_noun_chunks = False  # the language's own rules read these labels
+
     def __init__(self, nlp: Language, model: Head, name: str) -> None:
         super().__init__(nlp, model, name, scorer=None)
         self._set_cfg(labels=list(LABELS))
@@ -30,13 +49,34 @@ class ClearNlpLabels(HeadPipe):
         return tuple(self._labels.names)
 
     def initialize(self, get_examples: GetExamples, *, nlp: Language | None = None) -> None:
+        self._give_back_shipped_weights()
         self._initialize_model(get_examples, nlp)
 
-    def predict(self, docs: Iterable[Doc]) -> None:
-        return None
+    @collector_paused()
+    def predict(self, docs: Iterable[Doc]) -> _Parsed | None:
+        if not (batch := self._encode(docs)):
+            return None
+        if not batch.tokens.flags.all() and any(map(_lacks_sentences, batch.docs)):
+            raise PipelineError(f"{self.name} needs sentences: add it after arc_parser.")
+        sentences = given_sentences(batch.tokens)
+        parse = decoding.parse(batch, list(map(Request, sentences)), self._labels, _DECODING)
+        return _Parsed(batch.tokens, sentences, parse)
 
-    def set_annotations(self, docs: Iterable[Doc], scores: None) -> None:
-        return None
+    @collector_paused()
+    def set_annotations(self, docs: Iterable[Doc], scores: _Parsed | None) -> None:
+        docs = list(docs)
+        for doc in docs:
+            doc.noun_chunks_iterator = noun_chunks
+        if scores is None:
+            return
+        tokens, sentences, parse = scores
+        tokens = tokens if tokens.docs == docs else Tokens(docs)
+        write_trees(tokens, sentences, parse.heads.tolist(), parse.labels.tolist(), tokens.flags)
+        # They are those of the UD tree, which is gone.
+        offsets = tokens.offsets[tokens.words.rows].tolist()
+        for doc, _, words in tokens.by_doc(tokens.words.rows):
+            for name in (storage.HEAD_CONFIDENCE, storage.DEP_CONFIDENCE):
+                storage.remove_all(doc, name, offsets[words])
 
     def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
         firsts = zip(examples, first_rows(batch.docs), strict=True)
@@ -50,3 +90,7 @@ class ClearNlpLabels(HeadPipe):
 
     def _sizes(self) -> dict[str, Any]:
         return {"n_labels": len(self._labels.names), "finds_sentences": False}
+
+
+def _lacks_sentences(doc: Doc) -> bool:
+    return not doc.has_annotation("SENT_START") and bool(doc.text.strip())

@@ -6,6 +6,7 @@ from functools import partial
 from spacy import registry
 from torch import nn
 
+from ...encoders.registration import remembered_architecture
 from ...encoders.vectors import Encoder
 from ...nn.arc_vectors import ArcVectorScorer
 from ...nn.biaffine import BiaffineScorer
@@ -13,7 +14,7 @@ from ...nn.parser import ParserNetwork
 from ..head import Head, build_head, require_at_least
 
 
-@registry.architectures("spacy_arcparse.ArcVectors.v1")
+@remembered_architecture("spacy_arcparse.ArcVectors.v1")
 def build_arc_vectors(
     tok2vec: Encoder,
     projection_width: int = 128,
@@ -57,7 +58,7 @@ def build_arc_vectors(
         gumbel_noise=gumbel_noise,
         straight_through=straight_through,
     )
-    return _build_parser(tok2vec, scorer, upos_width, second_order=False)
+    return build_parser(tok2vec, scorer, upos_width, second_order=False)
 
 
 @registry.architectures("spacy_arcparse.LOC.v1")
@@ -70,7 +71,7 @@ def build_loc(
 ) -> Head:
     require_at_least(1, arc_width=arc_width, label_width=label_width)
     scorer = partial(BiaffineScorer, arc_width=arc_width, label_width=label_width, dropout=dropout)
-    return _build_parser(tok2vec, scorer, upos_width, second_order=False)
+    return build_parser(tok2vec, scorer, upos_width, second_order=False)
 
 
 @registry.architectures("spacy_arcparse.CRF2O.v1")
@@ -90,10 +91,10 @@ def build_crf2o(
         sibling_width=sibling_width,
         dropout=dropout,
     )
-    return _build_parser(tok2vec, scorer, upos_width, second_order=True)
+    return build_parser(tok2vec, scorer, upos_width, second_order=True)
 
 
-def _build_parser(
+def build_parser(
     tok2vec: Encoder, scorer: Callable[..., nn.Module], upos_width: int, second_order: bool
 ) -> Head:
     require_at_least(0, upos_width=upos_width)

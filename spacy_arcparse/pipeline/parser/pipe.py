@@ -13,6 +13,7 @@ from torch import Tensor
 from ...arrays import Indices
 from ...doc import storage
 from ...doc.examples import ANY_LANGUAGE, AlignedExample, align, original_references
+from ...doc.glossary import add_to_glossary
 from ...doc.noun_chunks import offer_ud_noun_chunks, ud_noun_chunks
 from ...doc.tokens import Tokens
 from ...doc.trees import ROOT, UNSPECIFIED, to_spacy_label, write_trees
@@ -78,8 +79,8 @@ class ArcParser(HeadPipe):
         noun_chunks: bool,
         layout: bool,
         lines_are_paragraphs: bool,
-        boundary_threshold: float,
-        valid_ud: bool,
+        boundary_threshold: float | None,
+        valid_ud: bool | None,
         scorer: Scorer | None,
     ) -> None:
         self.ud_noun_chunks = noun_chunks
@@ -99,7 +100,7 @@ class ArcParser(HeadPipe):
         )
         self._pseudo_projective, self._valid_ud = pseudo_projective, valid_ud
         self._reads_layout, self._lines_are_paragraphs = layout, lines_are_paragraphs
-        if not 0 < boundary_threshold < 1:
+        if boundary_threshold is not None and not 0 < boundary_threshold < 1:
             raise ValueError(f"boundary_threshold lies between 0 and 1, not {boundary_threshold}.")
         self._boundary_threshold = boundary_threshold
         self._word_limit = _MAX_SECOND_ORDER_WORDS if second_order else MAX_SENTENCE_WORDS
@@ -140,7 +141,7 @@ class ArcParser(HeadPipe):
             labels=[*self._labels.names, label],
             untrained_labels=[*self.cfg["untrained_labels"], label],
         )
-        if shim_of(self.model).is_built:
+        if self.is_built:
             shim_of(self.model).grow(**self._sizes())
         return 1
 
@@ -172,6 +173,7 @@ class ArcParser(HeadPipe):
         labels: list[str] | None = None,
     ) -> None:
         validate_get_examples(get_examples, "ArcParser.initialize")
+        self._give_back_shipped_weights()
         found = (
             self._labels_of(get_examples()) if labels is None else {*map(to_spacy_label, labels)}
         )
@@ -231,6 +233,7 @@ class ArcParser(HeadPipe):
             return []
         if len(words) > self._word_limit:
             raise InputError(f"the sentence is longer than the limit of {self._word_limit:,} words")
+        self._take_shipped_weights()
         constraints, batch = Constraints(span.doc), self.model.predict([span.doc])
         request = constraints.request(words, first_row=0)
         facts = self._facts(tokens)
@@ -250,7 +253,7 @@ class ArcParser(HeadPipe):
             probabilities = by_punctuation(tokens)
         else:
             probabilities = decoding.boundary_probabilities(batch)
-            threshold = self._boundary_threshold
+            threshold = self._option("boundary_threshold", self._boundary_threshold, threshold)
         for fixed, (_, first, words) in zip(constraints, tokens.by_doc(rows), strict=True):
             if fixed:
                 fixed.bind_boundaries(rows[words] - first, flags[words], probabilities[words])
@@ -259,7 +262,8 @@ class ArcParser(HeadPipe):
         return segment(tokens, flags, probabilities, self.max_length, self._word_limit, threshold)
 
     def _facts(self, tokens: Tokens) -> Facts | None:
-        return Facts.read(tokens, self.cfg["copulas"]) if self._valid_ud else None
+        is_wanted = self._option("valid_ud", self._valid_ud, False)
+        return Facts.read(tokens, self.cfg["copulas"]) if is_wanted else None
 
     def _write_confidences(self, tokens: Tokens, parse: Parse) -> None:
         calibration, rows = self.cfg["calibration"], tokens.words.rows
@@ -315,9 +319,11 @@ class ArcParser(HeadPipe):
         self._labels = LabelSet(self.cfg["labels"], barred)
         for label in self.labels:
             self.vocab.strings.add(label)
+        add_to_glossary(self.labels)
 
     def _sizes(self) -> dict[str, Any]:
-        return {"n_labels": len(self._labels.names), "n_layout": N_FEATURES * self._reads_layout}
+        reads_layout = self._option("layout", None, self._reads_layout)
+        return {"n_labels": len(self._labels.names), "n_layout": N_FEATURES * reads_layout}
 
 
 def _requests(

@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
-from spacy import registry
 from torch import nn
 
+from ...encoders.registration import remembered_architecture
 from ...encoders.vectors import Encoder
 from ...nn.paper_labeller import PlainLabeller
 from ...nn.tree_labeller import TreeLabeller
@@ -14,7 +14,7 @@ from ..head import Head, build_head, require_at_least
 DEFAULT_ROUNDS = 3
 
 
-@registry.architectures("spacy_arcparse.FourTreeLabeller.v1")
+@remembered_architecture("spacy_arcparse.FourTreeLabeller.v1")
 def build_four_tree_labeller(
     tok2vec: Encoder,
     width: int = 64,

@@ -147,7 +147,7 @@ class ChunkDecoder:
 
         markers = np.zeros((len(changed), 2), np.int64)
         uses = np.array(list(map(pointers_used, names)), bool).reshape(markers.shape)
-        if len(with_markers := uses.any(axis=1).nonzero()[0]):
+        if len(with_markers := (uses[:, 0] | uses[:, 1]).nonzero()[0]):
             marked = changed[with_markers]
             of_marked = vectors.index_select(0, self.chunk.indices(marked))
             logits = self.module.score_markers(

@@ -12,6 +12,7 @@ from spacy.training import Example, validate_get_examples
 from spacy.util import minibatch
 from torch import Tensor
 
+from ...doc.glossary import add_to_glossary
 from ...doc.tokens import Tokens
 from ...doc.trees import read_trees
 from ...errors import InputError, PipelineError
@@ -54,7 +55,7 @@ class EudTreeSplitter(HeadPipe):
         split: str,
         predicted_trees: float,
         max_length: int,
-        valid_ud: bool,
+        valid_ud: bool | None,
         scorer: Scorer | None,
     ) -> None:
         super().__init__(nlp, model, name, scorer)
@@ -75,6 +76,7 @@ class EudTreeSplitter(HeadPipe):
 
     def initialize(self, get_examples: GetExamples, *, nlp: Language | None = None) -> None:
         validate_get_examples(get_examples, "EudTreeSplitter.initialize")
+        self._give_back_shipped_weights()
         self._refuse_idle_options()
         if not (graphs := reference_graphs(get_examples())):
             raise InputError(
@@ -150,7 +152,8 @@ class EudTreeSplitter(HeadPipe):
 
     def _collate(self, predicted: Predicted) -> list[Arc]:
         arcs = self._split.collate(predicted)
-        if self._valid_ud and self._known_labels:
+        keeps_to_known = self._option("valid_ud", self._valid_ud, False)
+        if keeps_to_known and self._known_labels:
             return with_known_labels(arcs, predicted.tree, self._known_labels)
         return arcs
 
@@ -197,6 +200,7 @@ class EudTreeSplitter(HeadPipe):
 
     def _read_cfg(self) -> None:
         self._known_labels = set(self.cfg["known_labels"])
+        add_to_glossary(self._known_labels)
         if self.cfg["tags"]:
             self._split = _SPLITS[self.cfg["split"]](self.cfg["tags"])
 

@@ -57,7 +57,8 @@ def write_graphs(batch: Labelled, changes: Sequence[list[Arc]], calibration: Cal
     of_basic_edges = _basic_confidences(batch, offsets.tolist())
     confidences = _calibrated(edges, of_basic_edges[edges.words], calibration).tolist()
     # The fields of StoredEdge, in plain tuples, which the garbage collector soon stops looking at.
-    head_offsets = np.where(edges.heads < 0, None, offsets[edges.heads] - offsets[edges.words])
+    head_offsets = (offsets[edges.heads] - offsets[edges.words]).astype(object)
+    head_offsets[edges.heads < 0] = None
     stored = list(zip(head_offsets.tolist(), repeat(0), edges.labels, confidences))
 
     entries: list[tuple[Any, ...]] = list(zip(stored[: len(rows)], strict=True))

@@ -2,12 +2,13 @@
 
 from spacy import registry
 
+from ...encoders.registration import remembered_architecture
 from ...encoders.vectors import Encoder
 from ...nn.tags import TagClassifier, TagPartsClassifier
 from ..head import Head, build_head
 
 
-@registry.architectures("spacy_arcparse.TagClassifier.v1")
+@remembered_architecture("spacy_arcparse.TagClassifier.v1")
 def build_tag_classifier(tok2vec: Encoder) -> Head:
     return build_head("tag_classifier", tok2vec, TagClassifier)
 

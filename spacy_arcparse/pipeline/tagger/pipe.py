@@ -65,6 +65,7 @@ class TreebankTagger(HeadPipe):
     ) -> None:
         """`word_list` is a file or "spacy-lookups-data". Lemmas are checked against it."""
         validate_get_examples(get_examples, "TreebankTagger.initialize")
+        self._give_back_shipped_weights()
         examples = list(get_examples())
         self._learn_tags(examples)
         # Lemmas belong to one treebank, and are learned when the pipe is narrowed to it.

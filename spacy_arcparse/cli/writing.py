@@ -1,0 +1,93 @@
+"""Sentences and tables in the format that the output's name asks for."""
+
+import argparse
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ..errors import InputError
+from ..treebank.documents import documents
+from ..treebank.files import STANDARD_STREAM, PathLike, extension_of, open_output
+from ..treebank.reader import write_sentences
+from ..treebank.records import WORD_COLUMNS, to_record, word_rows
+from ..treebank.sentence import Sentence
+
+SENTENCE_FORMATS = ("conllu", "jsonl", "csv", "spacy")
+_SYNONYMS = {"conll": "conllu", "ndjson": "jsonl", "htm": "html"}
+# A file with one of these names is opened by programs that expect that format.
+_TELLING = """
+    arrow bin conllu conllup conllx csv db doc docx html ipynb jpg json jsonl md npy ods parquet pdf
+    pickle pkl png spacy sqlite svg tar tsv xls xlsx xml yaml yml zip zst
+""".split()  # noqa: SIM905
+# A spreadsheet runs a cell that starts so, unless it is a number or a sign alone.
+_FORMULA = re.compile(r"(?![-+]?[\d.]*$)'*\s*[=+\-@]|[\t\r]")
+
+
+def add_format_option(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+    parser.add_argument(
+        "--output-format", choices=formats, help=f"default: by the extension, else {formats[0]}"
+    )
+
+
+def format_of(path: PathLike, chosen: str | None, formats: Sequence[str]) -> str:
+    """The first of `formats` unless the name asks for another. One that we lack is refused."""
+    extension = extension_of(path)
+    named = _SYNONYMS.get(extension, extension)
+    if chosen or named in formats:
+        return chosen or named
+    if named in _TELLING:
+        offered = ", ".join(f".{name}" for name in formats)
+        raise InputError(f"{path}: this command cannot write .{extension}; it writes {offered}")
+    return formats[0]
+
+
+def write(sentences: Iterable[Sentence], path: PathLike, output_format: str) -> None:
+    """In one of SENTENCE_FORMATS. A sentence without rows stands for an empty document."""
+    if output_format == "conllu":
+        write_sentences((sentence for sentence in sentences if sentence.rows), path)
+    elif output_format == "jsonl":
+        write_json_lines(map(to_record, documents(sentences)), path)
+    elif output_format == "csv":
+        rows = (row for document in documents(sentences) for row in word_rows(document))
+        write_csv(WORD_COLUMNS, rows, path)
+    else:
+        _write_docs(sentences, path)
+
+
+def write_json_lines(records: Iterable[Mapping[str, Any]], path: PathLike) -> None:
+    with open_output(path) as file:
+        for record in records:
+            # Half of a surrogate pair in a user's field gets the escape that it came with.
+            line = json.dumps(record, ensure_ascii=False).replace("\u2028", r"\u2028")
+            file.write(f"{line}\n".encode(errors="backslashreplace"))
+
+
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]], path: PathLike) -> None:
+    """A file starts with a byte order mark, without which Excel misreads UTF-8."""
+    with open_output(path) as file:
+        text = io.TextIOWrapper(
+            file, "utf-8" if path == STANDARD_STREAM else "utf-8-sig", newline=""
+        )
+        try:
+            writer = csv.writer(text)
+            writer.writerow(header)
+            writer.writerows(map(_as_text, row) for row in rows)
+        finally:
+            text.detach()  # which flushes it, and leaves the file open
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and len(cell) > 1 and _FORMULA.match(cell) else cell
+
+
+def _write_docs(sentences: Iterable[Sentence], path: PathLike) -> None:
+    from spacy.vocab import Vocab
+
+    from ..doc.files import write_doc_bin
+    from ..doc.from_treebank import sentences_to_doc
+
+    vocab = Vocab()
+    write_doc_bin((sentences_to_doc(vocab, own.sentences) for own in documents(sentences)), path)

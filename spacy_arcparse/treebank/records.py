@@ -1,0 +1,148 @@
+"""Documents as JSON Lines, in and out, and their words as rows of a table."""
+
+import json
+from collections.abc import Iterable, Iterator
+from io import StringIO
+from typing import Any
+
+from ..errors import InputError, check_unicode
+from ..eud.graph import NodeId
+from .documents import Document, opening_comments, spell
+from .files import Lines
+from .reader import OnInvalid, map_valid, parse_sentence
+from .sentence import BLANK, Row, Sentence, in_file_order
+from .text import Passage, marked, read_paragraphs
+
+Record = dict[str, Any]
+WORD_COLUMNS = ("document", "sentence", *Row._fields, "start", "end")
+_NO_BLANK = ("id", "form")  # the columns in which `_` is a value
+
+
+def to_record(document: Document) -> Record:
+    text, offsets = spell(document.sentences)
+    sentences = list(map(_sentence_record, document.sentences, offsets))
+    return {"id": document.id, "text": text} | document.fields | {"sentences": sentences}
+
+
+def word_rows(document: Document) -> Iterator[tuple[object, ...]]:
+    """With the columns WORD_COLUMNS. An empty node has a row too, but no offsets."""
+    for sentence, offsets in zip(
+        document.sentences, spell(document.sentences).offsets, strict=True
+    ):
+        for row in (row for row in sentence.rows if not row.is_range):
+            place = offsets[int(row.id) - 1] if row.is_word else ("", "")
+            yield document.id, sentence.id, *row, *place
+
+
+def read_texts(lines: Lines, source: str, on_invalid: OnInvalid | None) -> Iterator[Passage]:
+    """The paragraphs of each record's `text`. A record without words gives one blank passage."""
+
+    def passages(line: tuple[int, str]) -> list[Passage]:
+        record = _decode(line, source)
+        if not isinstance(text := record.pop("text", None), str):
+            names = ", ".join(map(repr, record))[:100] or "none"
+            cause = f"the record has no string in a field 'text'; its other fields are: {names}"
+            raise InputError.at(source, line[0], cause)
+        try:
+            check_unicode(text)
+        except InputError as error:
+            raise InputError.at(source, line[0], str(error)) from None
+        if _is_parsed(record):
+            del record["sentences"]
+        name = record.pop("id", line[0])
+        found = list(read_paragraphs(enumerate(StringIO(text, newline=""), 1)))
+        opening = opening_comments(name, record if found else record | {"text": text})
+        paragraphs = [passage._replace(line=line[0]) for passage in found]
+        return list(marked(paragraphs, opening)) or [Passage("", line[0], comments=opening)]
+
+    for found in map_valid(passages, _filled(lines), on_invalid):
+        yield from found
+
+
+def read_parses(lines: Lines, source: str, on_invalid: OnInvalid | None) -> Iterator[Sentence]:
+    """The sentences that `to_record` wrote."""
+
+    def sentences(line: tuple[int, str]) -> list[Sentence]:
+        if not _is_parsed(record := _decode(line, source)):
+            cause = "the record has no parsed sentences; `arcparse parse` reads its text"
+            raise InputError.at(source, line[0], cause)
+        try:
+            found = [parse_sentence(str(_sentence(own)), "") for own in record["sentences"]]
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            cause = str(error).partition(" ")[2] if isinstance(error, InputError) else repr(error)
+            raise InputError.at(source, line[0], f"a sentence is damaged: {cause}") from None
+        for sentence in found:
+            sentence.source, sentence.line = source, line[0]
+        return found
+
+    for found in map_valid(sentences, _filled(lines), on_invalid):
+        yield from found
+
+
+def _filled(lines: Lines) -> Lines:
+    return ((number, line) for number, line in lines if line.strip("\ufeff \t\r\n"))
+
+
+def _decode(line: tuple[int, str], source: str) -> Record:
+    try:
+        record = json.loads(line[1].lstrip("\ufeff"), strict=False)
+    except (ValueError, RecursionError) as error:
+        cause = f"the line is not one JSON object: {getattr(error, 'msg', error)}"
+        raise InputError.at(source, line[0], cause) from None
+    if not isinstance(record, dict):
+        raise InputError.at(source, line[0], "the line is not one JSON object")
+    return record
+
+
+def _is_parsed(record: Record) -> bool:
+    sentences = record.get("sentences")
+    return isinstance(sentences, list) and all(
+        isinstance(sentence, dict) and "words" in sentence for sentence in sentences
+    )
+
+
+def _sentence_record(sentence: Sentence, offsets: list[tuple[int, int]]) -> Record:
+    words = zip(sentence.words, sentence.heads, offsets, strict=True)
+    return {
+        "id": sentence.id,
+        "start": offsets[0][0],
+        "end": offsets[-1][1],
+        "words": [
+            _row_record(word) | {"id": int(word.id), "head": head, "start": start, "end": end}
+            for word, head, (start, end) in words
+        ],
+        "edges": [
+            {"head": _name(edge.head), "dependent": _name(edge.dependent), "label": edge.label}
+            for edge in sentence.graph().edges
+        ],
+        "multiword_tokens": [_row_record(row) for row in sentence.rows if row.is_range],
+        "empty_nodes": [_row_record(row) for row in sentence.rows if row.is_empty_node],
+        "comments": sentence.comments,
+    }
+
+
+def _row_record(row: Row) -> Record:
+    return {
+        column: None if value == BLANK and column not in _NO_BLANK else value
+        for column, value in zip(Row._fields, row, strict=True)
+        if column != "deps"
+    }
+
+
+def _name(node: NodeId | None) -> int | str:
+    return 0 if node is None else str(node) if node.empty else node.word
+
+
+def _sentence(record: Record) -> Sentence:
+    deps: dict[str, list[str]] = {}
+    for edge in record.get("edges", ()):
+        deps.setdefault(str(edge["dependent"]), []).append(f"{edge['head']}:{edge['label']}")
+    given: Iterable[Record] = (
+        row for kind in ("words", "multiword_tokens", "empty_nodes") for row in record.get(kind, ())
+    )
+    rows = [
+        Row._make(BLANK if row.get(name) is None else str(row[name]) for name in Row._fields)
+        for row in given
+    ]
+    rows = [row._replace(deps="|".join(deps.get(row.id, [BLANK]))) for row in rows]
+    return Sentence(list(record.get("comments", ())), in_file_order(rows))
