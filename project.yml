@@ -89,7 +89,7 @@ commands:
         --nlp.lang ${vars.lang} --gpu-id ${vars.gpu} ${vars.overrides}
 
   - name: teach
-    help: Let the teacher parse the text; a rerun skips the files that are done
+    help: Let the teacher parse the text; a rerun skips the files that are up to date
     script:
       - >-
         python -m spacy_arcparse parse-corpus ${vars.text} ${vars.parses} --model ${vars.teacher}

@@ -22,6 +22,7 @@ from typing import Any
 FIRST_TEXT = "She wanted to leave."
 SHORT_WORDS = range(5, 13)
 SENTENCE_LENGTHS = (10, 40, 160, 640)
+TASKS = ("throughput", "with_graphs_read", "stages", "lengths")
 Figures = dict[str, float]
 Sample = dict[str, Any]
 
@@ -40,20 +41,25 @@ def peak_megabytes() -> float:
 
 
 def throughput(nlp: Any, sample: Sample) -> Figures:
-    first, second = (
-        sample["words"] / seconds(partial(nlp.pipe, sample["paragraphs"])) for _ in range(2)
-    )
+    speed = sample["words"] / seconds(partial(nlp.pipe, sample["paragraphs"]))
     times = []
     for sentence in sample["short"]:
         start = time.perf_counter()
         nlp(sentence)
         times.append(time.perf_counter() - start)
     return {
-        "Words a second": first,
-        "Words a second, known words": second,
+        "Words a second": speed,
         "One short sentence, ms": 1000 * statistics.median(times),
         "Peak memory, MB": peak_megabytes(),
     }
+
+
+def with_graphs_read(nlp: Any, sample: Sample) -> Figures:
+    if "eud_tree_splitter" not in nlp.pipe_names:
+        return {}
+    docs = nlp.pipe(sample["paragraphs"])
+    taken = seconds(lambda: (token._.enhanced_heads for doc in docs for token in doc))
+    return {"Words a second, with every enhanced_heads read": sample["words"] / taken}
 
 
 def stages(nlp: Any, sample: Sample) -> Figures:
@@ -65,16 +71,6 @@ def stages(nlp: Any, sample: Sample) -> Figures:
         f"µs a word in {name}": 1e6 * seconds(work) / sample["words"]
         for name, work in works.items()
     }
-
-
-def words_and_lemmas(nlp: Any, sample: Sample) -> Figures:
-    """The two parts that have no network, with cold caches. The lemmatizer gets gold tags."""
-    if not (lemmatizer := getattr(dict(nlp.pipeline).get("treebank_tagger"), "_lemmatizer", None)):
-        return {}
-    tags = list(map(tuple, sample["tags"]))
-    total = seconds(lambda: map(nlp.make_doc, sample["paragraphs"]))
-    total += seconds(lambda: lemmatizer.lemmas(sample["forms"], tags, [(0, len(tags))]))
-    return {"µs a word in the tokenizer and the lemmatizer": 1e6 * total / sample["words"]}
 
 
 def lengths(nlp: Any, sample: Sample) -> Figures:
@@ -108,7 +104,15 @@ def measure(model: str, task: str, launched: str) -> None:
     """The body of a measuring process."""
     import spacy
 
-    nlp = spacy.load(model)
+    name, *added = model.split("+")
+    if os.path.exists(name) or spacy.util.is_package(name):
+        nlp = spacy.load(name)
+    else:
+        import spacy_arcparse
+
+        nlp = spacy_arcparse.load(name)
+    for pipe in added:
+        nlp.add_pipe(pipe)
     nlp(FIRST_TEXT)
     figures = {"Start to first parse, s": time.time() - float(launched)}
     print(json.dumps(figures | globals()[task](nlp, json.load(sys.stdin))))
@@ -133,7 +137,6 @@ def read_sample(treebank: str, text: str | None) -> Sample:
         "paragraphs": [passage.text.rstrip() for passage in paragraphs(sentences)],
         "words": len(forms),
         "forms": forms,
-        "tags": [(w.upos, w.xpos, w.feats) for sentence in sentences for w in sentence.words],
         "short": [caption(short) for short in sentences if len(short.words) in SHORT_WORDS][:200],
     }
     if text:
@@ -147,26 +150,37 @@ def read_sample(treebank: str, text: str | None) -> Sample:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("treebank", help="its text is parsed, paragraph by paragraph")
-    parser.add_argument("models", nargs="+", help="names or folders")
-    parser.add_argument("--text", help="a paragraph a line, to see how time and memory grow")
-    parser.add_argument("--rounds", type=int, default=3, help="of the figures for one thread")
     parser.add_argument(
-        "--brief", action="store_true", help="only those, which suits slow pipelines"
+        "models",
+        nargs="+",
+        help="names or folders. MODEL+PIPE adds a pipe, and MODEL@PYTHON uses that interpreter",
+    )
+    parser.add_argument("--text", help="a paragraph a line, to see how time and memory grow")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument(
+        "--tasks", nargs="+", choices=TASKS, default=["throughput"], help="what to measure"
     )
     arguments = parser.parse_args()
     sample = json.dumps(read_sample(arguments.treebank, arguments.text))
-    plan = [("throughput", 1), ("words_and_lemmas", 1)] * arguments.rounds
-    if not arguments.brief:
-        plan += [("throughput", 2), ("stages", 1), ("lengths", 1)]
+    plan = arguments.tasks * arguments.rounds + ["growth"] * bool(arguments.text)
     table: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for task, threads in plan + [("growth", 1)] * bool(arguments.text):
+    for task in plan:
         for model in arguments.models:
-            command = [sys.executable, __file__, "--measure", model, task, str(time.time())]
+            name, _, python = model.partition("@")
+            command = [
+                python or sys.executable,
+                __file__,
+                "--measure",
+                name,
+                task,
+                str(time.time()),
+            ]
             output = subprocess.check_output(
-                command, input=sample, text=True, env=environment(threads)
+                command, input=sample, text=True, env=environment(arguments.threads)
             )
-            for name, value in json.loads(output).items():
-                table[name if threads == 1 else f"{name}, {threads} threads"][model].append(value)
+            for figure, value in json.loads(output).items():
+                table[figure][model].append(value)
     print("| | " + " | ".join(arguments.models) + " |\n|" + "---|" * (1 + len(arguments.models)))
     for name, row in table.items():
         cells = (

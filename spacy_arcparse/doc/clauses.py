@@ -167,6 +167,8 @@ class _Reader:
         without = ["cc"]
         if is_outside or not self._is_predicate(head):
             without += ["case", "mark"]
+        if is_outside:
+            without.append("ref")
         if is_outside and self._dependents(head, "cop"):
             without += _OF_A_CLAUSE
         return self._as_span(self._phrases.extent(head, without, beside=predicate))

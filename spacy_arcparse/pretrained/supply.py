@@ -60,7 +60,7 @@ class _Supplier:
             source = spacy.load(CLEARNLP / self.name, exclude=["tokenizer"])
         pipe, config = source.get_pipe(self._factory), source.config.interpolate()
         settings = config["components"][self._factory]
-        options = {option: settings[option] for option in _OPTIONS if option in settings}
+        options = {name: settings[name] for name in _OPTIONS if settings.get(name) is not None}
         set_link(pipe.model, EncoderLink(encoder))
         origin = Origin(self.name, dict(settings["model"]), options)
         return Weights(pipe.model, pipe.cfg | {ORIGIN: origin._asdict()})

@@ -8,6 +8,7 @@ from spacy.training import Example
 
 from ..errors import InputError
 from ..pipeline.base import HeadPipe
+from ..pipeline.clearnlp.pipe import refuse_clearnlp_labels
 from .calibration import reads_gold_upos
 from .corpus import create_conllu_corpus
 from .loop import train
@@ -28,6 +29,7 @@ _GROUPS = {
 
 def adapt(nlp: Language, treebank: Path, output: Path, epochs: int, learn_rate: float) -> None:
     """Add the treebank's labels to our pipes, and train them into `output` as `train` does."""
+    refuse_clearnlp_labels(nlp)
     ours = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, HeadPipe)}
     if not ours:
         raise InputError("the pipeline has none of spacy_arcparse's pipes")

@@ -15,6 +15,7 @@ from ..errors import InputError
 from ..eud.empty_nodes import collapse
 from ..pipeline.annotator import Annotator
 from ..pipeline.base import HeadPipe
+from ..pipeline.clearnlp.pipe import refuse_clearnlp_labels
 from ..pipeline.confidence import fit_calibration
 from ..pipeline.parser.pipe import ArcParser
 from ..pipeline.splitter.pipe import EudTreeSplitter
@@ -34,6 +35,7 @@ def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list
     """Fit the parser, then the splitter, which leans on it. Returns the pipes that were fitted."""
     if not any(head is not None for sentence in sentences for head in sentence.heads):
         raise InputError.at(source, 1, "no word has a HEAD, so there is nothing to calibrate on")
+    refuse_clearnlp_labels(nlp)
     pipes: list[HeadPipe] = [
         pipe for _, pipe in nlp.pipeline if isinstance(pipe, ArcParser | EudTreeSplitter)
     ]

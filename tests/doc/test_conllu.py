@@ -1,6 +1,6 @@
-import json
-
 """Docs from and to CoNLL-U."""
+
+import json
 
 import conllu
 import pytest

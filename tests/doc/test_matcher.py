@@ -3,6 +3,7 @@ from helpers import (
     SAMPLE,
 )
 from spacy.matcher import DependencyMatcher
+from spacy.tokens import Doc
 
 from spacy_arcparse import EnhancedMatcher, read_conllu, render
 from spacy_arcparse.doc.storage import Stored

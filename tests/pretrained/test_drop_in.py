@@ -5,7 +5,7 @@ import pickle
 
 import pytest
 import spacy
-from helpers import SMALL_ARCS, edges_of, examples_of, tree_of, words_of
+from helpers import SAMPLE, SMALL_ARCS, edges_of, examples_of, tree_of, words_of
 from spacy.tokens import Doc
 
 import spacy_arcparse
@@ -102,7 +102,9 @@ def test_clearnlp_labels_leaves_the_graph_and_uses_the_pipelines_encoder(expecte
     assert [len(doc) for doc in nlp.pipe(["", " \n", "Go"])] == [0, 1, 1]
 
 
-def test_clearnlp_labels_says_what_it_needs():
+def test_clearnlp_labels_says_what_it_needs(arcparse, tmp_path):
+    blank_with("arc_parser", "clearnlp_labels").to_disk(tmp_path)
+    assert "replaces the UD tree" in arcparse("calibrate", tmp_path, SAMPLE).err
     with pytest.raises(ValueError, match="add it after arc_parser"):
         blank_with("clearnlp_labels")(TEXT)
     with pytest.raises(ValueError, match="not for 'de'"):

@@ -94,3 +94,9 @@ class ClearNlpLabels(HeadPipe):
 
 def _lacks_sentences(doc: Doc) -> bool:
     return not doc.has_annotation("SENT_START") and bool(doc.text.strip())
+
+
+def refuse_clearnlp_labels(nlp: Language) -> None:
+    """For work that compares a pipeline's trees with a treebank's."""
+    for name in (name for name, pipe in nlp.pipeline if isinstance(pipe, ClearNlpLabels)):
+        raise PipelineError(f"{name} replaces the UD tree: remove it, and add it again afterwards")

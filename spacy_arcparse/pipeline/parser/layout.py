@@ -64,7 +64,8 @@ def layout_features(tokens: Tokens) -> Features:
     The line breaks of hard-wrapped prose are no features, so it parses as if it were unwrapped.
     """
     words = tokens.words
-    kinds = np.array(list(map(_kind_of, words.forms)), bool)[words.types]
+    by_form = np.frombuffer(b"".join(map(_kind_of, words.forms)), bool)
+    kinds = by_form.reshape(len(words.forms), -1)[words.types]
     starts = tokens.offsets[words.rows]
     is_glued = starts == _previous(starts + tokens.lengths[words.rows])
     is_first = np.zeros(len(starts), bool)
@@ -89,8 +90,9 @@ def line_starts(tokens: Tokens) -> dict[int, bool]:
 
 
 @lru_cache(maxsize=20_000)
-def _kind_of(form: str) -> _WordKind:
-    return _WordKind(
+def _kind_of(form: str) -> bytes:
+    """A byte for each field of _WordKind."""
+    kind = _WordKind(
         is_capitalized=form[:1].isupper(),
         is_lower_case=form[:1].islower(),
         is_abbreviation=form.endswith(".") and form[:1].isalpha(),
@@ -100,6 +102,7 @@ def _kind_of(form: str) -> _WordKind:
         opens_bracket=form in ("(", "[", "{", "（"),
         closes_bracket=form in (")", "]", "}", "）"),
     )
+    return bytes(kind)
 
 
 def _previous(values: NDArray) -> NDArray:

@@ -20,6 +20,7 @@ from ...doc.features import add_features
 from ...doc.multiword import form_of
 from ...doc.words import Words
 from ...errors import InputError
+from ...runtime.collector import collector_paused
 from ...runtime.shim import shim_of
 from ...words.lemmas.lemmatizer import Lemmatizer
 from ...words.lemmas.tagged import GoldText, TaggedForm
@@ -116,6 +117,7 @@ class TreebankTagger(HeadPipe):
                 tags[rows.searchsorted(group.rows)] = best_tags(batch, group, self._columns)
         return _Tagged(batch.words, tags)
 
+    @collector_paused()
     def set_annotations(self, docs: Iterable[Doc], scores: _Tagged | None) -> None:
         if scores is None:
             return
