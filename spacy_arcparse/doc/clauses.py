@@ -123,31 +123,33 @@ class _Reader:
             return True
         if any(map(_negates, self._dependents(node, "advmod", "aux", "cop", "det", "cc"))):
             return True
-        if any("longer" in word.lower_ and self._is_negated(word) for word in self._adverbs(node)):
+        longer = (word for word in self._dependents(node, "advmod") if word.lower_ == "longer")
+        if any(map(self._is_negated, longer)):
             return True
-        # "Did not sing or dance": the second verb shares all that stands before the first.
         first = self._head_of(node)
         return (
-            has_relation(self._label_of(node), "conj")
-            and first is not None
-            and bool(self._dependents(first, "aux", "cop"))
-            and self._subjects(node) == self._subjects(first)
-            and not (isinstance(node, Token) and "VerbForm=Fin" in node.morph)
-            and set(self._dependents(node, "aux", "cop"))
-            <= set(self._dependents(first, "aux", "cop"))
-            and not any(word.lower_ == "but" for word in self._dependents(node, "cc"))
-            and self._is_negated(first)
+            first is not None and self._shares_auxiliaries(node, first) and self._is_negated(first)
         )
 
-    def _adverbs(self, node: Node) -> list[Token]:
-        return self._dependents(node, "advmod")
+    def _shares_auxiliaries(self, node: Node, first: Node) -> bool:
+        """In "did not sing or dance", all that stands before the first verb holds for both."""
+        own, of_first = (set(self._dependents(verb, "aux", "cop")) for verb in (node, first))
+        return (
+            has_relation(self._label_of(node), "conj")
+            and bool(of_first)
+            and own <= of_first
+            and self._subjects(node) == self._subjects(first)
+            and not (isinstance(node, Token) and "VerbForm=Fin" in node.morph)
+            and not any(word.lower_ == "but" for word in self._dependents(node, "cc"))
+        )
 
     def _predicate(self, word: Token, particles: list[Token]) -> Span:
         if word.pos_ in ("VERB", "AUX") or not (word.pos_ or self._dependents(word, "cop")):
             indices = [part.i for part in (word, *particles)]
             return self._as_span(range(min(indices), max(indices) + 1))
         extent = self._phrases.extent(word, _OF_A_CLAUSE)
-        negations = [own.i for own in self._adverbs(word) if own.i < word.i and _negates(own)]
+        adverbs = self._dependents(word, "advmod")
+        negations = [own.i for own in adverbs if own.i < word.i and _negates(own)]
         return self._as_span(range(max([extent.start, *(i + 1 for i in negations)]), extent.stop))
 
     def _role(self, heads: list[Token], predicate: Node) -> Span | None:
