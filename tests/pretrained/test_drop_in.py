@@ -84,8 +84,8 @@ def test_options_hold_and_other_models_stay_untrained():
         blank_with("arc_parser", model=SMALL_ARCS)(TEXT)
     with pytest.raises(ValueError, match="no Polish pipeline.*pretrained"):
         blank_with("arc_parser", lang="pl")(TEXT)
-    with pytest.raises(ValueError, match="no pipeline 'big'"):
-        blank_with("arc_parser", pretrained="big")
+    with pytest.raises(ValueError, match="no pipeline 'largest'"):
+        blank_with("arc_parser", pretrained="largest")
 
 
 def test_clearnlp_labels_leaves_the_graph_and_uses_the_pipelines_encoder(expected, monkeypatch):

@@ -19,7 +19,8 @@ def texts(svg):
 
 def test_the_tree_is_above_the_words_and_further_edges_below(vocab):
     doc = list(read_conllu(case("00"), vocab))[1]
-    drawn = texts(render(doc, format="svg"))
+    (sent_id, _, _), *drawn = texts(render(doc, format="svg"))
+    assert sent_id == "clean-2"
     [baseline] = [y for text, _, y in drawn if text == "Bakers"]
     assert sorted(text for text, _, y in drawn if y < baseline) == [
         "cc",
