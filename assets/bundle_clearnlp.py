@@ -23,6 +23,7 @@ def main() -> None:
     model = trained.config.interpolate()["components"][PIPE]["model"]
     pipe = alone.add_pipe(PIPE, config={"model": model})
     shim_of(pipe.model).from_bytes(shim_of(trained.get_pipe(PIPE).model).to_bytes())
+    alone.meta |= {"name": f"clearnlp_for_{arguments.name}", "license": "CC-BY-SA-4.0"}
     shutil.rmtree(folder := CLEARNLP / arguments.name, ignore_errors=True)
     CLEARNLP.mkdir(exist_ok=True)
     save_compressed(alone, folder)
