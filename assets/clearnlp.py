@@ -26,16 +26,21 @@ def with_trees(nlp: Language, path: Path) -> Iterator[Sentence]:
         paragraphs[-1].append(sentence)
     docs = nlp.pipe(words_of(nlp, paragraph) for paragraph in paragraphs)
     for paragraph, doc in zip(paragraphs, docs, strict=True):
-        first = 0
-        for sentence in paragraph:
-            rows = {}
-            for word, token in zip(sentence.words, doc[first:], strict=False):
-                head = 0 if token.head == token else token.head.i - first + 1
-                arc = [f"{HEAD_KEY}={head}", f"{LABEL_KEY}={token.dep_}"]
-                misc = replace_attributes(word.misc, (HEAD_KEY, LABEL_KEY), arc)
-                rows[word.id] = word._replace(misc=misc)
-            first += len(sentence.words)
-            yield replace(sentence, rows=[rows.get(row.id, row) for row in sentence.rows])
+        yield from with_trees_of(doc, paragraph)
+
+
+def with_trees_of(doc: Doc, sentences: list[Sentence]) -> Iterator[Sentence]:
+    """The Doc has the words of these sentences, and perhaps whitespace between them."""
+    tokens = (token for token in doc if not token.is_space)
+    for sentence in sentences:
+        pairs = list(zip(sentence.words, tokens, strict=False))
+        ids, rows = {token.i: word.id for word, token in pairs}, {}
+        for word, token in pairs:
+            head = 0 if token.head == token else ids[token.head.i]
+            arc = [f"{HEAD_KEY}={head}", f"{LABEL_KEY}={token.dep_}"]
+            misc = replace_attributes(word.misc, (HEAD_KEY, LABEL_KEY), arc)
+            rows[word.id] = word._replace(misc=misc)
+        yield replace(sentence, rows=[rows.get(row.id, row) for row in sentence.rows])
 
 
 def words_of(nlp: Language, paragraph: list[Sentence]) -> Doc:
