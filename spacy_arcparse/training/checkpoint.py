@@ -12,6 +12,7 @@ from thinc.api import Model
 
 from ..encoders.sharing import our_encoders
 from ..errors import InputError
+from ..nn.encoder import FastEncoder
 from ..treebank.files import open_output
 from .optimizer import AdamW, Key
 from .parallel import layers_of
@@ -77,6 +78,9 @@ def take_weights(nlp: Language, trained: Language, source: str) -> list[str]:
         if fits and labels.get(name) == their_labels.get(name):
             for module, other in zip(ours, theirs, strict=True):
                 module.load_state_dict(other.state_dict(), strict=False)
+                if isinstance(module, FastEncoder) and isinstance(other, FastEncoder):
+                    # At any depth, the pipes read what the last norm gives.
+                    module.norms[-1].load_state_dict(other.norms[-1].state_dict())
             taken.append(name)
         elif name in our_encoders(nlp):
             raise InputError(f"{source}: its {name} has other sizes than this run's")

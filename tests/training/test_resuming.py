@@ -4,14 +4,17 @@ from dataclasses import replace
 
 import pytest
 import spacy
+import torch
 from helpers import REPOSITORY, SAMPLE, case, tree_of
 from spacy.tokens import Doc
 
+import spacy_arcparse
 from spacy_arcparse import read_conllu
 from spacy_arcparse.doc.examples import UNSURE_BOUNDARIES
 from spacy_arcparse.doc.to_treebank import doc_to_sentences
+from spacy_arcparse.runtime.shim import shim_of
 from spacy_arcparse.training import loop
-from spacy_arcparse.training.checkpoint import Checkpoint
+from spacy_arcparse.training.checkpoint import Checkpoint, take_weights
 from spacy_arcparse.training.teacher import read_teacher_runs
 from spacy_arcparse.treebank.reader import read_sentences, write_sentences
 
@@ -172,3 +175,17 @@ def test_a_run_starts_from_the_pipes_that_fit(train, tmp_path):
     ]
     result = train(tmp_path / "second", 2, *other)
     assert "weights of tok2vec treebank_tagger eud_tree_splitter\n" in result.out
+
+
+def test_a_shallower_encoder_ends_in_the_norm_that_the_pipes_know():
+    shipped = spacy_arcparse.load()
+    config = shipped.config.copy()
+    config["components"]["tok2vec"]["model"]["depth"] = 1
+    shallow = spacy.util.load_model_from_config(config, disable=shipped.pipe_names[1:])
+    deep_encoder = shim_of(shipped.get_pipe("tok2vec").model)._model
+    rows, width = deep_encoder.table.shape
+    shim = shim_of(shallow.get_pipe("tok2vec").model)
+    encoder = shim.build(table_rows=rows, table_width=width)
+    assert take_weights(shallow, shipped, "en") == ["tok2vec"]
+    assert torch.equal(encoder.norms[0].weight, deep_encoder.norms[0].weight)
+    assert torch.equal(encoder.norms[-1].weight, deep_encoder.norms[-1].weight)
