@@ -21,6 +21,10 @@ vars:
   # For `compare`: names under configs/, and seeds, with commas between them.
   systems: comparison/loc,comparison/crf2o,comparison/arcs-0,comparison/arcs-1,comparison/arcs-2
   seeds: "0,1,2"
+  # For `study`: a name in configs/studies.yml, and more arguments for benchmarks/studies.py. It
+  # takes its treebanks from `sources`, which may here be several folders with commas between.
+  study: arc-vectors
+  study_options: ""
   # For `distill`: a pipeline, a folder of plain text, and the folder or file of its parses.
   teacher: training/${vars.treebank}-${vars.release}/transformer/model-best
   text: assets/text
@@ -87,6 +91,14 @@ commands:
         python benchmarks/compare.py ${vars.data} training/${vars.treebank}-${vars.release}
         --systems ${vars.systems} --seeds ${vars.seeds}
         --nlp.lang ${vars.lang} --gpu-id ${vars.gpu} ${vars.overrides}
+
+  - name: study
+    help: Train a paper's systems on its languages and print its table; a rerun skips finished runs
+    script:
+      - >-
+        python benchmarks/studies.py ${vars.study} --sources "${vars.sources}" --gpu-id ${vars.gpu}
+        ${vars.study_options}
+      - python benchmarks/study_tables.py ${vars.study} metrics/studies.csv
 
   - name: teach
     help: Let the teacher parse the text; a rerun skips the files that are up to date

@@ -1,4 +1,4 @@
-"""Parse text for the fast pipeline to learn from: en_accurate's columns, and its second tree in MISC.
+"""Parse text for the fast pipeline to learn from, with en_accurate. Its second tree goes in MISC.
 
 Each FILE.txt has a paragraph a line, and gives FILE.conllu. A rerun skips finished files.
 """

@@ -5,8 +5,8 @@ Both files have the same words. A fact is a predicate with one of its roles and 
 
 import argparse
 from collections.abc import Iterator
-from dataclasses import replace
 
+from official import with_tree_as_graph
 from spacy.vocab import Vocab
 
 from spacy_arcparse import clauses
@@ -16,16 +16,6 @@ from spacy_arcparse.treebank.reader import read_sentences
 from spacy_arcparse.treebank.sentence import Sentence
 
 ROLES = ("subject", "object", "indirect_object")
-
-
-def as_tree(sentence: Sentence) -> Sentence:
-    """With the basic tree in place of the graph."""
-    rows = [
-        row._replace(deps=f"{row.head}:{row.deprel}") if row.is_word else row
-        for row in sentence.rows
-        if not row.is_empty_node
-    ]
-    return replace(sentence, rows=rows)
 
 
 def facts(vocab: Vocab, sentence: Sentence) -> Iterator[tuple]:
@@ -50,7 +40,7 @@ def main() -> None:
     print("| File | Read from | Precision | Recall | Recall of subjects |\n|---|---|---|---|---|")
     for path in arguments.systems:
         graphs = list(read_sentences(path))
-        for name, sentences in (("graph", graphs), ("tree", map(as_tree, graphs))):
+        for name, sentences in (("graph", graphs), ("tree", map(with_tree_as_graph, graphs))):
             every, subjects = Counts(), Counts()
             for expected, sentence in zip(gold, sentences, strict=True):
                 every.add(expected, found := set(facts(vocab, sentence)))

@@ -61,6 +61,12 @@ def filter_oracle(nlp: Language, path: Path) -> dict[str, float]:
     return {str(k): 100 * statistics.mean(rank < k for rank in ranks) for k in KEPT_HEADS}
 
 
+def parameters_above_the_encoder(nlp: Language) -> int:
+    pipes = (pipe for _, pipe in nlp.pipeline if isinstance(pipe, HeadPipe))
+    heads = (shim_of(pipe.model).module(False) for pipe in pipes)
+    return sum(weights.numel() for head in heads for weights in head.parameters())
+
+
 def measure(model: Path, data: Path) -> dict[str, Any]:
     nlp = spacy.load(model)
     gold = Analysis(read_sentences(data / "test.conllu"), "test")
@@ -70,11 +76,8 @@ def measure(model: Path, data: Path) -> dict[str, Any]:
     speed = len(gold.words) / (time.perf_counter() - start)
     write_sentences(parsed, model.parent / "test.conllu")
     scores = Comparison(gold, Analysis(parsed, "parsed")).scores()
-    heads = [
-        shim_of(pipe.model).module(False) for _, pipe in nlp.pipeline if isinstance(pipe, HeadPipe)
-    ]
     return {
-        "parameters": sum(weights.numel() for head in heads for weights in head.parameters()),
+        "parameters": parameters_above_the_encoder(nlp),
         "UAS": scores["UAS"],
         "LAS": scores["LAS"],
         "ELAS": scores["ELAS"] if "eud_tree_splitter" in nlp.pipe_names else None,

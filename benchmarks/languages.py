@@ -4,26 +4,19 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from accuracy import parse
-from udtools import udeval  # GPL, and never imported by the package
+from official import official_scores, with_tree_as_graph
 
 from spacy_arcparse.cli.inputs import load_pipeline, unquoted
 from spacy_arcparse.errors import InputError
 from spacy_arcparse.training.corpus import count_words
 from spacy_arcparse.training.mixture import read_split, treebanks_in
 from spacy_arcparse.treebank.reader import read_sentences, write_sentences
-from spacy_arcparse.treebank.sentence import Sentence
 
 METRICS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "UAS", "LAS")
 GRAPH_METRICS = ("EULAS", "ELAS")
-
-
-def official_scores(gold: Path, parsed: Path, metrics: Sequence[str]) -> dict[str, float]:
-    scores = udeval.evaluate(*(udeval.load_conllu_file(str(path)) for path in (gold, parsed)))
-    return {name: round(100 * scores[name].f1, 2) for name in metrics}
 
 
 def score(model: str, gold_file: Path, output: Path, inputs: Sequence[str]) -> dict:
@@ -40,15 +33,6 @@ def score(model: str, gold_file: Path, output: Path, inputs: Sequence[str]) -> d
             write_sentences(map(with_tree_as_graph, parsed), file := output / "tree.conllu")
             report["tree alone"] = official_scores(gold_file, file, GRAPH_METRICS)
     return report
-
-
-def with_tree_as_graph(sentence: Sentence) -> Sentence:
-    rows = [
-        row._replace(deps=f"{row.head}:{row.deprel}") if row.is_word else row
-        for row in sentence.rows
-        if not row.is_empty_node
-    ]
-    return replace(sentence, rows=rows)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Write the configs in papers/ and comparison/ from systems.yml. Run it after each change there."""
+"""Write the configs in the subfolders from systems.yml. Run it after each change there."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +8,7 @@ import srsly
 from confection import Config
 
 FOLDER = Path(__file__).parent
-SECTIONS = ["paths", "system", "nlp", "components", "corpora", "training", "initialize"]
+SECTIONS = ["vars", "paths", "system", "nlp", "components", "corpora", "training", "initialize"]
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -67,6 +67,7 @@ its Table 2:
   training.eval_frequency: 50
 
 its arc vectors:
+  components.arc_parser.filter_loss: false
   components.arc_parser.model:
     "@architectures": spacy_arcparse.ArcVectors.v1
     projection_width: 144
@@ -79,10 +80,13 @@ its arc vectors:
     projection_dropout: 0.1
     distances: false
     score_all: true
-    gumbel_noise: true
-    straight_through: true
+
+# The filter only chooses what is refined, so it is trained only where there is refinement.
+its filter:
+  components.arc_parser.model: {gumbel_noise: true, straight_through: true}
 
 its refinement:
+  like: [its filter]
   components.arc_parser.model.layers: 1
   training.optimizer.groups.refinement:
     {pattern: refinement, learn_rate: 0.003, averaging_rate: 0.00006, warmup: 0.3}
@@ -214,3 +218,48 @@ comparison/splitting:
     width: 200
     dropout: 0.15
     tok2vec: {width: 200, depth: 2, word_width: 100, char_width: 50, dropout: 0.15}
+
+# The arc-vector paper's systems on one frozen transformer, for studies.yml. All but our default have
+# about 0.4 million parameters above the encoder.
+
+on a frozen transformer:
+  like: [a parser, on UD with gold UPOS]
+  vars.transformer: FacebookAI/xlm-roberta-base
+  components.arc_parser.model:
+    upos_width: 32
+    tok2vec:
+      "@architectures": spacy_arcparse.FrozenTransformerEncoder.v1
+      name: ${vars.transformer}
+      layers: [4, 6, 8]
+      width: 256
+      depth: 1
+  corpora.train.min_words: 15000
+  training: {max_epochs: 10, eval_frequency: 3000, batcher.words: 450}
+  training.optimizer: {learn_rate: 0.002, final_share: 0.05, averaging_start: 0.85}
+
+frozen/loc:
+  like: [on a frozen transformer]
+  components.arc_parser.model:
+    {"@architectures": spacy_arcparse.LOC.v1, arc_width: 256, label_width: 48}
+
+frozen/crf2o:
+  like: [on a frozen transformer]
+  components.arc_parser.model:
+    {"@architectures": spacy_arcparse.CRF2O.v1, arc_width: 200, label_width: 48, sibling_width: 32}
+
+frozen/arcs-0:
+  like: [on a frozen transformer, its arc vectors]
+  components.arc_parser.model: {projection_width: 72, arc_width: 64, attention_heads: 4}
+
+frozen/arcs-2:
+  like: [frozen/arcs-0, its filter]
+  components.arc_parser.model: {projection_width: 64, layers: 2}
+  training.optimizer.groups.refinement: {pattern: refinement, warmup: 0.3}
+
+frozen/default:
+  like: [on a frozen transformer]
+  components.arc_parser:
+    decoder: chu_liu_edmonds
+    pseudo_projective: false
+    model.@architectures: spacy_arcparse.ArcVectors.v1
+  training.optimizer.groups.refinement: {pattern: refinement, warmup: 0.1}

@@ -17,7 +17,7 @@ LABELS = 45
 
 @pytest.mark.parametrize(
     "path",
-    [*sorted(CONFIGS.glob("papers/*.cfg")), *sorted(CONFIGS.glob("comparison/*.cfg"))],
+    sorted(CONFIGS.glob("*/*.cfg")),
     ids=lambda path: f"{path.parent.name}/{path.stem}",
 )
 def test_it_resolves_and_trains_with_a_small_encoder(path, tmp_path):

@@ -36,4 +36,4 @@ def build_rereading_arc_vectors(
         straight_through=False,
     )
     rereading = partial(RereadingScorer, make_scorer=scorer, depth=depth, dropout=_DROPOUT)
-    return build_parser(tok2vec, rereading, upos_width=0, second_order=False)
+    return build_parser(tok2vec, rereading, upos_width=0)

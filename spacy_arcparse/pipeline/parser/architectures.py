@@ -58,7 +58,7 @@ def build_arc_vectors(
         gumbel_noise=gumbel_noise,
         straight_through=straight_through,
     )
-    return build_parser(tok2vec, scorer, upos_width, second_order=False)
+    return build_parser(tok2vec, scorer, upos_width, has_filter=True)
 
 
 @registry.architectures("spacy_arcparse.LOC.v1")
@@ -71,7 +71,7 @@ def build_loc(
 ) -> Head:
     require_at_least(1, arc_width=arc_width, label_width=label_width)
     scorer = partial(BiaffineScorer, arc_width=arc_width, label_width=label_width, dropout=dropout)
-    return build_parser(tok2vec, scorer, upos_width, second_order=False)
+    return build_parser(tok2vec, scorer, upos_width)
 
 
 @registry.architectures("spacy_arcparse.CRF2O.v1")
@@ -95,8 +95,15 @@ def build_crf2o(
 
 
 def build_parser(
-    tok2vec: Encoder, scorer: Callable[..., nn.Module], upos_width: int, second_order: bool
+    tok2vec: Encoder,
+    scorer: Callable[..., nn.Module],
+    upos_width: int,
+    *,
+    second_order: bool = False,
+    has_filter: bool = False,
 ) -> Head:
     require_at_least(0, upos_width=upos_width)
     make_module = partial(ParserNetwork, make_scorer=scorer, upos_width=upos_width)
-    return build_head("arc_parser", tok2vec, make_module, second_order=second_order)
+    return build_head(
+        "arc_parser", tok2vec, make_module, second_order=second_order, has_filter=has_filter
+    )

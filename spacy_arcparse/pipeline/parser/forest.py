@@ -26,6 +26,7 @@ class Decoding:
     second_order: bool
     mbr: bool
     unique_arguments: bool
+    filter_loss: bool = True
 
     @property
     def may_be_greedy(self) -> bool:

@@ -93,7 +93,7 @@ def tree_loss(
             loss = loss + tree_crf_loss(scores, heads, chunk.layout, decoding.projective)
         else:
             loss = loss + cross_entropy(scores.heads, heads)
-        if scores.filter is not None:
+        if decoding.filter_loss and scores.filter is not None:
             loss = loss + cross_entropy(scores.filter, heads)
         logits = scores.label(heads.clamp(min=0)[:, None]).squeeze(1)
         loss = loss + cross_entropy(logits, label_ids.masked_fill(heads == NO_HEAD, UNKNOWN))

@@ -72,6 +72,7 @@ class ArcParser(HeadPipe):
         *,
         decoder: str | None,
         loss: str | None,
+        filter_loss: bool,
         mbr: bool,
         pseudo_projective: bool,
         unique_arguments: bool,
@@ -91,12 +92,15 @@ class ArcParser(HeadPipe):
         losses = ["crf"] if second_order else ["local", "crf"]
         check_choice("decoder for this architecture", decoder := decoder or decoders[0], decoders)
         check_choice("loss for this architecture", loss := loss or losses[0], losses)
+        if not filter_loss and not model.attrs["has_filter"]:
+            raise ValueError("This architecture has no filter, so remove filter_loss = false.")
         self._decoding = Decoding(
             projective=decoder == "eisner",
             crf=loss == "crf",
             second_order=second_order,
             mbr=mbr,
             unique_arguments=unique_arguments,
+            filter_loss=filter_loss,
         )
         self._pseudo_projective, self._valid_ud = pseudo_projective, valid_ud
         self._reads_layout, self._lines_are_paragraphs = layout, lines_are_paragraphs

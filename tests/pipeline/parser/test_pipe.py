@@ -10,6 +10,7 @@ from spacy.training import Example
 
 from spacy_arcparse import InputError, read_conllu
 from spacy_arcparse.pipeline.segmentation import ForcedCutWarning
+from spacy_arcparse.runtime.shim import shim_of
 
 TEXT = "The baker kneads the dough. She wanted to sing and dance."
 SMALL_LOC = {"@architectures": "spacy_arcparse.LOC.v1", "arc_width": 16, "label_width": 16}
@@ -244,3 +245,26 @@ def test_a_label_that_is_only_added_changes_no_parse(model_dir):
     nlp.get_pipe("arc_parser").add_label("unheard")
     assert tree_of(nlp(TEXT)) == before
     assert tree_of(spacy.load(model_dir).from_bytes(nlp.to_bytes())(TEXT)) == before
+
+
+@pytest.mark.parametrize(
+    ("filter_loss", "straight_through", "learns"),
+    [(True, False, True), (False, True, True), (False, False, False)],
+)
+def test_the_filter_learns_from_its_own_loss_or_straight_through(
+    filter_loss, straight_through, learns
+):
+    model = SMALL_ARCS | {"score_all": True, "straight_through": straight_through}
+    nlp = small_pipeline(model=model, filter_loss=filter_loss)
+    examples = examples_of(nlp, case("00"))
+    optimizer = nlp.initialize(lambda: examples)
+    optimizer.L2 = 0.0
+    weights = shim_of(nlp.get_pipe("arc_parser").model).module(False).scorer.filter
+    before = weights.tolist()
+    nlp.update(examples, sgd=optimizer)
+    assert (weights.tolist() != before) == learns
+
+
+def test_a_baseline_has_no_filter_loss_to_turn_off():
+    with pytest.raises(ValueError, match="has no filter"):
+        small_pipeline(model=SMALL_LOC, filter_loss=False)

@@ -1,0 +1,91 @@
+# Systems that are compared on equal terms, by `spacy project run study`.
+#
+# treebanks  by spaCy's code for the language; each may name its own release
+# systems    a config under configs/, and what is set in it besides the study's own `set`
+# input      what the test split gives the pipeline: gold `words`, or raw `text`
+# scored     `test`, or `dev` for a study that decides something
+# metric     what its table shows
+# pairs      the differences that are tested: the first system less the second
+# seeds      for the treebanks that get more than seed 0
+# timed      the treebank on which speed is measured
+
+arc-vectors:
+  input: words
+  scored: test
+  metric: LAS
+  treebanks:
+    en: {name: English-EWT, release: r2.2}
+    bg: {name: Bulgarian-BTB}
+    ca: {name: Catalan-AnCora, release: r2.8}
+    cs: {name: Czech-CAC}
+    de: {name: German-GSD}
+    es: {name: Spanish-AnCora, release: r2.8}
+    fr: {name: French-GSD}
+    it: {name: Italian-ISDT}
+    nl: {name: Dutch-Alpino}
+    nb: {name: Norwegian-Bokmaal}
+    ro: {name: Romanian-RRT}
+    ru: {name: Russian-GSD}
+  systems:
+    LOC: {config: frozen/loc}
+    CRF2O: {config: frozen/crf2o}
+    arcs-0: {config: frozen/arcs-0}
+    arcs-2: {config: frozen/arcs-2}
+    default: {config: frozen/default}
+  pairs: [[arcs-0, LOC], [arcs-2, arcs-0], [arcs-2, CRF2O], [CRF2O, LOC], [default, LOC]]
+  seeds: {en: [0, 1, 2]}
+  timed: en
+
+splitting:
+  input: text
+  scored: test
+  metric: ELAS
+  treebanks:
+    en: {name: English-EWT, release: r2.7}
+    bg: {name: Bulgarian-BTB}
+    cs: {name: Czech-CAC}
+    et: {name: Estonian-EWT, release: r2.10}
+    fi: {name: Finnish-TDT}
+    it: {name: Italian-ISDT}
+    lt: {name: Lithuanian-ALKSNIS}
+    lv: {name: Latvian-LVTB, release: r2.5}
+    nl: {name: Dutch-Alpino}
+    pl: {name: Polish-PDB}
+    sk: {name: Slovak-SNK}
+    sv: {name: Swedish-Talbanken}
+    ta: {name: Tamil-TTB}
+    uk: {name: Ukrainian-IU}
+  # Both read the same tokenizer, tagger and sentence boundaries, as the paper read UDPipe's.
+  set: &small
+    vars.skip_invalid: true
+    components.tok2vec.model.width: 256
+    components.tok2vec.model.depth: 1
+    corpora.train.min_words: 15000
+    corpora.train.variants: 0.0
+    training.max_epochs: 10
+  systems:
+    paper: {config: accurate, set: {components.eud_tree_splitter.split: paper}}
+    full: {config: accurate}
+  pairs: [[full, paper]]
+
+defaults:
+  input: words
+  scored: dev
+  metric: ELAS
+  treebanks:
+    en: {name: English-EWT}
+  set: *small
+  systems:
+    default: {config: accurate}
+    no-refinement: {config: accurate, set: {components.arc_parser.model.layers: 0}}
+    k-10: {config: accurate, set: {components.arc_parser.model.kept_heads: 10}}
+    no-filter-loss: {config: accurate, set: {components.arc_parser.filter_loss: false}}
+    gold-trees: {config: accurate, set: {components.eud_tree_splitter.predicted_trees: 0.0}}
+    predicted-trees: {config: accurate, set: {components.eud_tree_splitter.predicted_trees: 1.0}}
+  pairs:
+    - [no-refinement, default]
+    - [k-10, default]
+    - [no-filter-loss, default]
+    - [gold-trees, default]
+    - [predicted-trees, default]
+  seeds: {en: [0, 1, 2]}
