@@ -11,6 +11,7 @@ from spacy_arcparse.eud.empty_nodes import collapse
 from spacy_arcparse.eud.graph import NodeId
 from spacy_arcparse.eud.oracle import round_trip
 from spacy_arcparse.eud.repair import repair_tree
+from spacy_arcparse.eud.shared_objects import shared_objects
 from spacy_arcparse.eud.split import split_graph
 from spacy_arcparse.eud.tree import Arc, Slot, Tree, Word
 from spacy_arcparse.treebank.graphs import with_graph
@@ -112,6 +113,21 @@ def test_the_papers_trees_replace_basic_edges():
 def test_an_empty_node_comes_back_with_the_word_that_it_copies():
     sentence = next(read_sentences(case("02a")))
     assert with_graph(sentence, *round_trip(*gold(case("02a"), 0), "full")) == sentence
+
+
+@pytest.mark.parametrize(
+    ("words", "verbs"),
+    [
+        ("collects/0/root stores/1/conj sells/1/conj data/1/obj", [2, 3]),
+        ("eats/0/root bread/1/obj sleeps/1/conj", []),
+        ("reads/0/root tries/1/conj learn/2/xcomp poems/1/obj", []),
+        ("came/0/root bought/1/conj bread/2/obj", []),
+    ],
+)
+def test_an_object_is_shared_by_the_verbs_before_it(words, verbs):
+    rows = (word.split("/") for word in words.split())
+    tree = Tree.of(Word(form, "", "", int(head), deprel) for form, head, deprel in rows)
+    assert [arc.head for arc in shared_objects(tree)] == verbs
 
 
 def test_traversal_ends_on_cycles():

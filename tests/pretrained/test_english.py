@@ -49,6 +49,15 @@ def test_line_breaks_and_curly_quotes_change_nothing(english):
         assert (doc.text, analysis(doc)) == (text, analysis(english(TEXT)))
 
 
+def test_each_verb_gets_the_object_that_they_share(english):
+    doc = english.make_doc("It collects, stores, copies and sells your data.")
+    doc[9]._.fixed_head, doc[9]._.fixed_dep = doc[1], "obj"
+    for verb in (3, 5, 7):
+        doc[verb]._.fixed_head, doc[verb]._.fixed_dep = doc[1], "conj"
+    edges = [(head.text, label) for head, label in english(doc)[9]._.enhanced_heads]
+    assert sorted(edges) == [(verb, "obj") for verb in ("collects", "copies", "sells", "stores")]
+
+
 def test_a_parse_does_not_depend_on_its_batch(english):
     texts = (REPOSITORY / "assets/demo.txt").read_text(encoding="utf-8").split("\n") + [TEXT * 9]
     for text, doc in zip(texts, english.pipe(texts), strict=True):

@@ -6,8 +6,9 @@ from typing import Any
 from torch import Tensor
 
 from ...eud.collate import collate
+from ...eud.shared_objects import OBJECT, shared_objects
 from ...eud.split import split_graph
-from ...eud.tree import Arc, Split, Tree
+from ...eud.tree import CONJUNCT, Arc, Split, Tree
 from ..head import Chunk
 from .decoding import ChunkDecoder
 from .loss import chunk_loss
@@ -22,10 +23,23 @@ class FullSplit(FullTags):
         return split_graph(arcs, tree, self.lexicon)
 
     def collate(self, predicted: Predicted) -> list[Arc]:
-        return collate(predicted.split, predicted.tree, self.lexicon)
+        arcs = collate(predicted.split, predicted.tree, self.lexicon)
+        if OBJECT in self.relations[CONJUNCT].ids:  # not every treebank shares objects
+            _add_shared_objects(arcs, predicted)
+        return arcs
 
     def loss(self, module: Any, chunk: Chunk, gold: Sequence[GoldGraph]) -> Tensor:
         return chunk_loss(module, self, chunk, gold)
 
     def predict(self, module: Any, chunk: Chunk, trees: Sequence[Tree]) -> list[Predicted]:
         return ChunkDecoder(module, self, chunk).predict(trees)
+
+
+def _add_shared_objects(arcs: list[Arc], predicted: Predicted) -> None:
+    for shared in shared_objects(predicted.tree):
+        word = shared.dependent
+        heads = [arc.head for arc in arcs if arc.dependent == word]
+        if not heads:  # a word with any arc no longer keeps its basic edge by itself
+            arcs.append(Arc(predicted.tree[word].head, word, OBJECT, predicted.kept[word - 1]))
+        if shared.head not in heads:
+            arcs.append(shared)
