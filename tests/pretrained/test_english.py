@@ -58,6 +58,11 @@ def test_each_verb_gets_the_object_that_they_share(english):
     assert sorted(edges) == [(verb, "obj") for verb in ("collects", "copies", "sells", "stores")]
 
 
+def test_a_past_tense_that_is_its_own_lemma_stays_so(english):
+    doc = english("She shut the door. He bet on it. It shed its skin. They dug a hole.")
+    assert [token.lemma_ for token in doc if token.pos_ == "VERB"] == "shut bet shed dig".split()
+
+
 def test_a_parse_does_not_depend_on_its_batch(english):
     texts = (REPOSITORY / "assets/demo.txt").read_text(encoding="utf-8").split("\n") + [TEXT * 9]
     for text, doc in zip(texts, english.pipe(texts), strict=True):

@@ -15,6 +15,7 @@ from .word_list import WordList
 _LEAST_TYPES, _LEAST_TYPES_OF_OTHERS = 2, 4
 _LONGEST_END = 10
 _LONGEST_WORD = 60
+_SHORT_LEMMA = 2
 _ENDING = 3  # characters by which two inflections count as the same one
 _UNCHANGED, _WHOLE = "same", "whole"
 _UNHEARD_RARITY, _FAR_RARER = 20, 4
@@ -40,9 +41,12 @@ class Guesser:
         """`scripts` are by UPOS."""
         self.scripts, self.words, self.model = scripts, words, model
         self._by_end: dict[tuple[str, str], list[tuple[str, Script]]] = defaultdict(list)
+        self._changing_inside: set[str] = set()
         for upos, of_upos in scripts.items():
             for number, script in enumerate(of_upos):
-                self._by_end[upos, script.end].append((f"{upos}{number}", script))
+                self._by_end[upos, script.end].append((source := f"{upos}{number}", script))
+                if script.inside:
+                    self._changing_inside.add(source)
         self._by_form: dict[str, list[tuple[TaggedForm, str]]] = defaultdict(list)
         self._by_lemma: dict[str, list[TaggedForm]] = defaultdict(list)
         for word, lemma in seen.items():
@@ -112,6 +116,7 @@ class Guesser:
         """Those that the word list speaks for. A treebank has too few cases to teach this."""
         (form, upos, _), words = word, self.words
         unchanged, *changed = candidates
+        changed = [candidate for candidate in changed if not self._is_stray(word, candidate)]
         irregular = tuple(words.irregular_lemmas(form, upos)[:1])
         if any(words.has(lemma, upos) for lemma, _ in changed):
             changed = _preferring(changed, lambda lemma: words.has(lemma, upos))
@@ -120,15 +125,30 @@ class Guesser:
             changed = _preferring(changed, lambda lemma: lemma.startswith(irregular))
             return [unchanged, *changed] if self._is_word(form, upos) else changed
         if words.has(form, upos):
-            return [unchanged, *(entry for entry in changed if entry.lemma in self._by_lemma)]
+            seen = (entry for entry in changed if self._is_in_treebank(entry.lemma, upos))
+            return [unchanged, *seen]
         rarity = self._rarity(form)
         return [unchanged, *_preferring(changed, lambda lemma: self._rarity(lemma) <= rarity)]
+
+    def _is_stray(self, word: TaggedForm, candidate: _Candidate) -> bool:
+        """Some scripts fit by chance: those of `stuck` and `burnt` fit `lust` and `bet` too."""
+        (form, upos, _), (lemma, source) = word, candidate
+        is_drastic = source in self._changing_inside or len(lemma) <= _SHORT_LEMMA
+        if not is_drastic or lemma in self.words.lemmas_of(form, upos):
+            return False
+        if any(lemma == its_lemma for _, its_lemma in self._by_form.get(form, ())):
+            return False
+        is_known = self._is_word(lemma, upos) or self.words.has_tail_of(lemma, upos)
+        return self.words.has(form, upos) or not is_known
 
     def _rarity(self, lemma: str) -> int:
         return self.words.rarities.get(lemma, _UNHEARD_RARITY)
 
     def _is_word(self, lemma: str, upos: str) -> bool:
         return self.words.has(lemma, upos) or lemma in self._by_lemma
+
+    def _is_in_treebank(self, lemma: str, upos: str) -> bool:
+        return any(user.upos == upos for user in self._by_lemma.get(lemma, ()))
 
     def _has_rival(self, lemma: str, form: str) -> bool:
         """`cod` is no lemma of `coding`, since the list has `codding`."""
