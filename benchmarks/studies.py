@@ -22,7 +22,7 @@ from compare import CONFIGS, parameters_above_the_encoder
 from official import official_scores, with_paths
 from spacy.language import Language
 from spacy.tokens import Doc
-from study_scores import STUDIES, Run, add_scores, read_scores, read_study
+from study_scores import ON_GOLD_WORDS, STUDIES, Run, add_scores, read_scores, read_study
 
 from spacy_arcparse.cli.inputs import unquoted, use_gpu
 from spacy_arcparse.doc.examples import IS_TRAINING_TEXT
@@ -35,6 +35,7 @@ sys.path.append(str(Path(__file__).parent.parent / "assets"))
 from fetch import fetch, find_split, is_remote  # noqa: E402
 
 DEFAULT_RELEASE = "r2.16"
+DEFAULT_MAX_WORDS = 30_000
 DEV_SHARE = 6  # the dev split that training sees has at most a sixth of max_words
 SAMPLED_RUN = 8  # sentences stay in runs of up to this many, so that boundaries can be learned
 TIMED_SENTENCES, TIMED_ROUNDS = 500, 5
@@ -95,16 +96,20 @@ class Runner:
     def train_and_score(self, run: Run) -> None:
         self.train(run)
         nlp, gold = self.load(run)
-        files = self.folder(run) / "gold.conllu", self.folder(run) / "parsed.conllu"
-        for sentences, file in zip(
-            (gold, parse(nlp, gold, self.study["input"])), files, strict=True
-        ):
-            write_sentences(map(with_paths, sentences), file)
+        write_sentences(map(with_paths, gold), gold_file := self.folder(run) / "gold.conllu")
         metrics = ["UAS", "LAS"] + ["ELAS"] * ("eud_tree_splitter" in nlp.pipe_names)
-        figures = official_scores(*files, metrics) | {
+
+        def score(given: str) -> dict[str, float]:
+            file = self.folder(run) / f"from-{given}.conllu"
+            write_sentences(map(with_paths, parse(nlp, gold, given)), file)
+            return official_scores(gold_file, file, metrics)
+
+        figures = score(self.study["input"]) | {
             "training words": count_words(read_sentences(self.data(run) / "train-part.conllu")),
             "parameters": parameters_above_the_encoder(nlp),
         }
+        if self.study["input"] == "text":
+            figures[ON_GOLD_WORDS] = score("words")[self.study["metric"]]
         add_scores(self.arguments.scores, run, figures)
         print(*run, figures, flush=True)
 
@@ -149,9 +154,7 @@ def read_arguments() -> tuple[argparse.Namespace, list[str]]:
         default="https://github.com/UniversalDependencies",
         help="where the repositories UD_* are, or folders of treebanks with commas between",
     )
-    parser.add_argument(
-        "--max-words", type=int, default=30_000, help="of each training split; 0 takes all"
-    )
+    parser.add_argument("--max-words", type=int, help="of each training split; 0 takes all")
     parser.add_argument("--only", nargs="+", metavar="LANGUAGE")
     parser.add_argument("--jobs", type=int, default=1, help="how many runs train at once")
     parser.add_argument("--gpu-id", type=int, default=-1)
@@ -167,8 +170,10 @@ def main() -> None:
     for unknown in set(arguments.only or ()) - set(study["treebanks"]):
         raise InputError(f"{arguments.studies}: {arguments.study} has no treebank for {unknown}")
     runner = Runner(study, arguments, overrides)
+    if (max_words := arguments.max_words) is None:
+        max_words = study.get("max_words", DEFAULT_MAX_WORDS)
     runs = [
-        Run(arguments.study, arguments.max_words, language, system, seed)
+        Run(arguments.study, max_words, language, system, seed)
         for language in arguments.only or study["treebanks"]
         for seed in study.get("seeds", {}).get(language, [0])
         for system in study["systems"]

@@ -11,7 +11,8 @@ from filelock import FileLock
 from spacy_arcparse.treebank.files import open_output
 
 STUDIES = Path(__file__).parent.parent / "configs" / "studies.yml"
-FIGURES = ("training words", "parameters", "UAS", "LAS", "ELAS", "words a second")
+ON_GOLD_WORDS = "on gold words"  # the study's metric, where the other scores are from raw text
+FIGURES = ("training words", "parameters", "UAS", "LAS", "ELAS", "words a second", ON_GOLD_WORDS)
 
 
 class Run(NamedTuple):

@@ -9,7 +9,7 @@ from statistics import mean, stdev
 from typing import Any
 
 from scipy import stats
-from study_scores import STUDIES, Run, Scores, read_scores, read_study
+from study_scores import ON_GOLD_WORDS, STUDIES, Run, Scores, read_scores, read_study
 
 from spacy_arcparse.cli.inputs import unquoted
 
@@ -41,28 +41,31 @@ def by_language(study: dict[str, Any], scores: Scores) -> Rows:
 
 
 def by_system(study: dict[str, Any], scores: Scores) -> Rows:
+    """Means over the runs."""
     metric, seeded = study["metric"], list(study.get("seeds", ()))
     noise = [f"{metric} over seeds, {study['treebanks'][language]['name']}" for language in seeded]
-    yield ["System", "Parameters above the encoder", "Words a second", *noise]
+    columns = {
+        "parameters": ("Parameters above the encoder", ",.0f"),
+        "words a second": ("Words a second", ",.0f"),
+        ON_GOLD_WORDS: (f"{metric} on gold words", ".2f"),
+    }
+    yield ["System", *(title for title, _ in columns.values()), *noise]
     for system in study["systems"]:
         if own := {run: figures for run, figures in scores.items() if run.system == system}:
-            speeds = [row["words a second"] for row in own.values() if "words a second" in row]
-            yield [
-                system,
-                f"{mean(row['parameters'] for row in own.values()):,.0f}",
-                f"{mean(speeds):,.0f}" if speeds else "",
-                *(
-                    spread([own[run][metric] for run in own if run.language == name])
-                    for name in seeded
-                ),
-            ]
+            cells = [system]
+            for figure, (_, style) in columns.items():
+                values = [row[figure] for row in own.values() if figure in row]
+                cells.append(format(mean(values), style) if values else "")
+            for language in seeded:
+                cells.append(spread([own[run][metric] for run in own if run.language == language]))
+            yield cells
 
 
 def differences(study: dict[str, Any], scores: Scores) -> Rows:
     """Each language counts once. In a study of one language, each seed does."""
     metric, is_one_language = study["metric"], len(study["treebanks"]) == 1
     yield [f"Difference in {metric}", "Mean", "95% interval", "Ahead in", "Wilcoxon's p"]
-    for first, second in study["pairs"]:
+    for first, second in study.get("pairs", ()):
         gains: dict[str | int, list[float]] = defaultdict(list)
         for run in (run for run in scores if run.system == first):
             if other := scores.get(run._replace(system=second)):
@@ -88,13 +91,15 @@ def spread(values: list[float]) -> str:
     return f"{mean(values):.2f} ± {stdev(values):.2f}" if values[1:] else ""
 
 
-def markdown(header: Sequence[str], *rows: Sequence[str]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+def markdown(rows: Rows) -> str:
+    """Without the columns that are blank, and empty if there is only a header."""
+    columns = ([title, "---", *cells] for title, *cells in zip(*rows, strict=True) if any(cells))
+    return "".join(f"| {' | '.join(line)} |\n" for line in zip(*columns, strict=True))
 
 
 def tables(study: dict[str, Any], scores: Scores) -> Iterable[str]:
-    return (markdown(*table(study, scores)) for table in (by_language, by_system, differences))
+    kinds = by_language, by_system, differences
+    return filter(None, (markdown(table(study, scores)) for table in kinds))
 
 
 def main() -> None:

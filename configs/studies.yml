@@ -2,10 +2,11 @@
 #
 # treebanks  by spaCy's code for the language; each may name its own release
 # systems    a config under configs/, and what is set in it besides the study's own `set`
-# input      what the test split gives the pipeline: gold `words`, or raw `text`
+# input      what the test split gives the pipeline: gold `words`, or raw `text` and then gold words too
 # scored     `test`, or `dev` for a study that decides something
 # metric     what its table shows
 # pairs      the differences that are tested: the first system less the second
+# max_words  of each training split, where that is not 30,000; 0 takes all
 # seeds      for the treebanks that get more than seed 0
 # timed      the treebank on which speed is measured
 
@@ -67,6 +68,26 @@ splitting:
     paper: {config: accurate, set: {components.eud_tree_splitter.split: paper}}
     full: {config: accurate}
   pairs: [[full, paper]]
+
+# The splitting paper's own system, with no parser, at several sizes. Its full size needs a GPU.
+splitting-size:
+  input: text
+  scored: test
+  metric: ELAS
+  max_words: 0
+  treebanks:
+    en: {name: English-EWT, release: r2.7}
+  systems:
+    small: {config: comparison/splitting}
+    larger:
+      config: comparison/splitting
+      set:
+        components.eud_tree_splitter.model.separate: false
+        components.eud_tree_splitter.model.tok2vec.copies: 1
+        components.eud_tree_splitter.model.tok2vec.width: 400
+        components.eud_tree_splitter.model.tok2vec.depth: 3
+        training.max_epochs: 12
+    pretrained: {config: frozen/splitting}
 
 defaults:
   input: words

@@ -134,16 +134,19 @@ papers/ptb:
 
 # The splitting paper.
 
-four separate labellers:
+a labeller with no parser:
   like: [any system]
   nlp.pipeline: [eud_tree_splitter]
   components.eud_tree_splitter:
     factory: eud_tree_splitter
     split: paper
-    model:
-      "@architectures": spacy_arcparse.FourTreeLabeller.v1
-      separate: true
-      tok2vec: {"@architectures": spacy_arcparse.CharWordEncoder.v1, copies: 4}
+    model.@architectures: spacy_arcparse.FourTreeLabeller.v1
+
+four separate labellers:
+  like: [a labeller with no parser]
+  components.eud_tree_splitter.model:
+    separate: true
+    tok2vec: {"@architectures": spacy_arcparse.CharWordEncoder.v1, copies: 4}
 
 # With its Table 2. It read the first 50,000 fastText vectors: make them with
 # `spacy init vectors --truncate 50000`, and set paths.vectors. Without them, vectors are learned.
@@ -227,7 +230,7 @@ on a frozen transformer:
   vars.transformer: FacebookAI/xlm-roberta-base
   components.arc_parser.model:
     upos_width: 32
-    tok2vec:
+    tok2vec: &frozen_encoder
       "@architectures": spacy_arcparse.FrozenTransformerEncoder.v1
       name: ${vars.transformer}
       layers: [4, 6, 8]
@@ -263,3 +266,13 @@ frozen/default:
     pseudo_projective: false
     model.@architectures: spacy_arcparse.ArcVectors.v1
   training.optimizer.groups.refinement: {pattern: refinement, warmup: 0.1}
+
+# The splitting paper's labeller, with only its encoder changed.
+frozen/splitting:
+  like: [a labeller with no parser, a short run]
+  vars.transformer: FacebookAI/xlm-roberta-base
+  nlp.tokenizer: {"@tokenizers": spacy_arcparse.TreebankTokenizer.v1}
+  components.eud_tree_splitter.model:
+    width: 200
+    dropout: 0.15
+    tok2vec: {<<: *frozen_encoder, depth: 2}
