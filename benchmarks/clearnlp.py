@@ -19,7 +19,7 @@ Place = tuple[int, int]
 
 
 def in_place_of_the_parser(name: str) -> Language:
-    """The recipe in docs/other-pipelines.md."""
+    """The recipe in docs/switching.md."""
     nlp = spacy.load("en_core_web_sm", exclude=["parser", "ner"])
     nlp.add_pipe("arc_parser", after="tagger", config={"pretrained": name})
     nlp.add_pipe("clearnlp_labels", after="arc_parser")
