@@ -40,9 +40,9 @@ def draw(table: dict[str, dict[str, str]]) -> Figure:
             axes.annotate(
                 label, point, (-9, 0), textcoords="offset points", ha="right", va="center"
             )
-    axes.set(xscale="log", xlim=(500, 35_000), ylim=(75, 93))
+    axes.set(xscale="log", xlim=(300, 25_000), ylim=(75, 93))
     axes.set(xlabel="Words a second, on one thread", ylabel="LAS from raw text, English-EWT")
-    ticks = [1000, 2000, 5000, 10_000, 20_000]
+    ticks = [500, 1000, 2000, 5000, 10_000, 20_000]
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.spines[["top", "right"]].set_visible(False)
