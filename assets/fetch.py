@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from spacy_arcparse.cli.inputs import unquoted
@@ -67,12 +68,27 @@ def read_splits(folder: Path, treebank: str, lang: str, splits: Sequence[str]) -
 def find_split(folder: Path, name: str, lang: str, split: str) -> Path | None:
     """UD names its files like en_ewt-ud-dev.conllu. The folder may hold several treebanks, or, as
     UD's release does, a subfolder for each."""
-    stems = [f"{lang}_{name}-ud-{split}", f"*_{name}-ud-{split}"]
-    for stem in (*stems, split, *(f"*/{stem}" for stem in stems)):
+    own, any_language = f"{lang}_{name}-ud-{split}", f"*_{name}-ud-{split}"
+    for stem in (own, split, f"*/{own}", any_language, f"*/{any_language}"):
         for extension in (".conllu", ".conllu.xz"):
-            if len(found := list(folder.glob(stem + extension))) == 1:
+            found = [
+                file
+                for file in folder.glob(stem + extension)
+                if stem == split or not is_of_another_language(file, folder, lang)
+            ]
+            if len(found) == 1:
                 return found[0]
     return None
+
+
+def is_of_another_language(file: Path, folder: Path, lang: str) -> bool:
+    """Languages share names, as en_ewt and et_ewt do. But spaCy's code may differ from UD's, as nb
+    does from no, and a folder of one treebank leaves no doubt."""
+    code = file.name.partition("_")[0]
+    if lang in (code, "xx") or not find_spec(f"spacy.lang.{code}"):
+        return False
+    files = (*folder.glob("*-ud-*.conllu*"), *folder.glob("*/*-ud-*.conllu*"))
+    return len({other.name.partition("-ud-")[0] for other in files}) > 1
 
 
 def hold_out(train: bytes) -> tuple[bytes, bytes]:
