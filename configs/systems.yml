@@ -223,7 +223,7 @@ comparison/splitting:
     tok2vec: {width: 200, depth: 2, word_width: 100, char_width: 50, dropout: 0.15}
 
 # The arc-vector paper's systems on one frozen transformer, for studies.yml. All but our default have
-# about 0.4 million parameters above the encoder.
+# about half a million parameters above the encoder. The number of labels changes that.
 
 on a frozen transformer:
   like: [a parser, on UD with gold UPOS]
