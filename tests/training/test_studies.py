@@ -7,6 +7,7 @@ import srsly
 from helpers import REPOSITORY, SAMPLE
 from spacy.util import load_config, load_model_from_config
 
+SCORES = REPOSITORY / "benchmarks/studies.csv"
 STUDIES = srsly.read_yaml(REPOSITORY / "configs/studies.yml")
 HEADER = "study,max_words,language,system,seed,training words,parameters,UAS,LAS,ELAS"
 HEADER += ",words a second,on gold words"
@@ -70,9 +71,11 @@ def test_the_tables_pair_the_systems_by_language(tmp_path):
     assert "| paper | 5 | 58.67 |" in output
 
 
-@pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.parametrize(
+    "name", sorted({line.partition(",")[0] for line in SCORES.read_text().splitlines()[1:]})
+)
 def test_the_manual_shows_the_tables_of_the_committed_scores(name):
-    output = script("study_tables.py", name, REPOSITORY / "benchmarks/studies.csv")
+    output = script("study_tables.py", name, SCORES)
     _, *tables = output.stdout.strip().split("\n\n")
     page = (REPOSITORY / "docs/papers.md").read_text("utf-8")
     assert tables, output.stderr
