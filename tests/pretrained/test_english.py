@@ -60,7 +60,7 @@ def test_each_verb_gets_the_object_that_they_share(english):
 
 def test_a_past_tense_that_is_its_own_lemma_stays_so(english):
     doc = english("She shut the door. He bet on it. It shed its skin. They dug a hole.")
-    assert [token.lemma_ for token in doc if token.pos_ == "VERB"] == "shut bet shed dig".split()
+    assert [token.lemma_ for token in doc if token.pos_ == "VERB"] == ["shut", "bet", "shed", "dig"]
 
 
 def test_a_parse_does_not_depend_on_its_batch(english):
