@@ -30,6 +30,7 @@ _COMPRESSIONS: dict[str, Callable[..., Any]] = {
     ".xz": lzma.open,
 }
 _GUESSED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_CONLLU_STARTS = (b"# ", b"1\t")
 _SAMPLE_BYTES = 2**20
 _ADVICE = "name the file's encoding with --encoding, or save it as UTF-8"
 _MARK_BAD_BYTES = "spacy_arcparse.mark"
@@ -92,6 +93,8 @@ def _encoding_of(sample: bytes, source: str) -> str:
         sample = sample.rstrip(bytes(range(128, 256)))  # it may end inside a character
     found = chardet.detect(sample, include_encodings=_GUESSED, max_bytes=_SAMPLE_BYTES)["encoding"]
     if found is None:
+        if sample.startswith(_CONLLU_STARTS):  # its words may be control characters
+            return "utf-8"
         raise InputError.at(source, 1, f"this does not look like text; if it is, {_ADVICE}")
     if (encoding := codecs.lookup(found).name) == "cp1252":
         message = f"{source}:1: warning: read as Windows-1252; if that is wrong, give --encoding"

@@ -83,7 +83,8 @@ def test_parse_corpus_survives_bad_files_and_dead_workers_and_resumes(
     hooks.mkdir()
     (hooks / "sitecustomize.py").write_text(
         "import os, sys\n"
-        "sys.addaudithook(lambda event, args: "
+        "is_worker = 'parse-corpus' not in sys.orig_argv\n"
+        "sys.addaudithook(lambda event, args: is_worker and "
         "event == 'open' and str(args[0]).endswith('fatal.txt') and os._exit(9))"
     )
     command = ["parse-corpus", corpus, output, "--model", model_dir]

@@ -12,11 +12,11 @@ import pytest
 import spacy
 import torch
 from helpers import REPOSITORY, SAMPLE, case, edges_of, table, tree_of
-from spacy_arcparse.nn.tag_parts import TagPartsClassifier
 
 from spacy_arcparse.cli import main
 from spacy_arcparse.errors import InputError, PipelineError
 from spacy_arcparse.eud.templates import CARRIED_OVER, with_parts
+from spacy_arcparse.nn.tags import TagPartsClassifier
 from spacy_arcparse.pipeline.splitter.tags import TagSet
 from spacy_arcparse.pretrained.overlays import assembled, write_overlay
 from spacy_arcparse.training.corpus import count_words

@@ -229,8 +229,7 @@ def test_debug_model_works(pipe):
 def test_quoted_paths_in_the_project_survive_windows_splitting():
     commands = srsly.read_yaml(REPOSITORY / "project.yml")["commands"]
     for line in (line for command in commands for line in command["script"] if '"' in line):
-        assert re.match(
-            "python (assets/fetch(_list)?.py|benchmarks/accuracy.py|-m spacy_arcparse) ", line
-        )
+        scripts = "assets/fetch(_list)?|benchmarks/(accuracy|studies|study_tables)"
+        assert re.match(f"python (({scripts}).py|-m spacy_arcparse) ", line)
         line = re.sub(r"\$\{.*?\}", "a b", line)
         assert unquoted(shlex.split(line, posix=False)) == shlex.split(line)

@@ -24,6 +24,7 @@ def test_any_text_is_kept_and_written_as_valid_conllu(nlp, tmp_path):
 
     @settings(max_examples=300)
     @given(st.lists(st.text() | odd).map("".join))
+    @example("\x08\x00")
     @example("  a \n b\t\u00a0")
     def check(text):
         doc = nlp(text)

@@ -1,12 +1,12 @@
 import re
 
+import pytest
 import spacy
-
-import spacy_arcparse
+from helpers import REPOSITORY
 
 
 def test_a_cut_by_analogy_is_the_cut_by_junctions():
-    nlp = spacy_arcparse.load()
+    nlp = spacy.load(REPOSITORY / "tests/released/e94d193/pipeline")
     chunks = [
         opening + word + closing
         for opening in ("", "(", '"')
@@ -19,8 +19,9 @@ def test_a_cut_by_analogy_is_the_cut_by_junctions():
     assert cuts == {chunk: nlp.tokenizer._by_junctions(chunk) for chunk in cuts}
 
 
-def test_a_rule_that_cuts_inside_words_loses_no_text():
-    tokenizer = {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v1"}
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_a_rule_that_cuts_inside_words_loses_no_text(version):
+    tokenizer = {"@tokenizers": f"spacy_arcparse.TreebankTokenizer.{version}"}
     nlp = spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
     nlp.tokenizer.base.infix_finditer = re.compile("(?<=[a-z])(?=[A-Z])").finditer
     assert [token.text for token in nlp("(camelHump)")] == ["(", "camel", "Hump", ")"]
