@@ -92,11 +92,13 @@ def _encoding_of(sample: bytes, source: str) -> str:
     if len(sample) == _SAMPLE_BYTES:
         sample = sample.rstrip(bytes(range(128, 256)))  # it may end inside a character
     found = chardet.detect(sample, include_encodings=_GUESSED, max_bytes=_SAMPLE_BYTES)["encoding"]
-    if found is None:
-        if sample.startswith(_CONLLU_STARTS):  # its words may be control characters
-            return "utf-8"
+    encoding = codecs.lookup(found).name if found else None
+    # Control characters among its words can make CoNLL-U look like binary data, or like UTF-16.
+    if encoding != "cp1252" and sample.startswith(_CONLLU_STARTS):
+        return "utf-8"
+    if encoding is None:
         raise InputError.at(source, 1, f"this does not look like text; if it is, {_ADVICE}")
-    if (encoding := codecs.lookup(found).name) == "cp1252":
+    if encoding == "cp1252":
         message = f"{source}:1: warning: read as Windows-1252; if that is wrong, give --encoding"
         warnings.warn(message, InputWarning, stacklevel=1)
     return "utf-8" if encoding == "ascii" else encoding
