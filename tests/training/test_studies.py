@@ -26,7 +26,8 @@ def test_the_systems_of_a_study_resolve_and_differ(name):
         config = load_config(REPOSITORY / f"configs/{system['config']}.cfg", settings)
         configs.add(load_model_from_config(config, auto_fill=True).config.to_str())
     assert len(configs) == len(study["systems"])
-    assert {system for pair in study.get("pairs", ()) for system in pair} <= set(study["systems"])
+    if "pairs" in study:
+        assert {system for pair in study["pairs"] for system in pair} == set(study["systems"])
 
 
 def test_a_study_trains_on_a_sample_and_skips_what_is_finished(tmp_path, tiny_bert):
