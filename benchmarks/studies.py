@@ -18,11 +18,11 @@ from typing import Any
 import spacy
 import torch
 from accuracy import parse
-from compare import CONFIGS, parameters_above_the_encoder
+from compare import CONFIGS, filter_oracle, parameters_above_the_encoder
 from official import official_scores, with_paths
 from spacy.language import Language
 from spacy.tokens import Doc
-from study_scores import ON_GOLD_WORDS, STUDIES, Run, add_scores, read_scores, read_study
+from study_scores import KEPT, ON_GOLD_WORDS, STUDIES, Run, add_scores, read_scores, read_study
 
 from spacy_arcparse.cli.inputs import unquoted, use_gpu
 from spacy_arcparse.doc.examples import IS_TRAINING_TEXT
@@ -39,6 +39,7 @@ DEFAULT_MAX_WORDS = 30_000
 DEV_SHARE = 6  # the dev split that training sees has at most a sixth of max_words
 SAMPLED_RUN = 8  # sentences stay in runs of up to this many, so that boundaries can be learned
 TIMED_SENTENCES, TIMED_ROUNDS = 500, 5
+PAPER_KEPT_HEADS = 10
 
 
 @Language.component("keep_vectors")
@@ -110,6 +111,8 @@ class Runner:
         }
         if self.study["input"] == "text":
             figures[ON_GOLD_WORDS] = score("words")[self.study["metric"]]
+        elif kept := filter_oracle(nlp, self.data(run) / "dev-part.conllu"):
+            figures[KEPT] = round(kept[str(PAPER_KEPT_HEADS)], 2)
         add_scores(self.arguments.scores, run, figures)
         print(*run, figures, flush=True)
 

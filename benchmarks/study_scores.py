@@ -12,7 +12,17 @@ from spacy_arcparse.treebank.files import open_output
 
 STUDIES = Path(__file__).parent.parent / "configs" / "studies.yml"
 ON_GOLD_WORDS = "on gold words"  # the study's metric, where the other scores are from raw text
-FIGURES = ("training words", "parameters", "UAS", "LAS", "ELAS", "words a second", ON_GOLD_WORDS)
+KEPT = "gold heads kept"  # the percentage that is among the filter's best ten, on dev
+FIGURES = (
+    "training words",
+    "parameters",
+    "UAS",
+    "LAS",
+    "ELAS",
+    "words a second",
+    ON_GOLD_WORDS,
+    KEPT,
+)
 
 
 class Run(NamedTuple):
@@ -36,7 +46,7 @@ def read_scores(path: Path) -> Scores:
     lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
     return {
         Run(*(kind(row[field]) for field, kind in Run.__annotations__.items())): {
-            name: float(row[name]) for name in FIGURES if row[name]
+            name: float(row[name]) for name in FIGURES if row.get(name)
         }
         for row in csv.DictReader(lines)
     }

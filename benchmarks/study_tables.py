@@ -9,7 +9,7 @@ from statistics import mean, stdev
 from typing import Any
 
 from scipy import stats
-from study_scores import ON_GOLD_WORDS, STUDIES, Run, Scores, read_scores, read_study
+from study_scores import KEPT, ON_GOLD_WORDS, STUDIES, Run, Scores, read_scores, read_study
 
 from spacy_arcparse.cli.inputs import unquoted
 
@@ -48,6 +48,7 @@ def by_system(study: dict[str, Any], scores: Scores) -> Rows:
         "parameters": ("Parameters above the encoder", ",.0f"),
         "words a second": ("Words a second", ",.0f"),
         ON_GOLD_WORDS: (f"{metric} on gold words", ".2f"),
+        KEPT: ("Gold heads in the filter's best ten, %", ".1f"),
     }
     yield ["System", *(title for title, _ in columns.values()), *noise]
     for system in study["systems"]:

@@ -32,8 +32,17 @@ arc-vectors:
     CRF2O: {config: frozen/crf2o}
     arcs-0: {config: frozen/arcs-0}
     arcs-2: {config: frozen/arcs-2}
+    # The paper's objective does not teach the filter in runs of this size. This one shows what
+    # refinement does when the right arcs reach it.
+    arcs-2-loss: {config: frozen/arcs-2, set: {components.arc_parser.filter_loss: true}}
     default: {config: frozen/default}
-  pairs: [[arcs-0, LOC], [arcs-2, arcs-0], [arcs-2, CRF2O], [CRF2O, LOC], [default, LOC]]
+  pairs:
+    - [arcs-0, LOC]
+    - [arcs-2, arcs-0]
+    - [arcs-2-loss, arcs-0]
+    - [arcs-2, CRF2O]
+    - [CRF2O, LOC]
+    - [default, LOC]
   seeds: {en: [0, 1, 2]}
   timed: en
 
