@@ -78,7 +78,7 @@ splitting:
     full: {config: accurate}
   pairs: [[full, paper]]
 
-# The splitting paper's own system, with no parser, at several sizes. Its full size needs a GPU.
+# The splitting paper's own system, with no parser, on several encoders. Its full size needs a GPU.
 splitting-size:
   input: text
   scored: test

@@ -49,6 +49,7 @@ def test_a_study_trains_on_a_sample_and_skips_what_is_finished(tmp_path, tiny_be
     header, row = (written := scores.read_text()).splitlines()
     figures = dict(zip(header.split(","), row.split(","), strict=True))
     assert 50 < int(figures["training words"]) <= 100
+    assert 0 < float(figures["gold heads kept"]) <= 100
     assert float(figures["words a second"]) > 0 == len(figures["ELAS"])
     assert script(*command, "--output", tmp_path / "again").returncode == 0
     assert (scores.read_text(), (tmp_path / "again").exists()) == (written, False)
