@@ -73,9 +73,7 @@ def test_the_tables_pair_the_systems_by_language(tmp_path):
     assert "| paper | 5 | 58.67 |" in output
 
 
-@pytest.mark.parametrize(
-    "name", sorted({line.partition(",")[0] for line in SCORES.read_text().splitlines()[1:]})
-)
+@pytest.mark.parametrize("name", STUDIES)
 def test_the_manual_shows_the_tables_of_the_committed_scores(name):
     output = script("study_tables.py", name, SCORES)
     _, *tables = output.stdout.strip().split("\n\n")
