@@ -11,35 +11,55 @@ from spacy.tokens import DocBin
 
 from spacy_arcparse import write_conllu
 
-RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/surface.txt"))]
-pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+FOLDER = Path(__file__).parent
+
+
+def each_folder_with(name):
+    folders = [path.parent for path in sorted(FOLDER.rglob(name))]
+    return pytest.mark.parametrize(
+        "release", folders, ids=lambda folder: folder.relative_to(FOLDER).as_posix()
+    )
+
+
+@pytest.fixture(autouse=True)
+def transformer(monkeypatch):
+    monkeypatch.setenv("ARCPARSE_TRANSFORMERS", str(FOLDER / "e45c0df" / "transformer"))
 
 
 def read(path):
     return path.read_bytes().decode()
 
 
+def sentences_of(conllu):
+    """Documents are named by their path, and the first release did not mark them."""
+    return re.sub("# new(doc|par).*\n", "", conllu)
+
+
+@each_folder_with("surface.txt")
 def test_every_public_name_flag_and_key_is_still_there(release):
     released = set(read(release / "surface.txt").splitlines())
     assert len(released) > 400
     assert released - public_surface() == set()
 
 
+@each_folder_with("pipeline")
 def test_its_pipeline_parses_as_it_did_and_again_once_saved(arcparse, release, tmp_path):
     spacy.load(release / "pipeline").to_disk(tmp_path / "saved")
     for model in (release / "pipeline", tmp_path / "saved"):
         parsed = arcparse("parse", release / "text.txt", "--model", model)
-        # Documents and paragraphs were not marked then.
-        assert re.sub("# new(doc|par).*\n", "", parsed.out) == read(release / "text.conllu")
+        assert sentences_of(parsed.out) == sentences_of(read(release / "text.conllu"))
 
 
+@each_folder_with("pipeline")
 def test_its_pipeline_trains_further(release):
     nlp = spacy.load(release / "pipeline")
-    before = nlp.get_pipe("tok2vec").model.to_bytes()
-    nlp.update(examples_of(nlp), sgd=nlp.resume_training())
-    assert nlp.get_pipe("tok2vec").model.to_bytes() != before
+    before, optimizer = nlp("Go on.").tensor, nlp.resume_training()
+    for _ in range(2):  # spaCy steps the encoder one batch late
+        nlp.update(examples_of(nlp), sgd=optimizer)
+    assert (nlp("Go on.").tensor != before).any()
 
 
+@each_folder_with("docs.spacy")
 def test_its_docs_open_whole(release, vocab, tmp_path):
     docs = list(DocBin().from_disk(release / "docs.spacy").get_docs(vocab))
     write_conllu(docs, tmp_path / "docs.conllu", confidence=True)
