@@ -13,10 +13,24 @@ from spacy_arcparse.cli.inputs import load_pipeline, unquoted
 from spacy_arcparse.errors import InputError
 from spacy_arcparse.training.corpus import count_words
 from spacy_arcparse.training.mixture import read_split, treebanks_in
+from spacy_arcparse.treebank.documents import spell
+from spacy_arcparse.treebank.editing import spaces_after, with_spaces
 from spacy_arcparse.treebank.reader import read_sentences, write_sentences
+from spacy_arcparse.treebank.sentence import Sentence
+from spacy_arcparse.treebank.spacing import natural_gaps
 
+INPUTS = ("words", "text")
 METRICS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "UAS", "LAS")
 GRAPH_METRICS = ("EULAS", "ELAS")
+
+
+def respaced(sentence: Sentence) -> Sentence:
+    """As people write it. Some treebanks have a space before every mark."""
+    gaps = natural_gaps([token.form for token, _ in sentence.tokens()])
+    spaces = [space * gap for space, gap in zip(spaces_after(sentence), gaps, strict=True)]
+    sentence = with_spaces(sentence, [*spaces[:-1], " "])
+    comments = [line for line in sentence.comments if not line.startswith("# text")]
+    return Sentence([*comments, f"# text = {spell([sentence]).text.strip()}"], sentence.rows)
 
 
 def score(model: str, gold_file: Path, output: Path, inputs: Sequence[str]) -> dict:
@@ -26,7 +40,10 @@ def score(model: str, gold_file: Path, output: Path, inputs: Sequence[str]) -> d
     output.mkdir(parents=True, exist_ok=True)
     report = {}
     for given in inputs:
-        parsed, file = parse(nlp, gold, given), output / f"{given}.conllu"
+        is_natural, file = given == "natural", output / f"{given}.conllu"
+        parsed = (
+            parse(nlp, list(map(respaced, gold)), "text") if is_natural else parse(nlp, gold, given)
+        )
         write_sentences(parsed, file)
         report[given] = official_scores(gold_file, file, METRICS + GRAPH_METRICS * has_graphs)
         if has_graphs and given == "words":
@@ -43,7 +60,7 @@ def main() -> None:
     parser.add_argument("--model", help="one pipeline for all the treebanks, such as xx")
     parser.add_argument("--only", nargs="+", metavar="NAME")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--inputs", nargs="+", choices=("words", "text"), default=["words", "text"])
+    parser.add_argument("--inputs", nargs="+", choices=(*INPUTS, "natural"), default=INPUTS)
     arguments = parser.parse_args(unquoted())
     for name in arguments.only or treebanks_in(arguments.treebanks, arguments.split):
         treebank, output = arguments.treebanks / name, arguments.output / name

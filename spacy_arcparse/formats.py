@@ -8,8 +8,9 @@ import srsly
 
 from .errors import PipelineError
 
-# Format 2 added the checksums, and lets a pipe carry its encoder.
-PIPELINE_FORMAT = 2
+# Format 2 added the checksums, and lets a pipe carry its encoder. In format 3, lemmas and words
+# consult a dictionary.
+PIPELINE_FORMAT = 3
 
 
 def check_format(stored: int) -> None:

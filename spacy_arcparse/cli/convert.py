@@ -42,13 +42,13 @@ def _write_docs(
     from spacy.vocab import Vocab
 
     from ..doc.files import read_doc_bin, write_doc_bin
-    from ..doc.from_treebank import sentences_to_doc
+    from ..doc.from_treebank import restore_doc
 
     def read(path: str) -> Iterator[Doc]:
         if reading.format_of(path) == "spacy":
             return read_doc_bin(path, vocab)
         sentences = inputs.read_treebank(path, reading, skipped.handler)
-        return (sentences_to_doc(vocab, [sentence]) for sentence in sentences)
+        return (restore_doc(vocab, [sentence]) for sentence in sentences)
 
     vocab = Vocab()
     write_doc_bin(chain.from_iterable(map(read, paths)), output)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import InputError, InputWarning
-from ..pretrained.catalogue import DEFAULT, NAMES, why_unknown
+from ..pretrained.catalogue import DEFAULT, NAMES, describe, why_unknown
 from ..treebank.files import STANDARD_STREAM, extension_of, read_lines, source_name
 from ..treebank.reader import OnInvalid, read_sentences
 from ..treebank.records import read_parses
@@ -179,6 +179,13 @@ def load_pipeline(name: str | None, **settings: Any) -> "Language":
 
     with loading(name):
         return load(name, **settings) if is_ours else load_ready(name, **settings)
+
+
+def language_of(name: str | None) -> str:
+    """Of a pipeline, without loading its networks."""
+    if name is None or is_in_catalogue(name):
+        return describe(name or DEFAULT).language
+    return str(load_pipeline(name, exclude=["tokenizer"], config={"nlp.pipeline": []}).lang)
 
 
 @contextmanager

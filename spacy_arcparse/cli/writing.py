@@ -87,7 +87,7 @@ def _write_docs(sentences: Iterable[Sentence], path: PathLike) -> None:
     from spacy.vocab import Vocab
 
     from ..doc.files import write_doc_bin
-    from ..doc.from_treebank import sentences_to_doc
+    from ..doc.from_treebank import restore_doc
 
     vocab = Vocab()
-    write_doc_bin((sentences_to_doc(vocab, own.sentences) for own in documents(sentences)), path)
+    write_doc_bin((restore_doc(vocab, own.sentences) for own in documents(sentences)), path)

@@ -1,5 +1,6 @@
 """Who did what to whom."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from spacy.tokens import Doc, Span, Token
 
 from .excerpts import excerpt
 from .graph import EmptyNode, Node, require_graph
-from .multiword import form_of
+from .multiword import form_of, written_word
 from .phrases import Phrases, has_relation
 
 _SUBJECTS = ("nsubj", "csubj")
@@ -26,6 +27,9 @@ _NEGATIONS = frozenset(
     non nu не ні δεν לא tidak không değil 不 没 没有 未 ない ず 않 안
     """.split()  # noqa: SIM905
 )
+# Their dictionaries have `abstürzen` where an English one has `give up`.
+_PARTICLE_FIRST = ("af", "de", "hu", "lb", "nl")
+_COMPOUND_MARK = re.compile("[#_]")
 _NOT_ONLY = frozenset({"only", "nur", "seulement", "solo", "sólo", "só", "alleen", "только"})
 
 
@@ -36,7 +40,7 @@ class Clause(NamedTuple):
     indirect_object: Span | None
     obliques: list[tuple[str, Span]]  # each after its marker, such as "in", or ""
     negated: bool
-    lemma: str  # of the predicate's head, with its particle
+    lemma: str  # of the predicate's head with its particle, as a dictionary has it
     copula: Span | None
 
 
@@ -98,7 +102,7 @@ class _Reader:
             self._role(indirect, node),
             obliques,
             self._is_negated(node),
-            " ".join(part.lemma_ or form_of(part).lower() for part in (word, *particles)),
+            _dictionary_form(word, particles, self._span.doc.lang_),
             self._as_span(range(copulas[0].i, copulas[0].i + 1)) if copulas else None,
         )
 
@@ -193,7 +197,24 @@ class _Reader:
         return edge.head if edge else None
 
     def _as_span(self, indices: range) -> Span:
-        return self._span.doc[self._start + indices.start : self._start + indices.stop]
+        """In whole written words, since half of `du` is no text that a reader knows. Only a pronoun
+        that is written onto its verb stands alone."""
+        span = self._span.doc[self._start + indices.start : self._start + indices.stop]
+        if all(word.pos_ == "PRON" and word.text == form_of(word) for word in span):
+            return span
+        return span.doc[written_word(span[0]).start : written_word(span[-1]).stop]
+
+
+def _dictionary_form(word: Token, particles: list[Token], language: str) -> str:
+    """Without the marks that a treebank puts between the parts of a compound."""
+    lemma, *others = (part.lemma_ or form_of(part).lower() for part in (word, *particles))
+    parts = _COMPOUND_MARK.split(lemma) if word.text.isalpha() else [lemma]
+    if language not in _PARTICLE_FIRST:
+        return " ".join(["".join(parts), *others])
+    forms = (form_of(particle).lower() for particle in particles)
+    return "".join(
+        [*(form for form in forms if not lemma.startswith((f"{form}_", f"{form}#"))), *parts]
+    )
 
 
 def _negates(word: Token) -> bool:

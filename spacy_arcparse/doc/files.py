@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 from ..errors import InputError
 from ..treebank.files import PathLike, open_input, open_output
 from ..treebank.reader import parse_sentence, read_sentences, write_sentences
-from .from_treebank import sentences_to_doc
+from .from_treebank import restore_doc
 from .storage import check_format
 from .to_treebank import doc_to_sentences, docs_to_sentences
 
@@ -22,7 +22,7 @@ def read_conllu(
     if sentences_per_doc < 1:
         raise ValueError(f"sentences_per_doc must be at least 1, not {sentences_per_doc}.")
     return (
-        sentences_to_doc(vocab, group)
+        restore_doc(vocab, group)
         for group in minibatch(read_sentences(path, encoding=encoding), sentences_per_doc)
     )
 
@@ -37,7 +37,7 @@ def write_conllu(docs: Iterable[Doc] | Doc, path: PathLike, *, confidence: bool 
 def from_token_list(sentences: conllu.TokenList | Iterable[conllu.TokenList], vocab: Vocab) -> Doc:
     """One Doc from a sentence, or from several."""
     lists = [sentences] if isinstance(sentences, conllu.TokenList) else sentences
-    return sentences_to_doc(
+    return restore_doc(
         vocab, [parse_sentence(tokens.serialize(), "<TokenList>") for tokens in lists]
     )
 

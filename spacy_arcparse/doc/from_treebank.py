@@ -15,6 +15,7 @@ from ..treebank.sentence import BLANK, Row, Sentence, unblank
 from ..treebank.spacing import read_spacing
 from . import storage
 from .features import add_features
+from .fused import fuse
 from .multiword import mark_multiword, slice_token
 from .stored_graph import store_graph
 from .to_treebank import Spelling, doc_to_sentences
@@ -23,6 +24,17 @@ from .trees import to_spacy_label, write_trees
 
 _FEATURES = re.compile(r"[^|=]+=[^|=]+(?:\|[^|=]+=[^|=]+)*")
 _IMPLIED_BY_SPACING = (BLANK, "SpaceAfter=No")
+
+
+def restore_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = True) -> Doc:
+    """As `sentences_to_doc`, but a token that a Doc had as one Token is one again."""
+    shortened, taken_out = zip(*map(fuse, sentences), strict=True) if sentences else ((), ())
+    doc = sentences_to_doc(vocab, shortened, exact=exact)
+    if any(taken_out):
+        for words, found in zip(words_to_doc(vocab, shortened)[1], taken_out, strict=True):
+            for number, fused in found.items():
+                storage.put(doc[words[number - 1]], storage.FUSED, list(fused))
+    return doc
 
 
 def sentences_to_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = True) -> Doc:

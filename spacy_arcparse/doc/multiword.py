@@ -12,6 +12,7 @@ from . import storage
 
 # No language joins anywhere near this many words.
 _MAX_WORDS = 32
+_SEAMS = frozenset("'’-")
 
 
 class StoredForm(NamedTuple):
@@ -26,17 +27,33 @@ class StoredMultiword(NamedTuple):
 
 def slice_token(surface: str, forms: Sequence[str]) -> list[str]:
     """`du` is `d` + `u`. A token that cannot give each word a character gives the forms."""
+    slices = _at_hyphens(surface, forms) or _by_length(surface, forms)
+    return slices if all(piece.strip() for piece in slices) else list(forms)
+
+
+def _at_hyphens(surface: str, forms: Sequence[str]) -> list[str]:
+    """Those that join the words and belong to none, as in Portuguese `dar-lhe-ei`."""
+    if "-" not in surface or "-" in "".join(forms):
+        return []
+    slices = regex.split("(?<=.)(?=-)", surface, maxsplit=len(forms) - 1)
+    return slices if len(slices) == len(forms) else []
+
+
+def _by_length(surface: str, forms: Sequence[str]) -> list[str]:
+    """The last word keeps its spelling if it can, so `della` is `del` + `la`."""
     characters = _characters(surface)
     if len(characters) < len(forms):
         characters = list(surface)
+    start = len(characters) - len(_characters(forms[-1]))
+    if start >= len(forms) - 1 > 0 and "".join(characters[start:]).lower() == forms[-1].lower():
+        return [*_by_length("".join(characters[:start]), forms[:-1]), "".join(characters[start:])]
     slices = []
     for number, form in enumerate(forms[:-1], start=1):
         words_left = len(forms) - number
         size = max(min(len(_characters(form)), len(characters) - words_left), 0)
         slices.append("".join(characters[:size]))
         characters = characters[size:]
-    slices.append("".join(characters))
-    return slices if all(piece.strip() for piece in slices) else list(forms)
+    return [*slices, "".join(characters)]
 
 
 def _characters(text: str) -> list[str]:
@@ -81,3 +98,11 @@ def multiword_of(token: Token) -> Span | None:
         if span := multiword_at(token.doc[index]):
             return span if token.i < span.end else None
     return None
+
+
+def written_word(token: Token) -> range:
+    """The tokens that read as one word with this one. `I'm` shows its parts; `du` does not."""
+    span = multiword_of(token)
+    if span is None or not _SEAMS.isdisjoint(span.text[1:-1]):
+        return range(token.i, token.i + 1)
+    return range(span.start, span.end)

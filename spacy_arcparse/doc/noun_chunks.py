@@ -8,10 +8,13 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
 from ..eud.tree import universal
+from .multiword import written_word
 
 _NOUNS = frozenset({"NOUN", "PROPN", "PRON"})
 _BEFORE_NOUN = frozenset({"det", "amod", "compound", "nummod", "clf"})
 _AFTER_NOUN = frozenset({"flat", "fixed", "goeswith"})
+_MODIFIERS_AFTER_NOUN = frozenset({"amod", "det", "nummod"})
+_WITHIN_MODIFIER = frozenset({"advmod", "cc", "compound", "conj", "det", "fixed", "flat", "punct"})
 _Rules = Callable[[Doc | Span], Iterator[tuple[int, int, int]]]
 
 
@@ -50,7 +53,7 @@ def _ends_with_ud_labels(nlp: Language) -> bool:
 
 
 def ud_noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
-    """A noun or pronoun with the modifiers before it and the rest of its name."""
+    """A noun or pronoun with its articles, adjectives and numbers, and the rest of its name."""
     doc = doclike.doc
     if not (doc.has_annotation("DEP") and doc.has_annotation("POS")):
         if doc.text.strip():
@@ -59,7 +62,7 @@ def ud_noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
             )
         return
     label = doc.vocab.strings.add("NP")
-    spans = [(_start(token), _end(token)) for token in doclike if _heads_a_phrase(token)]
+    spans = filter(None, (_bounds(token) for token in doclike if _heads_a_phrase(token)))
     covered = 0
     # A phrase that lies in another, such as a possessor, is no chunk of its own.
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
@@ -72,9 +75,35 @@ def _heads_a_phrase(token: Token) -> bool:
     return token.pos_ in _NOUNS and not token.is_space and universal(token.dep_) not in _AFTER_NOUN
 
 
+def _bounds(noun: Token) -> tuple[int, int] | None:
+    """In whole written words: `du billet` gives `billet`, and the pronoun of `Envíame` nothing."""
+    start, end = _start(noun), _end(noun)
+    own, first, last = (written_word(noun.doc[index]) for index in (noun.i, start, end - 1))
+    if len(own) > 1 and noun.pos_ == "PRON":
+        return None
+    if first.start < start:
+        start = own.start if first == own else first.stop
+    if end < last.stop:
+        end = own.stop if last == own else last.start
+    return start, end
+
+
 def _end(noun: Token) -> int:
     name_parts = (child.i for child in noun.rights if universal(child.dep_) in _AFTER_NOUN)
-    return max(name_parts, default=noun.i) + 1
+    end = max(name_parts, default=noun.i) + 1
+    if noun.doc.lang_ == "en":  # spaCy's English chunks end at their noun
+        return end
+    for child in (child for child in noun.rights if child.i >= end and not child.is_space):
+        words = [word for word in child.subtree if not word.is_space]
+        indices = [word.i for word in words]
+        is_next = (
+            not noun.doc[end : min(indices)].text.strip() and noun.doc[min(indices)].pos_ != "PUNCT"
+        )
+        is_short = all(universal(word.dep_) in _WITHIN_MODIFIER for word in words if word != child)
+        if not (universal(child.dep_) in _MODIFIERS_AFTER_NOUN and is_next and is_short):
+            break
+        end = max(indices) + 1
+    return end
 
 
 def _start(noun: Token) -> int:

@@ -8,7 +8,6 @@ from spacy.tokens import Token
 from ..eud.graph import Edge, walk
 from ..eud.tree import universal
 from .graph import EnhancedGraph, Node
-from .multiword import form_of, multiword_of
 
 # They part a phrase from its neighbours. Quotes and brackets belong to it.
 _SEPARATORS = ",.;:!?-–—…，。、；：！？¿¡"
@@ -56,9 +55,6 @@ class Phrases:
             start += 1
         while end > head.i and not doc[end].text.strip().strip(_SEPARATORS):
             end -= 1
-        # Half of `du` is no text that a reader knows.
-        if form_of(doc[start]) != doc[start].text and (token := multiword_of(doc[start])):
-            start = token.start
         return range(start, end + 1)
 
     def _words_under(self, node: Node) -> Iterator[Token]:

@@ -26,6 +26,7 @@ FORMAT = "arcparse_format"  # on the first token
 COMMENTS = "arcparse_comments"  # on the first word of each sentence that came from a file
 FORM = "arcparse_form"  # multiword.StoredForm
 MULTIWORD = "arcparse_multiword"  # multiword.StoredMultiword, on the first word
+FUSED = "arcparse_fused"  # fused.Fused
 MISC = "arcparse_misc"
 VERBATIM = "arcparse_verbatim"  # a list of to_treebank.Spelling
 EDGES = "arcparse_edges"  # a list of stored_graph.StoredEdge
@@ -35,7 +36,7 @@ FIXED_DEP = "fixed_dep"
 HEAD_CONFIDENCE = "head_confidence"
 DEP_CONFIDENCE = "dep_confidence"
 # What a sentence's rows are written from.
-ANNOTATIONS = (COMMENTS, FORM, MULTIWORD, MISC, VERBATIM, EDGES, EMPTY_NODES)
+ANNOTATIONS = (COMMENTS, FORM, MULTIWORD, FUSED, MISC, VERBATIM, EDGES, EMPTY_NODES)
 _ALL = (FORMAT, *ANNOTATIONS, FIXED_HEAD, FIXED_DEP, HEAD_CONFIDENCE, DEP_CONFIDENCE)
 
 

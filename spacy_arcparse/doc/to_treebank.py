@@ -17,6 +17,7 @@ from ..eud.graph import Edge, Graph, NodeId
 from ..treebank.sentence import BLANK, Row, Sentence, format_deps, in_file_order
 from ..treebank.spacing import replace_attributes, write_spacing
 from . import storage
+from .fused import Fused, with_both_words
 from .multiword import StoredMultiword, form_of, multiword_at
 from .sentences import given_sentences, local_heads
 from .stored_graph import ROOT_PLACE, Place, empty_row, read_whole_graph
@@ -157,7 +158,11 @@ class _Exporter:
         comments = self.stored[storage.COMMENTS].get(offsets[0])
         if comments is None:
             comments = [f"# sent_id = {number}", f"# text = {text}"]
-        return Sentence(list(comments), rows)
+        sentence, fused = Sentence(list(comments), rows), self.stored[storage.FUSED]
+        for word in range(len(words), 0, -1) if fused else ():
+            if stored := fused.get(offsets[word - 1]):
+                sentence = with_both_words(sentence, word, Fused(*stored))
+        return sentence
 
     def _joins_whole_tokens(self, entries: dict[int, Any]) -> bool:
         starts = set(self.stored.offsets)

@@ -33,7 +33,7 @@ class Pipeline(NamedTuple):
 
 def pipelines() -> list[Pipeline]:
     """The pipelines that `load` knows."""
-    return list(map(_describe, NAMES))
+    return list(map(describe, NAMES))
 
 
 def folder_of(name: str) -> Path:
@@ -77,7 +77,7 @@ def _language_name(code: str) -> str | None:
         return None
 
 
-def _describe(name: str) -> Pipeline:
+def describe(name: str) -> Pipeline:
     entry, folder, overlay = _ENTRIES[name], folder_of(name), overlay_of(name)
     meta = json.loads((folder / "meta.json").read_bytes())
     transformer = _CATALOGUE["transformers"].get(entry.get("transformer"), {})

@@ -44,7 +44,7 @@ def without_articles(sentence: Sentence) -> Sentence:
     articles = [row for row in _removable(sentence) if "PronType=Art" in row.feats]
     removed = [int(row.id) for row in articles]
     rows = [row for row in sentence.rows if row not in articles]
-    return replace(sentence, rows=_renumbered(rows, lambda word: word - bisect(removed, word)))
+    return replace(sentence, rows=renumbered(rows, lambda word: word - bisect(removed, word)))
 
 
 def _removable(sentence: Sentence) -> list[Row]:
@@ -76,10 +76,10 @@ def with_marks(sentence: Sentence, before: Sequence[Row], after: Sequence[Row] =
 
 
 def shifted(rows: Sequence[Row], by: int) -> list[Row]:
-    return _renumbered(rows, lambda word: word + by)
+    return renumbered(rows, lambda word: word + by)
 
 
-def _renumbered(rows: Sequence[Row], new_id: Callable[[int], int]) -> list[Row]:
+def renumbered(rows: Sequence[Row], new_id: Callable[[int], int]) -> list[Row]:
     """The rows with each word's ID changed, wherever it is mentioned."""
 
     def change(found: re.Match[str]) -> str:

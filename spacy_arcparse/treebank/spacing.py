@@ -1,12 +1,14 @@
 """The whitespace around a token, as MISC records it."""
 
 import re
+from collections.abc import Sequence
 
 from .sentence import BLANK
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\[strn]|\\u[0-9A-Fa-f]{4}")
+_OPENING_MARKS, _CLOSING_MARKS = tuple("([{“‘«"), ".,;:!?…%)]}”’»"
 _KEYS = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=")
 
 
@@ -53,3 +55,15 @@ def _unescape(value: str) -> str:
     """The whitespace that `value` spells, or "" if it spells anything else."""
     text = _ESCAPE.sub(lambda found: _UNESCAPES.get(found[0]) or chr(int(found[0][2:], 16)), value)
     return text if text.isspace() else ""
+
+
+def natural_gaps(forms: Sequence[str]) -> list[bool]:
+    """Whether people put a space after each token, in a language that parts its words."""
+    gaps, in_quotes = [True] * len(forms), False
+    for index, form in enumerate(forms):
+        in_quotes ^= form == '"'
+        if form in _OPENING_MARKS or (form == '"' and in_quotes):
+            gaps[index] = False
+        elif index and (form == '"' or not form.strip(_CLOSING_MARKS)):
+            gaps[index - 1] = False
+    return gaps

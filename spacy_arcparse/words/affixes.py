@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .dictionary import Dictionary, dictionary_of
 from .gold_tokens import Pieces
 from .ranker import Choice, Features, Ranker
 from .vocabulary import Vocabulary
@@ -38,8 +39,13 @@ class AffixSplitter:
     """Tokens and words are in lower case here."""
 
     def __init__(
-        self, prefixes: Sequence[Sequence], suffixes: Sequence[Sequence], model: Ranker
+        self,
+        prefixes: Sequence[Sequence],
+        suffixes: Sequence[Sequence],
+        model: Ranker,
+        language: str,
     ) -> None:
+        self.language = language
         self.prefixes, self.suffixes, self.model = (
             _as_affixes(prefixes),
             _as_affixes(suffixes),
@@ -49,20 +55,22 @@ class AffixSplitter:
         self._starts, self._ends = tuple(self._by_start), tuple(self._by_end)
 
     @classmethod
-    def learn(cls, folds: Sequence[tuple[Vocabulary, set[tuple[str, Pieces]]]]) -> "AffixSplitter":
+    def learn(
+        cls, folds: Sequence[tuple[Vocabulary, set[tuple[str, Pieces]]]], language: str
+    ) -> "AffixSplitter":
         """Each fold's tokens with their words, and the vocabulary of the other folds."""
         types = sorted(set().union(*(tokens for _, tokens in folds)))
         readings = [_analyse(token, words) for token, words in types if len(words) > 1]
         prefixes = Counter(reading.prefix for reading in readings if reading.prefix.words)
         suffixes = Counter(reading.suffix for reading in readings if reading.suffix.words)
-        splitter = cls(_common(prefixes), _common(suffixes), Ranker())
+        splitter = cls(_common(prefixes), _common(suffixes), Ranker(), language)
         choices = []
         for vocabulary, tokens in folds:
             for token, words in sorted(tokens):
                 candidates = list(splitter._readings(token))
                 options = [reading.words for reading in candidates]
                 if len(options) > 1 and words in options:
-                    features = [_features(reading, vocabulary) for reading in candidates]
+                    features = splitter._features(candidates, vocabulary)
                     choices.append(Choice(features, options.index(words)))
         splitter.model = Ranker.trained(choices)
         return splitter
@@ -76,8 +84,15 @@ class AffixSplitter:
             is_stacked = "'" in host and suffix.text.startswith("'") and not prefix.text
             if is_stacked and len(words := self.words_of(host, vocabulary)) > 1:
                 return (*words, *suffix.words)
-        best = self.model.best([_features(reading, vocabulary) for reading in readings])
+        best = self.model.best(self._features(readings, vocabulary))
         return readings[best].words
+
+    def _features(self, readings: list[_Reading], vocabulary: Vocabulary) -> list[Features]:
+        dictionary, token = dictionary_of(self.language), readings[0].host
+        return [
+            [*_features(reading, vocabulary), *_dictionary_features(token, reading, dictionary)]
+            for reading in readings
+        ]
 
     def _readings(self, token: str) -> Iterator[_Reading]:
         """The first leaves it whole."""
@@ -122,6 +137,22 @@ def _analyse(token: str, words: Pieces) -> _Reading:
 def _without_accent(text: str) -> str:
     """Spanish writes one on a verb that a clitic lengthens."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).replace("\u0301", ""))
+
+
+def _dictionary_features(token: str, reading: _Reading, dictionary: Dictionary) -> Features:
+    if not dictionary:
+        return []
+    host, kind = reading.host, f"{bool(reading.prefix.words)} {bool(reading.suffix.words)}"
+    whole, own = (
+        "lemma" if dictionary.headwords(word) else word in dictionary for word in (token, host)
+    )
+    is_akin = bool(set(dictionary.lemmas(token)) & set(dictionary.lemmas(host)))
+    return [
+        f"k {own} {kind}",
+        f"l {own} {min(len(host), 7)} {kind}",
+        f"m {own} {whole} {is_akin} {kind}",
+        f"n {own} {whole} {is_akin} {reading.prefix.text} {reading.suffix.text}",
+    ]
 
 
 def _features(reading: _Reading, vocabulary: Vocabulary) -> Features:

@@ -4,7 +4,7 @@ A treebank has too few addresses, emoji or formulas to teach these. Each convent
 treebank contradicts it. Then the learned model decides, and takes the convention as a hint.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -55,6 +55,7 @@ WHOLE = {
     "plus": rf"{_START}[B-Zc-z][+][+](?![\w+])",
     "identifier": rf"{_START}_*[a-z][a-z0-9]*(?:_[a-z0-9]+)+_*(?![A-Za-z0-9])",
     "emoticon": r"(?<![\w(])[:;=]'?-?[)(DP](?![\w)(])|^<3$",
+    "entity": r"&(?:#\d+|[a-z]{2,6});",
     "arrow shape": r"[-=]+>",
     "repeated sign": r"([$#*=~_-])\1+",
 }
@@ -75,10 +76,33 @@ APART = {
     "missing space": r"(?<=\p{Ll}{2})[.!?](?=\p{Lu}\p{Ll}|[IA]\b)|(?<=\p{L}{2})[,;](?=\p{L})",
     "emoji": _EMOJI,
 }
+_STOPS = r",;:!?…،؛؟۔।。、，；：！？"
+_ENCLOSING = r"""()\[\]{}"«»‹›「」『』（）《》〈〉【】"""
+_LAST = rf"(?=[{_STOPS}{_ENCLOSING}.']*$)"
+_FIRST = rf"(?<=^[¿¡{_ENCLOSING}']*)"
+FINAL_MARK, FULL_STOP = "final mark", "full stop"
+# Punctuation at either end of a chunk comes off, though a treebank may never show some marks.
+_AT_THE_ENDS = {
+    FINAL_MARK: rf"(?<=[\p{{L}}\p{{M}}\p{{N}}%])(?=[{_STOPS}]|[.]{{3}}){_LAST}",
+    "closing mark": rf"(?<=\w\w[{_ENCLOSING}']*)(?<!\([sS])[{_ENCLOSING}]{_LAST}",
+    "mark after a stop": rf"(?<=\w\w[{_STOPS}.]+[{_ENCLOSING}']*)(?<![:;]'?)[{_ENCLOSING}]{_LAST}",
+    "opening mark": rf"{_FIRST}(?:[¿¡]|[{_ENCLOSING}](?=[¿¡{_ENCLOSING}']*(?:\w\w|\p{{Lo}})))",
+    # Alone, a single quote may be an elision.
+    "opening single quote": rf"{_FIRST}['‚](?=\p{{L}}{{3,}}[{_STOPS}.]*')",
+    "closing single quote": rf"(?<={_FIRST}['‚]\p{{L}}{{3,}}[{_STOPS}.]*)'{_LAST}",
+}
+MARKS = (*_AT_THE_ENDS, FULL_STOP)
 _FRENCH_CLITIC = (
     r"(?i)(?<=\p{L})(?<!rendez|garde-à|chez)-(?:t-)?"
     r"(?:je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|lui|leur|les?|la|y|en)"
     r"(?=$|[^\p{L}-]|-(?:moi|toi|lui|leur|nous|en|y)\b)"
+)
+_FRENCH_ELISION = r"(?i)\b(?:aujourd'hui|quelqu'une?|presqu'îles?|prud'hom\w+)\b"
+_PORTUGUESE_CLITIC = r"(?i)\p{L}{2,}(?:-(?:me|te|se|lhes?|[nv]os|l[oa]s?))+(?:-\p{L}{1,5})?\b"
+# The hyphen stays with the short word: `ne-` `au`, and `văzut` `-o`.
+_ROMANIAN_CLITIC = (
+    r"(?i)(?<![\p{L}-])(?:m|te|s|l|i|ne|v|le|mi|[țţ]i|[șş]i|n|(?:î|di|pri)ntr)-(?=[aăâeiîou]\p{L}*)"
+    r"|(?<=\p{L}{3})(?<!ntr)-(?:o|l|i|mi|[țţ]i|[șş]i|ne|vă|le|te|se|mă)(?!\p{L})"
 )
 _ENDING_AFTER_COLON = r"(?<![\p{Ll}\p{Lu}\d])[\p{Lu}\d]+:\p{Ll}{1,5}\b"  # as in EU:s
 
@@ -91,14 +115,18 @@ class _Rules(NamedTuple):
 # What is common in a language's text, and rare in its treebanks.
 _BY_LANGUAGE = {
     "fi": _Rules({"ending after a colon": _ENDING_AFTER_COLON}, {}),
-    "fr": _Rules({"clitic": _FRENCH_CLITIC}, {"clitic": _FRENCH_CLITIC}),
+    "fr": _Rules(
+        {"clitic": _FRENCH_CLITIC, "fixed elision": _FRENCH_ELISION}, {"clitic": _FRENCH_CLITIC}
+    ),
+    "pt": _Rules({"clitic": _PORTUGUESE_CLITIC}, {}),
+    "ro": _Rules({"clitic": _ROMANIAN_CLITIC}, {"clitic": _ROMANIAN_CLITIC}),
     "sv": _Rules({"ending after a colon": _ENDING_AFTER_COLON}, {}),
 }
 # Most chunks are a word in plain punctuation, which no convention is about.
 _PLAIN = regex.compile(r"""["']*\p{L}+(?:[-']\p{L}+)*[.,;:!?"']*""")
 
 
-def verdicts(chunk: str, language: str) -> dict[int, tuple[str, bool]]:
+def verdicts(chunk: str, language: str, overruled: Container[str]) -> dict[int, tuple[str, bool]]:
     """By offset in the chunk, the convention that speaks of it, and whether that cuts there."""
     found: dict[int, tuple[str, bool]] = {}
     whole, apart = _BY_LANGUAGE.get(language, ({}, {}))
@@ -106,6 +134,10 @@ def verdicts(chunk: str, language: str) -> dict[int, tuple[str, bool]]:
         whole, apart = WHOLE | whole, APART | apart
     for name, start, end in _matches(chunk, apart):
         found[start] = found[end] = name, True
+    if not (chunk[0].isalnum() and chunk[-1].isalnum()):
+        marks = {name: rule for name, rule in _AT_THE_ENDS.items() if name not in overruled}
+        for name, start, end in _matches(chunk, marks):
+            found[start] = found[end] = name, True
     for name, start, end in reversed(list(_matches(chunk, whole))):
         found |= dict.fromkeys(range(start + 1, end), (name, False))
         if name in ("address", "e-mail", "domain or file") and end < len(chunk):

@@ -133,12 +133,16 @@ class Cutter:
     def _junctions(self, chunk: str, ahead: str, vocabulary: Vocabulary) -> Iterator[_Junction]:
         if len(atoms := _ATOMS.findall(chunk)) == 1:
             return
-        verdicts = self._inside_abbreviations(chunk) | conventions.verdicts(chunk, self.language)
+        verdicts = self._inside_abbreviations(chunk) | conventions.verdicts(
+            chunk, self.language, self.overruled
+        )
         padded = ["", "", *(atom.lower() for atom in atoms), "", ""]
         shapes = ["", "", *map(_shape, atoms), "", ""]
         for place, offset in enumerate(accumulate(map(len, atoms[:-1]))):
             around = slice(place, place + 6)  # three atoms on each side
             convention, cuts = verdicts.get(offset, ("", False))
+            if convention == conventions.FINAL_MARK and chunk[: offset + 1].lower() in vocabulary:
+                convention = ""  # as in `Yahoo!`
             features = _atom_features(padded[around], shapes[around])
             if _HAS_UNSPACED.search(chunk, offset - 1, offset + 1):
                 features += _known_word_features(atoms, place + 1, vocabulary)
@@ -149,9 +153,18 @@ class Cutter:
                 features += _stop_features(atoms[place], kind, follower, vocabulary)
                 if not convention and _keeps_its_stop(kind, follower):
                     convention, cuts = "abbreviation", False
+                elif not (convention or kind) and self._ends_sentence(
+                    atoms[place], follower, vocabulary
+                ):
+                    convention, cuts = conventions.FULL_STOP, True
             if convention:
                 features.append(f"convention {convention}")
             yield _Junction(offset, features, convention, cuts)
+
+    def _ends_sentence(self, word: str, follower: str, vocabulary: Vocabulary) -> bool:
+        """Whether the stop after this word, which is no known abbreviation, surely does."""
+        is_long = len(word) > _LONGEST_SHORTENING and f"{word.lower()}." not in vocabulary
+        return is_long and follower == END and conventions.FULL_STOP not in self.overruled
 
     def _inside_abbreviations(self, chunk: str) -> dict[int, tuple[str, bool]]:
         """Verdicts against cutting a known one that has stops inside it, such as `bl.a.`."""

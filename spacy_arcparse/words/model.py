@@ -4,22 +4,28 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
+from spacy.tokens import Doc
+
 from ..doc.words import plain_typography
+from ..treebank.spacing import natural_gaps
 from .affixes import AffixSplitter
+from .conventions import MARKS
 from .cutting import Cutter, GoldChunk, is_junction
 from .expansions import Expansions
-from .gold_tokens import GoldToken, Pieces
+from .gold_tokens import GoldToken, Pieces, fused_tokens, gold_tokens
+from .grammar.rules import Grammar
 from .joining import GoldSyllables, Joiner
-from .perceptron import Perceptron
 from .ranker import Ranker
 from .vocabulary import Vocabulary
+from .word_classes import WordClasses
 
 # Each part of the treebank is learned with the vocabulary of the others, so that the models see
 # about as many unknown words as new text has.
 _FOLDS = 8
+_MOST_SPACED_STOPS = 0.9
 _Text = list[GoldToken]
 
 
@@ -28,14 +34,18 @@ class TokenModel:
     vocabulary: Vocabulary
     cutter: Cutter
     expansions: Expansions  # of the multiword tokens that were seen
+    grammar: Grammar  # for those that a rule forms
     affixes: AffixSplitter  # for the others
     joiner: Joiner
+    fused: dict[str, list[list[str]]]  # see `fused_tokens`
 
     @classmethod
     def learn(
-        cls, texts: Sequence[_Text], language: str, abbreviations: dict[str, str]
+        cls, docs: Sequence[Doc], language: str, abbreviations: dict[str, str]
     ) -> "TokenModel":
-        texts = [list(_cuttable(list(map(_normalized, text)))) for text in texts]
+        texts = [list(_cuttable(list(map(_normalized, gold_tokens(doc))))) for doc in docs]
+        if _has_spaced_marks(texts):
+            texts = list(map(_spaced_naturally, texts))
         size = len(texts) // _FOLDS + 1
         parts = [texts[start : start + size] for start in range(0, len(texts), size)]
         folds = [
@@ -47,9 +57,20 @@ class TokenModel:
             (known, Counter(chunk for text in part for chunk in _chunks(text, cutter)))
             for known, part in folds
         )
-        affixes = AffixSplitter.learn([(known, _readings(part)) for known, part in folds])
+        grammar = Grammar.learn(language, _readings(texts))
+        unruled = [] if grammar.has_clitics else folds
+        affixes = AffixSplitter.learn(
+            [(known, _readings(part)) for known, part in unruled], language
+        )
         joiner = Joiner.learn([(known, list(map(_syllables, part))) for known, part in folds])
-        return cls(vocabulary, cutter, Expansions.learn(texts), affixes, joiner)
+        expansions = Expansions.learn(texts, language)
+        return cls(vocabulary, cutter, expansions, grammar, affixes, joiner, fused_tokens(docs))
+
+    def contractions(self) -> Iterator[tuple[str, Pieces]]:
+        """The multiword tokens that it knows by heart, with their words."""
+        yield from self.grammar.contractions.items()
+        for token, readings in self.expansions.readings.items():
+            yield from ((token, tuple(reading.split("\t"))) for reading in readings if reading)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -60,6 +81,10 @@ class TokenModel:
             "even_links": self.cutter.even_links,
             "expansions": self.expansions.readings,
             "contexts": self.expansions.by_context.weights,
+            "classes": self.expansions.classes.forms,
+            "dictionary": self.affixes.language,
+            "grammar": self.grammar.rules,
+            "fused": self.fused,
             "prefixes": list(map(list, self.affixes.prefixes)),
             "suffixes": list(map(list, self.affixes.suffixes)),
             "affixes": self.affixes.model.weights,
@@ -69,6 +94,11 @@ class TokenModel:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any], language: str) -> "TokenModel":
+        if "grammar" not in stored:  # format 2, whose treebank had no say on the marks
+            overruled = [*stored["overruled"], *MARKS]
+            lacking = {"classes": {}, "dictionary": "", "grammar": [], "fused": {}}
+            stored = stored | lacking | {"overruled": overruled}
+        classes = WordClasses(stored["dictionary"], stored["classes"])
         return cls(
             vocabulary := Vocabulary(stored["vocabulary"]),
             Cutter(
@@ -79,9 +109,16 @@ class TokenModel:
                 stored["overruled"],
                 stored["even_links"],
             ),
-            Expansions(stored["expansions"], Perceptron(stored["contexts"])),
-            AffixSplitter(stored["prefixes"], stored["suffixes"], Ranker(stored["affixes"])),
+            Expansions.stored(stored["expansions"], stored["contexts"], classes),
+            Grammar(stored["dictionary"], stored["grammar"]),
+            AffixSplitter(
+                stored["prefixes"],
+                stored["suffixes"],
+                Ranker(stored["affixes"]),
+                stored["dictionary"],
+            ),
             Joiner(stored["joined_kinds"], Ranker(stored["joins"])),
+            stored["fused"],
         )
 
 
@@ -102,12 +139,27 @@ def _cuttable(text: _Text) -> Iterator[GoldToken]:
         if pending and not pending.ends_chunk and not _can_part(pending.pieces[0], token.pieces[0]):
             is_typo = (pending.pieces[0] + token.pieces[0]).isalpha()  # a missing space, if rare
             pieces = (pending.pieces[0] + token.pieces[0],)
-            token = GoldToken(pieces, pending.forms + token.forms, token.ends_chunk, is_typo)
+            token = GoldToken(
+                pieces, pending.forms + token.forms, token.ends_chunk, is_typo, pending.upos
+            )
         elif pending:
             yield pending
         pending = token
     if pending:
         yield pending
+
+
+def _has_spaced_marks(texts: Sequence[_Text]) -> bool:
+    """Some treebanks have a space before every mark, which no text has."""
+    pairs = (pair for text in texts for pair in pairwise(text))
+    spaced = [before.ends_chunk for before, token in pairs if token.forms in ((",",), (".",))]
+    return sum(spaced) > _MOST_SPACED_STOPS * len(spaced)
+
+
+def _spaced_naturally(text: _Text) -> _Text:
+    gaps = natural_gaps([token.pieces[0] for token in text])
+    ends = [token.ends_chunk and gap for token, gap in zip(text, gaps[:-1], strict=False)] + [True]
+    return [token._replace(ends_chunk=end) for token, end in zip(text, ends, strict=False)]
 
 
 def _can_part(left: str, right: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 _EPOCHS = 8
 # The default choice wins unless the weights outvote it by this much.
-_DEFAULT_MARGIN = 2.0
+DEFAULT_MARGIN = 2.0
 
 
 class Sample(NamedTuple):
@@ -25,7 +25,7 @@ class Perceptron:
 
     def choose(self, features: list[str], options: Sequence[str], default: str) -> str:
         scores = dict.fromkeys(options, 0.0)
-        scores[default] = _DEFAULT_MARGIN
+        scores[default] = DEFAULT_MARGIN
         for weights in filter(None, map(self.weights.get, features)):
             for option, weight in weights.items():
                 if option in scores:

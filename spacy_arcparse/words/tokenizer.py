@@ -18,16 +18,20 @@ from spacy.training import Example
 
 from .. import formats
 from ..doc.examples import original_references
+from ..doc.fused import mark_fused
 from ..doc.multiword import mark_multiword, slice_token
 from ..doc.words import is_paragraph_break
 from ..errors import check_unicode
 from ..treebank.sentence import Row
 from .abbreviations import TITLE, abbreviations, kind_of
+from .conventions import MARKS
 from .cutting import Cut, has_unspaced_script
 from .expansions import recased
-from .gold_tokens import Pieces, gold_tokens
+from .gold_tokens import Pieces
 from .habits import Setting, clitic_norms, norms_of, with_habits
+from .lexemes import flag_slices, take_flags
 from .model import TokenModel, normalize
+from .spelling import Spelling
 
 # A longer run without whitespace is one word, unless its script has no spaces.
 _MAX_CHUNK_CHARACTERS = 1000
@@ -48,6 +52,7 @@ class _Token(NamedTuple):
     forms: Pieces | None = ()  # of its words if it has several; None if the context decides
     norm: str = ""
     continues_sentence: bool = False
+    standard: str = ""  # its usual spelling, if the text has another
 
 
 @registry.tokenizers("spacy_arcparse.TreebankTokenizer.v2")
@@ -63,6 +68,7 @@ class TreebankTokenizer:
 
     def __init__(self, nlp: Language) -> None:
         self.vocab, self._language = nlp.vocab, nlp.lang
+        self._spelling = Spelling(nlp.lang)
         self.habits = Tokenizer(nlp.vocab, rules={})
         special_cases = nlp.Defaults.tokenizer_exceptions or {}
         self._norms = norms_of(special_cases)
@@ -113,8 +119,8 @@ class TreebankTokenizer:
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         references = original_references(get_examples())
-        texts = [gold_tokens(doc) for doc in references if not doc.has_unknown_spaces]
-        self._model = TokenModel.learn(texts, self._language, self._abbreviations)
+        docs = [doc for doc in references if not doc.has_unknown_spaces]
+        self._model = TokenModel.learn(docs, self._language, self._abbreviations)
         self._is_replaced = False
         self.forget_cuts()
 
@@ -127,6 +133,7 @@ class TreebankTokenizer:
         )
         self._has_habits = any(getattr(self, name) for name in settings)
         self._special_norms = norms_of(self.rules or {})
+        flag_slices(self.vocab, self._model.contractions(), self._model.vocabulary)
         self._phrases = [text for text in self.rules or () if len(text.split()) > 1]
 
     def to_bytes(self, **kwargs: Any) -> bytes:
@@ -169,7 +176,9 @@ class TreebankTokenizer:
                 gaps += [""] * (len(cut) - 1)
             gaps.append(gap)
         for index in [index for index, token in enumerate(tokens) if token.forms is None]:
-            tokens[index] = tokens[index]._replace(forms=self._forms_in_context(tokens, index))
+            tokens[index] = tokens[index]._replace(
+                forms=self._forms_in_context(tokens, gaps, index)
+            )
         if self._model.joiner.kinds:
             self._join(tokens, gaps)
         return leading, tokens, gaps
@@ -211,15 +220,30 @@ class TreebankTokenizer:
 
     def _token_anew(self, text: str, reason: str) -> _Token:
         model, plain = self._model, normalize(text)
-        forms: Pieces | None = ()
-        if (lower := plain.lower()) in model.expansions.readings:
-            forms = None
-        elif lower not in model.vocabulary and len(text) <= _MAX_MULTIWORD_CHARACTERS:
-            words = model.affixes.words_of(lower, model.vocabulary)
-            forms = recased(text, words) if 1 < len(words) <= len(text) else ()
+        lower, forms = plain.lower(), self._forms(text, plain)
         [norm] = self._norms.get((plain,), [""])
         is_title = text[-1] == "." and kind_of(plain[:-1], model.cutter.abbreviations) == TITLE
-        return _Token(text, "TOKEN" if reason in ("", "model") else reason, forms, norm, is_title)
+        standard = self._spelling.standard(plain) if text[0].isalpha() else text
+        standard = standard if standard != text or lower in model.fused else ""
+        reason = "TOKEN" if reason in ("", "model", *MARKS) else reason
+        return _Token(text, reason, forms, norm, is_title, standard)
+
+    def _forms(self, text: str, plain: str) -> Pieces | None:
+        """As in `_Token`. `plain` is the text as the model reads it."""
+        model, lower = self._model, plain.lower()
+        if lower in model.fused:  # a decomposed accent gives the second word a character
+            words = tuple(Row("", *columns).form for columns in model.fused[lower])
+            return recased(text, words) if len(text) > 1 else ()
+        if lower in model.expansions.readings:
+            return None
+        if len(text) > _MAX_MULTIWORD_CHARACTERS:
+            return ()
+        if words := model.grammar.words_of(lower):
+            may_be_name = plain.istitle() and lower not in model.grammar.contractions
+            return None if may_be_name else recased(text, words)
+        if lower not in model.vocabulary:
+            words = model.affixes.words_of(lower, model.vocabulary)
+        return recased(text, words) if 1 < len(words) <= len(text) else ()
 
     def _with_special_attributes(self, tokens: list[_Token]) -> list[_Token]:
         special = [index for index, token in enumerate(tokens) if token.reason == "SPECIAL"]
@@ -230,12 +254,19 @@ class TreebankTokenizer:
             tokens[index] = _Token(text, f"SPECIAL-{number + 1}", (), norm, text.endswith("."))
         return tokens
 
-    def _forms_in_context(self, tokens: list[_Token], index: int) -> Pieces:
+    def _forms_in_context(self, tokens: list[_Token], gaps: list[str], index: int) -> Pieces:
         start = max(index - _CONTEXT_TOKENS, 0)
         context = [
             (normalize(token.text),) for token in tokens[start : index + _CONTEXT_TOKENS + 1]
         ]
-        words = self._model.expansions.reading_of(context, index - start)
+        [token] = context[index - start]
+        if token in self._model.expansions:
+            words = self._model.expansions.reading_of(context, index - start)
+        else:  # a verb has a capital only where a sentence or a line starts
+            is_inside = (
+                index and tokens[index - 1].text[-1].isalnum() and "\n" not in gaps[index - 1]
+            )
+            words = () if is_inside else self._model.grammar.words_of(token.lower())
         return recased(tokens[index].text, words) if words else ()
 
     def _join(self, tokens: list[_Token], gaps: list[str]) -> None:
@@ -249,15 +280,15 @@ class TreebankTokenizer:
         for gap in reversed(
             list(self._model.joiner.joins(syllables, candidates, self._model.vocabulary))
         ):
-            tokens[gap] = _Token(
-                tokens[gap].text + gaps.pop(gap) + tokens.pop(gap + 1).text, "TOKEN"
-            )
+            text = tokens[gap].text + gaps.pop(gap) + tokens.pop(gap + 1).text
+            standard = "".join(text.split()) if text[0].isdigit() else ""
+            tokens[gap] = _Token(text, "TOKEN", standard=standard)
 
     def _make_doc(self, leading: str, tokens: list[_Token], gaps: list[str]) -> Doc:
         words, spaces = ([leading], [False]) if leading else ([], [])
         marked = []  # the tokens that are more than their text, with their first word and their gap
         for token, gap in zip(tokens, gaps, strict=True):
-            if token.forms or token.norm or token.continues_sentence:
+            if token.forms or token.norm or token.continues_sentence or token.standard:
                 marked.append((token, len(words), gap))
             if token.forms:
                 words += slice_token(token.text, token.forms)
@@ -278,6 +309,12 @@ class TreebankTokenizer:
         if token.forms:
             mark_multiword(doc, start, token.forms, Row("", token.text))
             norms = self._norms_of_words(tuple(map(normalize, token.forms)))
+        elif fused := self._model.fused.get(token.text.lower()):
+            (form, *first), second = fused
+            mark_fused(doc[start], [recased(token.text, (form,))[0], *first], second)
+        elif token.standard:
+            take_flags(self.vocab, token.text, token.standard)
+            norms = [token.norm or self._spelling.lower(token.standard)]
         for index, norm in enumerate(norms, start):
             if norm:
                 doc[index].norm_ = norm

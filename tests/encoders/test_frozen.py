@@ -17,10 +17,10 @@ from transformers import AutoModel
 
 from spacy_arcparse import read_conllu
 from spacy_arcparse.encoders.frozen import conversion, shim
-from spacy_arcparse.encoders.frozen.cache import cached_file
 from spacy_arcparse.encoders.frozen.source import Identity, read_source
 from spacy_arcparse.encoders.pieces import Pieces
 from spacy_arcparse.errors import PipelineError
+from spacy_arcparse.files.cache import cached_file
 from spacy_arcparse.nn.adapters import Adapters
 
 TEXTS = ["The baker kneads the dough.", "", " \n", "Close the window! " * 40, "<s> x" + "y" * 99]
@@ -143,7 +143,7 @@ def test_a_cached_file_is_made_once_and_again_if_damaged(cache):
     calls = []
 
     def get(_=None):
-        return cached_file("stem", lambda: calls.append(1) or b"content")
+        return cached_file("stem", "bin", lambda: calls.append(1) or b"content")
 
     with ThreadPoolExecutor(4) as pool:
         [path] = set(pool.map(get, range(8)))
@@ -190,7 +190,7 @@ def test_a_wheel_with_the_transformer_needs_nothing_else(frozen, cache, arcparse
     shutil.rmtree(cache)
     program = f"import spacy; print([t.dep_ for t in spacy.load('en_mine')({TEXTS[0]!r})])"
     assert run_offline("-c", program, PYTHONPATH=str(tmp_path / "site")).stdout == f"{expected}\n"
-    assert not cache.exists()
+    assert not list(cache.glob("*.safetensors"))
 
 
 def test_it_can_be_adapted(frozen, cache, arcparse, tmp_path):

@@ -104,3 +104,8 @@ def test_its_accuracy_on_some_of_the_dev_split(english):
     parsed = Annotator(english).annotate((sentence.only() for sentence in gold), "dev")
     scores = Comparison(Analysis(gold, "gold"), Analysis(parsed, "parsed")).scores()
     assert (scores["LAS"] > 87, scores["ELAS"] > 86, scores["Lemmas"] > 96) == (True,) * 3
+
+
+def test_acronyms_keep_their_letters_and_capitals():
+    doc = spacy_arcparse.load()("NAFTA was signed. The TEBs and GPUs read a JSON file.")
+    assert {"NAFTA", "TEB", "GPU", "JSON"} <= {token.lemma_ for token in doc}

@@ -37,7 +37,7 @@ def test_a_script_leads_from_its_form_to_its_lemma(form, lemma):
 
 
 def test_it_keeps_exceptions_and_reaches_new_words_in_any_case():
-    learned = Lemmatizer.learn(texts_of(ENGLISH, PAST), WordList())
+    learned = Lemmatizer.learn(texts_of(ENGLISH, PAST), "xx", WordList())
     for copy in (
         learned,
         Lemmatizer.from_bytes(learned.to_bytes()),
@@ -50,7 +50,9 @@ def test_it_keeps_exceptions_and_reaches_new_words_in_any_case():
 def test_it_learns_changes_at_the_front_and_inside():
     participles = "gemacht:machen gesagt:sagen gekauft:kaufen gelernt:lernen gesucht:suchen"
     plurals = "Häuser:Haus Männer:Mann Bäder:Bad Wälder:Wald Gräser:Gras"
-    learned = Lemmatizer.learn(texts_of(participles, PAST) + texts_of(plurals, PLURAL), WordList())
+    learned = Lemmatizer.learn(
+        texts_of(participles, PAST) + texts_of(plurals, PLURAL), "xx", WordList()
+    )
     assert lemmas(learned, "gekocht", PAST) == "kochen"
     assert lemmas(learned, "Dächer Da\u0308cher", PLURAL) == "Dach Dach"
 
@@ -62,7 +64,7 @@ def test_a_word_list_rules_out_stems_that_are_no_words(tmp_path):
     ]
     (tmp_path / "list").write_text("\ufeffcode\tcode\tVERB\n\n" + "".join(lines), encoding="utf-8")
     learned = Lemmatizer.learn(
-        texts_of(ENGLISH, PAST), read_word_list(str(tmp_path / "list"), "en")
+        texts_of(ENGLISH, PAST), "xx", read_word_list(str(tmp_path / "list"), "en")
     )
     found = lemmas(learned, "sped coded shed oversped tasted", PAST)
     assert found == "speed code shed overspeed taste"
@@ -82,7 +84,7 @@ def test_neighbours_decide_between_two_lemmas():
         [(TaggedForm.of("'s", *clitic), lemma), (TaggedForm.of(following, *other), following)]
         for lemma, following in [("be", "late"), ("be", "red"), ("have", "been")] * 3
     ]
-    learned = Lemmatizer.learn(texts, WordList())
+    learned = Lemmatizer.learn(texts, "xx", WordList())
     forms, tags = ["’s", "been", "'S", "odd"], [clitic, other] * 2
     assert learned.lemmas(forms, tags, [(0, 4)])[::2] == ["have", "be"]
     assert learned.lemmas(forms[:2], tags[:2], [(0, 1), (1, 2)])[0] == "be"
@@ -90,9 +92,34 @@ def test_neighbours_decide_between_two_lemmas():
 
 @pytest.mark.parametrize("is_old", [False, True])
 def test_amended_lemmas_follow_the_majority_and_spare_other_words(is_old):
-    learned = Lemmatizer.learn(texts_of("leaves:leave waves:wave", PLURAL), WordList())
+    learned = Lemmatizer.learn(texts_of("leaves:leave waves:wave", PLURAL), "xx", WordList())
     if is_old:
         learned = SuffixLemmatizer({"0 NOUN a": ("lower", "s", "")})
     amended = learned.amended(texts_of("leaves:leaf leaves:leave leaves:leaf", PLURAL))
     assert lemmas(amended, "leaves waves", PLURAL) == "leaf wave"
     assert lemmas(amended, "leaves", ("NOUN", "NNS", "Number=Plur")) == "leaf"
+
+
+def test_a_user_treebank_gets_the_dictionary_for_forms_that_no_rule_gives():
+    learned = Lemmatizer.learn(texts_of(ENGLISH, PAST), "en", WordList())
+    for copy in (Lemmatizer.from_bytes(learned.to_bytes()), pickle.loads(pickle.dumps(learned))):
+        assert lemmas(copy, "bought swam Caught", PAST) == "buy swim catch"
+    assert b"swam" not in str(learned._stored).encode()
+
+
+def test_marks_inside_lemmas_are_learned():
+    firsts, seconds = (
+        ["kahvi", "vesi", "maito", "olut", "viini"],
+        ["kuppi", "lasi", "pullo", "kannu", "purkki"],
+    )
+    pairs = [f"{a}{b}:{a}#{b}" for a in firsts for b in seconds] + [
+        f"{a}:{a}" for a in firsts + seconds
+    ]
+    learned = Lemmatizer.learn(texts_of(" ".join(pairs[1:]), PLURAL), "xx", WordList())
+    assert lemmas(learned, "kahvikuppi vesilasi kahvi", PLURAL) == "kahvi#kuppi vesi#lasi kahvi"
+
+
+def test_no_script_changes_a_number():
+    pairs = " ".join(f"{number}1:{number}2" for number in range(10, 20))
+    learned = Lemmatizer.learn(texts_of(pairs, PLURAL), "xx", WordList())
+    assert lemmas(learned, "991", PLURAL) == "991"

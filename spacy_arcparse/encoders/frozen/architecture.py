@@ -22,6 +22,7 @@ from ...nn.layout import Layout
 from ...runtime.precision import autocast, training_dtype
 from ...runtime.shim import read_shim
 from ...runtime.tensors import as_indices, device_of
+from ...words.spelling import Spelling
 from ..inputs import hashed_parts
 from ..pieces import Pieces, PieceWindow
 from ..registration import remembered_architecture
@@ -131,8 +132,10 @@ def _prepare(
     else:
         transformer = shim.converted()
         by_layer = partial(_frozen_vectors, shim, settings.layers, is_training_text)
-    pieces = Pieces(transformer.tokenizer, words.forms, len(transformer.positions))
-    hashes = hashed_parts(words.forms) if module.hashes else np.zeros((len(words.forms), 0))
+    spelling = Spelling(docs[0].lang_)
+    forms = [spelling.with_typed_accent(spelling.standard(form)) for form in words.forms]
+    pieces = Pieces(transformer.tokenizer, forms, len(transformer.positions))
+    hashes = hashed_parts(forms) if module.hashes else np.zeros((len(forms), 0))
     treebanks = _treebank_ids(docs, shim.sizes.get("treebanks", []), settings.treebank)[words.rows]
 
     def encode(chosen: Indices, lengths: list[int]) -> Tensor:

@@ -9,11 +9,11 @@ import safetensors.torch
 import torch
 from thinc.api import Model
 
+from ...files.cache import cached_file
 from ...nn.adapters import Adapters
 from ...nn.transformer import TransformerSizes
 from ...runtime.shim import SizedShim
 from ...runtime.tensors import device_of
-from .cache import cached_file
 from .conversion import AdaptableTransformer, ConvertedTransformer, conversion_name, convert
 from .source import Identity, read_source
 
@@ -59,7 +59,9 @@ class FrozenShim(SizedShim):
         return converted
 
     def converted_file(self) -> Path:
-        return cached_file(self.conversion_name, lambda: convert(self.identity, self._adapters))
+        return cached_file(
+            self.conversion_name, "safetensors", lambda: convert(self.identity, self._adapters)
+        )
 
     def embed_transformer(self) -> None:
         """From now on, save the converted transformer too."""

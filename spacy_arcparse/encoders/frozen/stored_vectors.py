@@ -8,8 +8,8 @@ from contextlib import closing
 import torch
 from torch import Tensor
 
+from ...files.cache import cache_folder, unwritable
 from ..pieces import PieceWindow
-from .cache import cache_folder, unwritable
 
 _BUSY_SECONDS = 600
 

@@ -96,7 +96,9 @@ class TreebankTagger(HeadPipe):
         self._set_cfg(tags=list(map(list, known + new)))
         if texts := _gold_lemmas(references):
             old = self._lemmatizer
-            self._set_lemmatizer(old.amended(texts) if old else Lemmatizer.learn(texts, WordList()))
+            self._set_lemmatizer(
+                old.amended(texts) if old else Lemmatizer.learn(texts, self.vocab.lang, WordList())
+            )
         like = []
         if self._reads_parts:  # a new tag starts from the parts that it shares with old ones
             parts = self.cfg["parts"]
@@ -192,7 +194,7 @@ class TreebankTagger(HeadPipe):
         self._set_cfg(quote_tags=learn_quote_tags(example.reference for example in examples))
         texts = _gold_lemmas(original_references(examples))
         words = read_word_list(word_list, self.vocab.lang)
-        self._set_lemmatizer(Lemmatizer.learn(texts, words) if texts else None)
+        self._set_lemmatizer(Lemmatizer.learn(texts, self.vocab.lang, words) if texts else None)
 
     @property
     def _reads_parts(self) -> bool:

@@ -1,56 +1,97 @@
 """A word's lemma: as the treebank has it, by its neighbours if it has several, or else guessed."""
 
-import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from ... import formats
-from ..ranker import Choice, Features, Ranker
+from ..dictionary import Dictionary, dictionary_of
+from ..ranker import Ranker
+from ..spelling import Spelling
 from .casing import Casing
+from .compounds import Compounds, mark_of
+from .contexts import FOLLOWING_WORDS, ambiguous_words, context_features, learn_contexts
 from .guessing import Guesser
+from .particles import Particles, part_verb
 from .scripts import Script
+from .speller import Speller
 from .tagged import GoldText, TaggedForm
+from .verbs import VerbLemmas
 from .word_list import WordList
 
 _CACHED_LEMMAS = 50_000
-_LEAST_USES = 3  # of a word's second lemma, for the neighbours to decide
-_FOLLOWING_WORDS = 3
+# What a record of format 2 lacks. Without a language there is no dictionary, as it was learned.
+_FORMAT_2: dict[str, Any] = {
+    "language": "",
+    "mark": "",
+    "compounds": {},
+    "particles": {},
+    "verb_endings": [],
+}
 Tag = tuple[str, str, str]  # UPOS, XPOS and features
 
 
 class Lemmatizer:
     def __init__(self, stored: Mapping[str, Any]) -> None:
         """From the record that `learn` makes."""
-        self._stored = stored
+        self._stored = stored = _FORMAT_2 | dict(stored)
+        dictionary = dictionary_of(stored["language"])
+        self._spelling, mark = dictionary.spelling, stored["mark"]
         self._seen = {TaggedForm(*word): lemma for *word, lemma in stored["seen"]}
-        self._seen_lower = _lowered(self._seen)
+        lowered = _lowered(self._seen, self._spelling)
+        self._compounds = Compounds(mark, lowered, dictionary, Ranker(stored["compounds"]))
+        self._particles = Particles(mark, dictionary, Ranker(stored["particles"]))
+        self._seen_lower = _unmarked(lowered, self._compounds)
         self._ambiguous = {TaggedForm(*word): lemmas for *word, lemmas in stored["ambiguous"]}
         self._by_context = Ranker(stored["contexts"])
         scripts = {upos: list(map(Script._make, rows)) for upos, rows in stored["scripts"].items()}
         words = WordList.from_dict(stored["words"])
-        self._guesser = Guesser(self._seen_lower, scripts, words, Ranker(stored["guesses"]))
-        self._casing = Casing(self._seen, words, Ranker(stored["casings"]))
+        self._speller = Speller(self._seen_lower, words, dictionary)
+        guesses, casings = Ranker(stored["guesses"]), Ranker(stored["casings"])
+        verbs = VerbLemmas(_for_guessing(dictionary, words), stored["verb_endings"])
+        self._guesser = Guesser(self._seen_lower, scripts, words, verbs, guesses)
+        self._casing = Casing(_unmarked(self._seen, self._compounds), words, dictionary, casings)
         self._lemma = lru_cache(_CACHED_LEMMAS)(self._lemma_alone)
 
     def __reduce__(self) -> tuple[Callable, tuple]:
         return Lemmatizer, (self._stored,)
 
     @classmethod
-    def learn(cls, texts: Sequence[GoldText], words: WordList) -> "Lemmatizer":
-        texts = [[(word.composed(), _composed(lemma)) for word, lemma in text] for text in texts]
+    def learn(cls, texts: Sequence[GoldText], language: str, words: WordList) -> "Lemmatizer":
+        dictionary = dictionary_of(language)
+        spelling = dictionary.spelling
+        texts = [_standard(text, spelling) for text in texts]
+        mark = mark_of(pair for text in texts for pair in text)
+        particles = Particles.learn(texts, mark, dictionary)
+        texts = [_without_particles(text, particles) for text in texts]
         counts = Counter(pair for text in texts for pair in text if pair[1])
+        plain = {
+            word.lowered(spelling): _without_mark(lemma, mark, spelling) for word, lemma in counts
+        }
+        verbs = VerbLemmas.learn(plain, _for_guessing(dictionary, words))
+        for word, lemma in list(counts):
+            if not verbs.is_sound(word.lowered(spelling), _without_mark(lemma, mark, spelling)):
+                del counts[word, lemma]
         seen = dict(pair for pair, _ in reversed(counts.most_common()))  # the commonest last
-        guesser, ambiguous = Guesser.learn(_lowered(seen), words), _ambiguous(counts)
+        lowered, ambiguous = _lowered(seen, spelling), ambiguous_words(counts, spelling)
+        compounds = Compounds.learn(mark, lowered, dictionary)
+        guesser = Guesser.learn(_unmarked(lowered, compounds), words, verbs)
         return cls(
             {
+                "language": language,
                 "seen": [[*word, lemma] for word, lemma in seen.items()],
                 "ambiguous": [[*word, lemmas] for word, lemmas in ambiguous.items()],
-                "contexts": _learn_contexts(texts, ambiguous).weights,
+                "contexts": learn_contexts(texts, ambiguous, spelling).weights,
                 "scripts": {upos: list(map(list, rows)) for upos, rows in guesser.scripts.items()},
                 "guesses": guesser.model.weights,
-                "casings": Casing.learn(seen, words).model.weights,
+                "casings": Casing.learn(
+                    _unmarked(seen, compounds), words, dictionary
+                ).model.weights,
+                "verb_endings": verbs.endings,
+                "mark": mark,
+                "compounds": compounds.model.weights,
+                "particles": particles.model.weights,
                 "words": words.to_dict(),
                 "corrections": {},
             }
@@ -58,30 +99,34 @@ class Lemmatizer:
 
     def amended(self, texts: Sequence[GoldText]) -> "Lemmatizer":
         """With a correction for each word whose commonest lemma in these texts it gets wrong."""
-        counts = Counter(
-            (word.composed(), lemma) for text in texts for word, lemma in text if lemma
-        )
+        texts = [_without_particles(_standard(t, self._spelling), self._particles) for t in texts]
+        counts = Counter(pair for text in texts for pair in text if pair[1])
         wanted = dict(pair for pair, _ in reversed(counts.most_common()))
-        corrections = {
+        amendments = {
             _correction_key(word): lemma
             for word, lemma in wanted.items()
             if self._lemma_of(word) not in (None, lemma)
         }
-        return Lemmatizer(
-            {**self._stored, "corrections": self._stored["corrections"] | corrections}
-        )
+        return Lemmatizer({**self._stored, "corrections": self._stored["corrections"] | amendments})
 
     def lemmas(
         self, forms: Sequence[str], tags: Sequence[Tag], paragraphs: Iterable[tuple[int, int]]
     ) -> list[str]:
         """`paragraphs` are ranges of words. A word has no neighbours outside its own."""
-        lemmas = list(map(self._lemma, forms, tags))
-        for start, end in paragraphs if None in lemmas else ():
+
+        def words_in(places: range) -> list[TaggedForm]:
+            return [TaggedForm.of(forms[at], *tags[at]).standard(self._spelling) for at in places]
+
+        lemmas: list[Any] = list(map(self._lemma, forms, tags))
+        for start, end in paragraphs if None in lemmas or self._particles.model.weights else ():
             for index in (index for index in range(start, end) if lemmas[index] is None):
-                near = range(max(index - 1, start), min(index + 1 + _FOLLOWING_WORDS, end))
-                context = [TaggedForm.of(forms[at], *tags[at]).composed() for at in near]
-                lemmas[index] = self._lemma_in_context(context, near.index(index))
-        return lemmas  # type: ignore[return-value]
+                near = range(max(index - 1, start), min(index + 1 + FOLLOWING_WORDS, end))
+                lemmas[index] = self._lemma_in_context(words_in(near), near.index(index))
+            if self._particles.model.weights:
+                lemmas[start:end] = self._particles.add(
+                    words_in(range(start, end)), lemmas[start:end]
+                )
+        return lemmas
 
     def to_bytes(self) -> bytes:
         return formats.pack(dict(self._stored), compress=True)
@@ -91,29 +136,51 @@ class Lemmatizer:
         return cls(formats.unpack(data, "The lemmatizer"))
 
     def _lemma_alone(self, form: str, tag: Tag) -> str | None:
-        return self._lemma_of(TaggedForm.of(form, *tag).composed())
+        return self._lemma_of(TaggedForm.of(form, *tag).standard(self._spelling))
 
     def _lemma_of(self, word: TaggedForm) -> str | None:
         """None if the neighbours decide."""
-        corrections = self._stored["corrections"]
-        if corrections and (corrected := corrections.get(_correction_key(word))):
+        amendments = self._stored["corrections"]
+        if amendments and (corrected := amendments.get(_correction_key(word))):
             return corrected
-        if (lower := word.lowered()) in self._ambiguous:
+        if (lower := word.lowered(self._spelling)) in self._ambiguous:
             return None
-        return self._recased(word, self._seen_lower.get(lower) or self._guesser.guess(lower))
+        if word not in self._seen and (acronym := self._speller.acronym_in(word, self._guesser)):
+            return self._written(word, self._spelling.lower(acronym))
+        lower = self._speller.meant(lower)
+        return self._written(word, self._seen_lower.get(lower) or self._guesser.guess(lower))
 
     def _lemma_in_context(self, words: list[TaggedForm], index: int) -> str:
-        lemmas = self._ambiguous[words[index].lowered()]
-        best = self._by_context.best(_context_features(words, index, lemmas))
-        return self._recased(words[index], lemmas[best])
+        word = words[index]
+        lemmas = self._ambiguous[word.lowered(self._spelling)]
+        best = self._by_context.best(context_features(words, index, lemmas))
+        return self._written(word, self._compounds.plain(word, lemmas[best]))
 
-    def _recased(self, word: TaggedForm, lower_lemma: str) -> str:
+    def _written(self, word: TaggedForm, lower_lemma: str) -> str:
+        """With its capitals and marks."""
         seen = self._seen.get(word, "")
-        return seen if seen.lower() == lower_lemma else self._casing.restore(word, lower_lemma)
+        if self._spelling.lower(self._compounds.plain(word, seen)) == lower_lemma:
+            return seen
+        return self._compounds.marked(word, self._casing.restore(word, lower_lemma))
 
 
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+def _for_guessing(dictionary: Dictionary, words: WordList) -> Dictionary:
+    """A word list takes its place. It knows the word classes, and so judges new words better."""
+    return dictionary_of("") if words.lemmas else dictionary
+
+
+def _standard(text: GoldText, spelling: Spelling) -> GoldText:
+    return [(word.standard(spelling), spelling.standard(lemma)) for word, lemma in text]
+
+
+def _without_particles(text: GoldText, particles: Particles) -> GoldText:
+    if not particles.model.weights:
+        return text
+    return [(word, part_verb(text, at, particles.mark).verb) for at, (word, _) in enumerate(text)]
+
+
+def _without_mark(lemma: str, mark: str, spelling: Spelling) -> str:
+    return spelling.lower(lemma.replace(mark, "") or lemma)
 
 
 def _correction_key(word: TaggedForm) -> str:
@@ -121,40 +188,10 @@ def _correction_key(word: TaggedForm) -> str:
     return f"{word.upos} {word.form}"
 
 
-def _lowered(seen: Mapping[TaggedForm, str]) -> dict[TaggedForm, str]:
+def _lowered(seen: Mapping[TaggedForm, str], spelling: Spelling) -> dict[TaggedForm, str]:
     """Of forms that differ in case alone, the last decides."""
-    return {word.lowered(): lemma.lower() for word, lemma in seen.items()}
+    return {word.lowered(spelling): spelling.lower(lemma) for word, lemma in seen.items()}
 
 
-def _ambiguous(counts: Counter[tuple[TaggedForm, str]]) -> dict[TaggedForm, list[str]]:
-    """The words that have several lemmas under the same tags, as `'s` has. In lower case."""
-    by_word: dict[TaggedForm, Counter[str]] = defaultdict(Counter)
-    for (word, lemma), count in counts.items():
-        by_word[word.lowered()][lemma.lower()] += count
-    common = {
-        word: [lemma for lemma, count in lemmas.most_common() if count >= _LEAST_USES]
-        for word, lemmas in by_word.items()
-    }
-    return {word: lemmas for word, lemmas in common.items() if len(lemmas) > 1}
-
-
-def _learn_contexts(texts: Sequence[GoldText], ambiguous: Mapping[TaggedForm, list[str]]) -> Ranker:
-    choices = []
-    for text in texts:
-        words = [word for word, _ in text]
-        for index, (word, lemma) in enumerate(text):
-            if lemma.lower() in (lemmas := ambiguous.get(word.lowered(), [])):
-                features = _context_features(words, index, lemmas)
-                choices.append(Choice(features, lemmas.index(lemma.lower())))
-    return Ranker.trained(choices)
-
-
-def _context_features(words: Sequence[TaggedForm], index: int, lemmas: list[str]) -> list[Features]:
-    nothing = TaggedForm("", "", "")
-    before = words[index - 1] if index else nothing
-    following = words[index + 1 : index + 1 + _FOLLOWING_WORDS]
-    after = next(iter(following), nothing)
-    verb = next((word for word in following if word.upos in ("VERB", "AUX")), nothing)
-    views = ["", before.form.lower(), before.upos, after.form.lower(), after.upos, after.details]
-    views += [verb.form.lower(), verb.details]
-    return [[f"{lemma} {number} {view}" for number, view in enumerate(views)] for lemma in lemmas]
+def _unmarked(seen: dict[TaggedForm, str], compounds: Compounds) -> dict[TaggedForm, str]:
+    return {word: compounds.plain(word, seen[word]) for word in seen} if compounds.mark else seen

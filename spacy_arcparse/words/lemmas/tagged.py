@@ -1,10 +1,10 @@
 """A word as the lemmatizer sees it."""
 
-import unicodedata
 from typing import NamedTuple
 
 from ...doc.words import plain_typography
 from ...treebank.sentence import BLANK
+from ..spelling import Spelling
 
 
 class TaggedForm(NamedTuple):
@@ -16,13 +16,19 @@ class TaggedForm(NamedTuple):
     def of(cls, form: str, upos: str, xpos: str, feats: str) -> "TaggedForm":
         return cls(plain_typography(form), upos, f"{xpos} {feats or BLANK}")
 
-    def composed(self) -> "TaggedForm":
-        if self.form.isascii():
-            return self
-        return self._replace(form=unicodedata.normalize("NFC", self.form))
+    def spelt(self, form: str) -> "TaggedForm":
+        return self if form == self.form else TaggedForm(form, self.upos, self.details)
 
-    def lowered(self) -> "TaggedForm":
-        return self if self.form.islower() else TaggedForm(self.form.lower(), *self[1:])
+    def standard(self, spelling: Spelling) -> "TaggedForm":
+        return self.spelt(spelling.with_typed_accent(spelling.standard(self.form)))
+
+    def lowered(self, spelling: Spelling) -> "TaggedForm":
+        return self.spelt(spelling.lower(self.form))
+
+    @property
+    def is_evidence(self) -> bool:
+        """The lemma of a misspelt or shortened word says nothing of other words."""
+        return "Typo=Yes" not in self.details and "Abbr=Yes" not in self.details
 
 
 # The words of a text, each with its gold lemma, or "" if it has none.

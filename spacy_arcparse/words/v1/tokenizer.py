@@ -21,6 +21,7 @@ from ...treebank.sentence import Row
 from ..expansions import Expansions, recased
 from ..gold_tokens import GoldToken, Pieces, gold_tokens
 from ..perceptron import Perceptron, Sample
+from ..word_classes import WordClasses
 from .junctions import APART, CHOICES, JOINED, MULTIWORD, Junction, junctions
 
 # A longer run without whitespace is one word: spaCy's rules take quadratic time on it.
@@ -50,7 +51,7 @@ class TreebankTokenizer:
         self.vocab = nlp.vocab
         settings = {"tokenizer": type(nlp).default_config["nlp"]["tokenizer"]}
         self.base = registry.resolve(settings)["tokenizer"](nlp)
-        self._learned(Perceptron(), Expansions({}, Perceptron()))
+        self._learned(Perceptron(), Expansions.learn([]))
 
     def __call__(self, text: str) -> Doc:
         check_unicode(text)
@@ -113,7 +114,9 @@ class TreebankTokenizer:
         if is_replaced := "junctions" not in stored:
             stored = {"base": data, "junctions": {}, "expansions": {}, "contexts": {}}
         self.base.from_bytes(stored["base"], exclude=["vocab"])
-        expansions = Expansions(stored["expansions"], Perceptron(stored["contexts"]))
+        expansions = Expansions.stored(
+            stored["expansions"], stored["contexts"], WordClasses("", {})
+        )
         self._learned(Perceptron(stored["junctions"]), expansions)
         self._is_replaced = is_replaced
         return self

@@ -8,8 +8,8 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from ...errors import PipelineError
-from ...treebank.files import open_output
+from ..errors import PipelineError
+from ..treebank.files import open_output
 
 CACHE_FOLDER = "ARCPARSE_CACHE"
 _BLOCK_BYTES = 1 << 20
@@ -19,16 +19,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get(CACHE_FOLDER) or platformdirs.user_cache_dir("spacy_arcparse"))
 
 
-def cached_file(stem: str, make: Callable[[], bytes]) -> Path:
+def cached_file(stem: str, suffix: str, make: Callable[[], bytes]) -> Path:
     """The file with what `make` returns. Its name holds its checksum, so a damaged one is made
     again. It appears whole, and other processes wait for it. Reading needs no right to write."""
     folder = cache_folder()
-    if path := _sound_file(folder, stem):
+    if path := _sound_file(folder, stem, suffix):
         return path
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / f"{stem}.lock"):
-            return _sound_file(folder, stem) or _write(folder, stem, make())
+            return _sound_file(folder, stem, suffix) or _write(folder, stem, suffix, make())
     except OSError as error:
         raise unwritable(error.strerror) from None
 
@@ -39,23 +39,23 @@ def unwritable(cause: object) -> PipelineError:
     )
 
 
-def _sound_file(folder: Path, stem: str) -> Path | None:
-    for path in folder.glob(f"{stem}.*.safetensors"):
+def _sound_file(folder: Path, stem: str, suffix: str) -> Path | None:
+    for path in folder.glob(f"{stem}.*.{suffix}"):
         checksum = 0
         with path.open("rb") as file:
             while block := file.read(_BLOCK_BYTES):
                 checksum = zlib.crc32(block, checksum)
-        if path.name == _name(stem, checksum):
+        if path.name == _name(stem, checksum, suffix):
             return path
     return None
 
 
-def _write(folder: Path, stem: str, content: bytes) -> Path:
-    path = folder / _name(stem, zlib.crc32(content))
+def _write(folder: Path, stem: str, suffix: str, content: bytes) -> Path:
+    path = folder / _name(stem, zlib.crc32(content), suffix)
     with open_output(path) as file:
         file.write(content)
     return path
 
 
-def _name(stem: str, checksum: int) -> str:
-    return f"{stem}.{checksum:08x}.safetensors"
+def _name(stem: str, checksum: int, suffix: str) -> str:
+    return f"{stem}.{checksum:08x}.{suffix}"

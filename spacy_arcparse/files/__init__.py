@@ -1,0 +1,1 @@
+"""Files other than treebanks: the cache, and the formats that running text comes in."""

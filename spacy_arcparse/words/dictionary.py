@@ -1,0 +1,109 @@
+"""The forms and lemmas of a language, as the simplemma package has them.
+
+Its tables have mixed licences, so no pipeline stores them. They take seconds to unpack and match
+only exact spellings, so each is indexed once, into the user's cache.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import simplemma
+from marisa_trie import BytesTrie
+from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from ..errors import PipelineError
+from ..files.cache import cached_file
+from .spelling import Spelling, fold
+
+_INDEX_FORMAT = 1
+# The first character of a key: a folded form, or a lemma in lower case.
+_FORM, _LEMMA = "f", "l"
+_SIMPLEMMA_CODES = {"hr": "hbs", "sr": "hbs"}
+
+
+class Entry(NamedTuple):
+    form: str
+    lemma: str
+
+
+class Headword(NamedTuple):
+    lemma: str
+    n_forms: int  # the dictionary has no word classes, but a verb has far more forms than a noun
+
+
+class Dictionary:
+    """It gives each form only one lemma, so it lacks the other readings of a homograph.
+
+    Words are asked for in lower case. For a language that simplemma lacks, it is empty.
+    """
+
+    def __init__(self, language: str, index: BytesTrie | None) -> None:
+        self.spelling, self._index = Spelling(language), index
+
+    def __bool__(self) -> bool:
+        return self._index is not None
+
+    def __reduce__(self) -> Any:
+        return dictionary_of, (self.spelling.language,)
+
+    def __contains__(self, word: str) -> bool:
+        return bool(self.entries(word) or self.headwords(word))
+
+    def entries(self, form: str) -> list[Entry]:
+        """Of the form in any case."""
+        return [entry for entry in self.similar(form) if self.spelling.lower(entry.form) == form]
+
+    def similar(self, form: str) -> list[Entry]:
+        """Of the form in any case and with any accents."""
+        folded = fold(form)
+        return [Entry(own or folded, lemma) for own, lemma in self._rows(_FORM + folded)]
+
+    def lemmas(self, form: str) -> list[str]:
+        """In lower case."""
+        return [self.spelling.lower(entry.lemma) for entry in self.entries(form)]
+
+    def headwords(self, lemma: str) -> list[Headword]:
+        """Of the lemma in any case."""
+        return [Headword(own or lemma, int(count)) for own, count in self._rows(_LEMMA + lemma)]
+
+    def n_forms(self, lemma: str) -> int:
+        return max((headword.n_forms for headword in self.headwords(lemma)), default=0)
+
+    def _rows(self, key: str) -> list[list[str]]:
+        # The trie would end the key at a null character.
+        rows = None if self._index is None or "\0" in key else self._index.get(key)
+        return [row.decode().split("\t") for row in sorted(rows)] if rows else []
+
+
+@cache
+def dictionary_of(language: str) -> Dictionary:
+    code = _SIMPLEMMA_CODES.get(language, language)
+    if code not in SUPPORTED_LANGUAGES:
+        return Dictionary(language, None)
+    stem = f"simplemma-{simplemma.__version__}-{code}-{_INDEX_FORMAT}"
+    build = partial(_build_index, code)
+    try:
+        path = cached_file(stem, "marisa", lambda: build().tobytes())
+    except PipelineError:  # a cache that cannot be written costs only time
+        return Dictionary(language, build())
+    return Dictionary(language, BytesTrie().frombytes(path.read_bytes()))
+
+
+def _build_index(code: str) -> BytesTrie:
+    return BytesTrie(_index_rows(code))
+
+
+def _index_rows(code: str) -> Iterator[tuple[str, bytes]]:
+    """A row leaves out a spelling that is the same as its key."""
+    spelling, n_forms = Spelling(code), Counter[str]()
+    for form, lemma in DefaultDictionaryFactory(cache_max_size=0).get_dictionary(code).items():
+        form, lemma = spelling.standard(form), spelling.standard(lemma)
+        folded = fold(form)
+        n_forms[lemma] += 1
+        yield _FORM + folded, f"{form if form != folded else ''}\t{lemma}".encode()
+    for lemma, count in n_forms.items():
+        lower = spelling.lower(lemma)
+        yield _LEMMA + lower, f"{lemma if lemma != lower else ''}\t{count}".encode()

@@ -1,0 +1,44 @@
+"""The rules that a treebank follows. Some treebanks leave clitics or contractions whole."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from ..dictionary import dictionary_of
+from ..gold_tokens import Pieces
+from .clitics import CLITICS
+from .contractions import CONTRACTIONS
+
+OF_CLITICS, OF_CONTRACTIONS = "clitics", "contractions"
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """Tokens and words are in lower case here."""
+
+    language: str
+    rules: list[str]
+
+    @classmethod
+    def learn(cls, language: str, readings: Iterable[tuple[str, Pieces]]) -> "Grammar":
+        """A rule holds if most of the tokens that it would split have those words."""
+        balance: Counter[str] = Counter()
+        for token, words in readings:
+            for rule in (OF_CLITICS, OF_CONTRACTIONS):
+                if by_rule := cls(language, [rule]).words_of(token):
+                    balance[rule] += 1 if by_rule == words else -1
+        return cls(language, sorted(rule for rule in balance if balance[rule] > 0))
+
+    @property
+    def contractions(self) -> Mapping[str, Pieces]:
+        return CONTRACTIONS.get(self.language, {}) if OF_CONTRACTIONS in self.rules else {}
+
+    @property
+    def has_clitics(self) -> bool:
+        return OF_CLITICS in self.rules and self.language in CLITICS
+
+    def words_of(self, token: str) -> Pieces:
+        """Or () for a plain word."""
+        if (words := self.contractions.get(token, ())) or not self.has_clitics:
+            return words
+        return CLITICS[self.language](token, dictionary_of(self.language))

@@ -1,0 +1,112 @@
+"""What the treebank's words and a word list say of a candidate lemma. All is in lower case."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from .tagged import TaggedForm
+from .word_list import WordList
+
+_SHORT_LEMMA = 2
+_ENDING = 3  # characters by which two inflections count as the same one
+_UNHEARD_RARITY = 20
+
+
+class Candidate(NamedTuple):
+    lemma: str
+    source: (
+        str  # a script's number, or a name for the form itself and for a lemma that was looked up
+    )
+    clues: list[str]  # the kinds of the dictionary's that speak for it
+    is_changed_inside: bool = False
+
+
+class KnownWords:
+    def __init__(self, seen: Mapping[TaggedForm, str], words: WordList) -> None:
+        self.words = words
+        self.by_form: dict[str, list[tuple[TaggedForm, str]]] = defaultdict(list)
+        self.by_lemma: dict[str, list[TaggedForm]] = defaultdict(list)
+        for word, lemma in seen.items():
+            if word.is_evidence:
+                self.by_form[word.form].append((word, lemma))
+                self.by_lemma[lemma].append(word)
+        self._listed_forms: dict[str, list[str]] = defaultdict(list)
+        for forms in words.forms.values():
+            for form, lemmas in forms.items():
+                for lemma in lemmas:
+                    self._listed_forms[lemma].append(form)
+
+    def plausible(self, word: TaggedForm, candidates: list[Candidate]) -> list[Candidate]:
+        """Those that the word list speaks for. A treebank has too few cases to teach this."""
+        (form, upos, _), words = word, self.words
+        unchanged, *changed = candidates
+        changed = [candidate for candidate in changed if not self._is_stray(word, candidate)]
+        irregular = tuple(words.irregular_lemmas(form, upos)[:1])
+        if any(words.has(lemma, upos) for lemma, *_ in changed):
+            changed = preferring(changed, lambda lemma: words.has(lemma, upos))
+            changed = preferring(changed, lambda lemma: not self._has_rival(lemma, form))
+            # A longer spelling stays in the race, as `install` does beside the listed `instal`.
+            changed = preferring(changed, lambda lemma: lemma.startswith(irregular))
+            return [unchanged, *changed] if self.is_word(form, upos) else changed
+        if words.has(form, upos):
+            seen = (entry for entry in changed if self._is_in_treebank(entry.lemma, upos))
+            return [unchanged, *seen]
+        rarity = self.rarity(form)
+        return [unchanged, *preferring(changed, lambda lemma: self.rarity(lemma) <= rarity)]
+
+    def _is_stray(self, word: TaggedForm, candidate: Candidate) -> bool:
+        """Some scripts fit by chance: those of `stuck` and `burnt` fit `lust` and `bet` too."""
+        (form, upos, _), lemma = word, candidate.lemma
+        is_drastic = candidate.is_changed_inside or len(lemma) <= _SHORT_LEMMA
+        if not is_drastic or lemma in self.words.lemmas_of(form, upos):
+            return False
+        if any(lemma == its_lemma for _, its_lemma in self.by_form.get(form, ())):
+            return False
+        is_known = self.is_word(lemma, upos) or self.words.has_tail_of(lemma, upos)
+        return self.words.has(form, upos) or not is_known
+
+    def rarity(self, lemma: str) -> int:
+        return self.words.rarities.get(lemma, _UNHEARD_RARITY)
+
+    def is_word(self, lemma: str, upos: str) -> bool:
+        return self.words.has(lemma, upos) or lemma in self.by_lemma
+
+    def _is_in_treebank(self, lemma: str, upos: str) -> bool:
+        return any(user.upos == upos for user in self.by_lemma.get(lemma, ()))
+
+    def _has_rival(self, lemma: str, form: str) -> bool:
+        """`cod` is no lemma of `coding`, since the list has `codding`."""
+        listed = self._listed_forms.get(lemma, ())
+        return any(other != form and other[-_ENDING:] == form[-_ENDING:] for other in listed)
+
+    def features(self, word: TaggedForm, lemma: str, left_out: TaggedForm) -> list[str]:
+        """What the treebank's other words and the list say of a lemma. None if they lack it."""
+        form, upos, details = word
+        users = [user.upos for user in self.by_lemma.get(lemma, ()) if user != left_out]
+        is_listed, is_changed = self.words.has(lemma, upos), f"{lemma != form:d}"
+        if not (users or is_listed):
+            return []
+        known = f"{upos in users:d}{bool(users):d}{is_listed:d}"
+        given = [
+            other.upos
+            for other, its_lemma in self.by_form.get(form, ())
+            if its_lemma == lemma and other != left_out
+        ]
+        if lemma in self.words.lemmas_of(form, upos):
+            listing = "this form"
+        elif self._has_rival(lemma, form):
+            listing = "a rival"
+        else:
+            listing = "others" if lemma in self._listed_forms else "none"
+        return [
+            f"d {known} {is_changed}",
+            f"e {known} {is_changed} {details}",
+            f"f {upos in given:d}{bool(given):d} {is_changed} {upos}",
+            f"g {listing} {is_changed}",
+            f"h {listing} {is_changed} {details}",
+        ]
+
+
+def preferring(candidates: list[Candidate], is_good: Callable[[str], bool]) -> list[Candidate]:
+    """The good ones, if there are any."""
+    return [candidate for candidate in candidates if is_good(candidate.lemma)] or candidates
