@@ -30,7 +30,7 @@ def respaced(sentence: Sentence) -> Sentence:
     spaces = [space * gap for space, gap in zip(spaces_after(sentence), gaps, strict=True)]
     sentence = with_spaces(sentence, [*spaces[:-1], " "])
     comments = [line for line in sentence.comments if not line.startswith("# text")]
-    return Sentence([*comments, f"# text = {spell([sentence]).text.strip()}"], sentence.rows)
+    return Sentence([*comments, f"# text = {next(spell([sentence])).text.strip()}"], sentence.rows)
 
 
 def score(model: str, gold_file: Path, output: Path, inputs: Sequence[str]) -> dict:

@@ -136,7 +136,23 @@ papers/ptb:
 
 a labeller with no parser:
   like: [any system]
-  nlp.pipeline: [eud_tree_splitter]
+  # The paper took its sentences from UDPipe. By itself, the pipe would cut at punctuation.
+  nlp.pipeline: [senter, eud_tree_splitter]
+  components.senter:
+    factory: senter
+    model:
+      "@architectures": spacy.Tagger.v2
+      tok2vec:
+        "@architectures": spacy.HashEmbedCNN.v2
+        pretrained_vectors: null
+        width: 64
+        depth: 3
+        embed_size: 4000
+        window_size: 1
+        maxout_pieces: 2
+        subword_features: true
+  corpora.train.max_sentences: 4
+  training.score_weights: {sents_f: null, sents_p: null, sents_r: null}
   components.eud_tree_splitter:
     factory: eud_tree_splitter
     split: paper
@@ -162,7 +178,8 @@ papers/splitting:
     # An epoch of English-EWT, and the table's patience of ten.
     eval_frequency: 400
     patience: 4000
-    batcher: {"@batchers": spacy.batch_by_sequence.v1, size: 32, get_length: null}
+    # Of Docs, which make about the table's 32 sentences.
+    batcher: {"@batchers": spacy.batch_by_sequence.v1, size: 16, get_length: null}
     optimizer:
       "@optimizers": Adam.v1
       # The table's "momentum" and "L2 norm" of 0.9 can only be Adam's two betas: a weight penalty

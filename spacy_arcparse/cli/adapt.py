@@ -10,6 +10,9 @@ from . import inputs, outputs
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("treebank", type=Path, metavar="TREEBANK", help="a CoNLL-U file or folder")
     outputs.add_pipeline_output(parser)
+    parser.add_argument(
+        "--dev", type=Path, metavar="TREEBANK", help="to score on; default: a tenth is held out"
+    )
     inputs.add_model_option(parser)
     parser.add_argument("--lang", help="spaCy's code for the language, such as pl, for --model xx")
     parser.add_argument("--epochs", type=inputs.positive, default=8, metavar="N", help="default: 8")
@@ -24,16 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    arguments.treebank.stat()  # a missing file is told before any slow work
+    for path in filter(None, (arguments.treebank, arguments.dev)):
+        path.stat()  # a missing file is told before any slow work
     with outputs.new_pipeline(arguments.output, arguments.force) as draft:
         from ..training.adaptation import adapt
 
         inputs.use_gpu(arguments.gpu_id)
         overrides = {"nlp.lang": arguments.lang} if arguments.lang else {}
-        nlp, run = inputs.load_pipeline(arguments.model, config=overrides), draft.with_name("run")
+        nlp, start = (inputs.load_pipeline(arguments.model, config=overrides) for _ in range(2))
         nlp.meta["lang"] = nlp.lang
-        adapt(nlp, arguments.treebank, run, arguments.epochs, arguments.learn_rate)
-        (run / "model-last").rename(draft)
+        settings = arguments.epochs, arguments.learn_rate
+        adapt(
+            nlp, start, arguments.treebank, arguments.dev, draft.with_name("run"), *settings
+        ).rename(draft)
 
 
 def _rate(text: str) -> float:

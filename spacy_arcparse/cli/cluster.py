@@ -1,65 +1,125 @@
-"""Ray Data, started and stopped."""
+"""Tasks on the workers of a Ray cluster."""
 
 import logging
 import os
 import site
 import tempfile
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import InputError
 
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+_Variables = Mapping[str, str | None]
+_SWITCHED_OFF = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # under `uv run`, it would upload the current folder
+}
+
 
 def has_ray() -> bool:
-    return bool(find_spec("ray") and find_spec("pyarrow"))
+    return bool(find_spec("ray"))
 
 
 def map_on_cluster(
-    worker: type, worker_arguments: tuple, rows: list[dict[str, str]], address: str | None
-) -> Iterator[dict[str, Any]]:
-    """One task a row, on one `worker` for each CPU. Results come as they are ready."""
-    if not has_ray():
-        raise InputError("--address needs Ray Data: install spacy_arcparse's `ray` extra")
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        if not address:
-            _stay_on_loopback(home)
-        import ray
+    work: Callable[[_Task], _Result], tasks: Sequence[_Task], address: str | None
+) -> Iterator[tuple[_Task, _Result | None]]:
+    """Each task with its result as that is ready, or with None if its worker died.
 
+    Each CPU has one worker, with a copy of `work` of its own.
+    """
+    if not has_ray():
+        raise InputError("--address needs Ray: install spacy_arcparse's `ray` extra")
+    with _connected(address) as (ray, users_variables):
+        # Ray repeats nothing, since the file may be what kills a worker.
+        remote = ray.remote(num_cpus=1, max_restarts=0)(_Worker)
+        waiting = deque(tasks)
+        starting: dict[Any, Any] = {}  # by the reference to a call, its worker
+        running: dict[Any, tuple[Any, _Task]] = {}
+
+        def start() -> None:
+            worker = remote.remote(work, users_variables)
+            starting[worker.is_ready.remote()] = worker
+
+        for _ in range(min(max(int(ray.cluster_resources().get("CPU", 1)), 1), len(tasks))):
+            start()
+        # Only a worker that has started gets a task: others may hold the rest of the CPUs.
+        while running or (waiting and starting):
+            [call], _ = ray.wait([*running, *starting])
+            try:
+                result = ray.get(call)
+            except ray.exceptions.RayError:
+                result = None
+            if call in running:
+                worker, task = running.pop(call)
+                yield task, result
+                if result is None and waiting:
+                    start()
+            else:
+                worker = starting.pop(call)
+            if result is not None and waiting:
+                task = waiting.popleft()
+                running[worker.run.remote(task)] = worker, task
+        if waiting:
+            raise InputError(f"{address or 'local'}: Ray's workers do not start")
+
+
+class _Worker:
+    def __init__(self, work: Callable[[Any], Any], variables: _Variables) -> None:
+        _set_variables(variables)
+        self._work = work
+
+    def is_ready(self) -> bool:
+        return True
+
+    def run(self, task: Any) -> Any:
+        return self._work(task)
+
+
+@contextmanager
+def _connected(address: str | None) -> Iterator[tuple[Any, _Variables]]:
+    """Ray, and the user's variables that its local processes were started without."""
+    with tempfile.TemporaryDirectory() as home:
+        changed = _SWITCHED_OFF | ({} if address else _staying_on_loopback(home))
+        before = {name: os.environ.get(name) for name in changed}
+        _set_variables(changed)
         try:
+            import ray
+
+            settings = {"log_to_driver": False, "logging_level": logging.CRITICAL}
             ray.init(
-                address or "local",
-                include_dashboard=False,
-                log_to_driver=False,
-                logging_level=logging.CRITICAL,
+                address or "local", **settings, **({} if address else {"include_dashboard": False})
             )
-        except (ConnectionError, ValueError) as error:
+        except (ConnectionError, ValueError, ImportError) as error:
             raise InputError(f"{address or 'local'}: cannot reach Ray: {error}") from None
+        finally:
+            _set_variables(before)
         try:
-            ray.data.DataContext.get_current().enable_progress_bars = False
-            logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-            count = min(max(int(ray.cluster_resources().get("CPU", 1)), 1), len(rows))
-            pool = ray.data.ActorPoolStrategy(
-                min_size=1, initial_size=count, max_size=count, max_tasks_in_flight_per_actor=1
-            )
-            tasks = ray.data.from_items(rows, override_num_blocks=len(rows))
-            results = tasks.map(
-                worker, fn_constructor_args=worker_arguments, compute=pool, num_cpus=1
-            )
-            yield from results.iter_rows()
+            yield ray, {name: before[name] for name in ("HOME", "USERPROFILE") if name in before}
         finally:
             ray.shutdown()
 
 
-def _stay_on_loopback(home: str) -> None:
+def _staying_on_loopback(home: str) -> dict[str, str]:
     """Even with reporting off, Ray asks the clouds' metadata servers where it runs, unless it finds
-    a cluster file in its home folder. So it gets a home with an empty one."""
+    a cluster file in its home folder. So its own processes get a home with an empty one."""
     Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-    os.environ.update(
-        PYTHONUSERBASE=site.getuserbase(),
-        HOME=home,
-        USERPROFILE=home,
-        RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # on any system, this means loopback
-    )
+    return {
+        "HOME": home,
+        "USERPROFILE": home,
+        "PYTHONUSERBASE": site.getuserbase(),
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this means loopback
+    }
+
+
+def _set_variables(variables: _Variables) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value

@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> None:
     output, reading = arguments.output, inputs.Reading.of(arguments)
     output_format = writing.format_of(output, arguments.output_format, writing.SENTENCE_FORMATS)
     paths, skipped = (
-        inputs.files_in(arguments.input, output),
+        inputs.files_in(arguments.input, output, reading),
         inputs.Skipped(arguments.skip_invalid),
     )
     for path in paths:

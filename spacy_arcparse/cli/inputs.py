@@ -1,6 +1,7 @@
 """What the commands share in reading their input."""
 
 import argparse
+import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -10,10 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import InputError, InputWarning
+from ..files.kinds import why_no_text
+from ..files.records import Columns, read_parses
 from ..pretrained.catalogue import DEFAULT, NAMES, describe, why_unknown
 from ..treebank.files import STANDARD_STREAM, extension_of, read_lines, source_name
 from ..treebank.reader import OnInvalid, read_sentences
-from ..treebank.records import read_parses
 from ..treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -24,6 +26,8 @@ _EXTENSIONS = {
     **dict.fromkeys(("conllu", "conll", "conllup", "cupt"), "conllu"),
     **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
     **dict.fromkeys(("md", "markdown"), "markdown"),
+    **dict.fromkeys(("tsv", "tab"), "tsv"),
+    "csv": "csv",
     "conllx": "conllx",
     "spacy": "spacy",
 }
@@ -34,10 +38,12 @@ class Reading(NamedTuple):
 
     format: str | None = None
     encoding: str | None = None
+    columns: Columns = Columns()
 
     @classmethod
     def of(cls, arguments: argparse.Namespace) -> "Reading":
-        return cls(arguments.input_format, arguments.encoding)
+        columns = Columns(*(getattr(arguments, f"{name}_column", None) for name in Columns._fields))
+        return cls(arguments.input_format, arguments.encoding, columns)
 
     def format_of(self, path: str, default: str = "conllu") -> str:
         return self.format or _EXTENSIONS.get(extension_of(path), default)
@@ -53,7 +59,7 @@ def add_format_option(
         "--encoding",
         type=_encoding,
         metavar="NAME",
-        help="of the input; default: UTF-8, UTF-16 or Windows-1252, as the file looks",
+        help="of the input; default: as the file looks",
     )
 
 
@@ -89,16 +95,32 @@ def use_gpu(gpu_id: int) -> None:
             raise InputError(f"cannot use GPU {gpu_id}: {error}") from None
 
 
-def files_in(path: str, output: str | Path) -> list[str]:
-    """The path itself, or the files in that folder and below it, but for hidden ones and ours."""
-    if path == STANDARD_STREAM or not (folder := Path(path)).is_dir():
+def files_in(path: str, output: str | Path, reading: Reading) -> list[str]:
+    """The path itself, or the files in that folder and below it, but for hidden ones and ours.
+
+    A file there that is no text is named and passed over.
+    """
+    if path == STANDARD_STREAM or not Path(path).is_dir():
         return [path]
-    return [
-        str(file)
-        for file in sorted(folder.rglob("*"))
-        if not any(part.startswith(".") for part in file.relative_to(folder).parts)
-        and not (file.is_dir() or file.resolve().is_relative_to(Path(output).resolve()))
-    ]
+    files = []
+    for file in map(str, sorted(_walk(Path(path), Path(output).resolve()))):
+        is_plain = reading.format_of(file, "text") == "text"
+        refusal = why_no_text(file, reading.encoding) if is_plain and not reading.format else None
+        if refusal:
+            print(f"{refusal} (passed over)", file=sys.stderr)
+        else:
+            files.append(file)
+    return files
+
+
+def _walk(folder: Path, output: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Links to folders are followed, but for those that lead back up."""
+    if (real := folder.resolve()) in above:
+        return
+    for entry in folder.iterdir():
+        if entry.name.startswith(".") or Path(os.path.realpath(entry)).is_relative_to(output):
+            continue
+        yield from _walk(entry, output, (*above, real)) if entry.is_dir() else [entry]
 
 
 def read_treebank(
@@ -107,6 +129,8 @@ def read_treebank(
     reading = reading or Reading()
     if (input_format := reading.format_of(path)) == "jsonl":
         return read_parses(read_lines(path, reading.encoding), source_name(path), on_invalid)
+    if input_format not in TREEBANK_FORMATS:
+        raise InputError(f"{path}: this is no treebank; `arcparse parse` reads {input_format}")
     if input_format != "spacy":
         is_conllx = input_format == "conllx"
         return read_sentences(

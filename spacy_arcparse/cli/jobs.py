@@ -12,21 +12,25 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InputError
-from ..treebank import text
+from ..files import kinds, text
+from ..files.records import read_texts
+from ..files.tables import read_table
+from ..files.text import Passage
 from ..treebank.documents import opening_comments
 from ..treebank.files import STANDARD_STREAM, PathLike, open_output, read_lines, source_name
 from ..treebank.reader import OnInvalid
-from ..treebank.records import read_texts
 from ..treebank.sentence import Row, Sentence, comment_value
-from ..treebank.text import Passage
+from ..treebank.spacing import ending_document
 from . import inputs, writing
 from .language import foreign_language
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-_TEXT_FORMATS = ("text", "paragraphs", "lines", "markdown")
+_TEXT_FORMATS = ("text", "paragraphs", "lines", "markdown", "csv", "tsv")
+_WITH_COLUMNS = ("csv", "tsv", "jsonl")
 _SENT_ID = re.compile(r"^# sent_id = \d+", re.MULTILINE)
+_STARTS_ANEW = re.compile("^# new(?:doc|par)", re.MULTILINE)
 _JOB_WORDS = 6000
 _WORD_CHARACTERS = 5
 # spaCy keeps every word that it meets until its memory zone ends.
@@ -112,6 +116,12 @@ class Worker:
 def add_options(parser: argparse.ArgumentParser) -> None:
     inputs.add_model_option(parser)
     inputs.add_format_option(parser, (*_TEXT_FORMATS, *inputs.TREEBANK_FORMATS))
+    parser.add_argument(
+        "--text-column",
+        metavar="NAME",
+        help="of a table or JSONL; default: text, or the only prose",
+    )
+    parser.add_argument("--id-column", metavar="NAME", help="default: id, or else the row's number")
     inputs.add_skip_option(parser)
     parser.add_argument(
         "--keep-heads", action="store_true", help="build on the given HEAD and DEPREL"
@@ -122,6 +132,14 @@ def add_confidence_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--confidence", action="store_true", help="write confidences to MISC")
 
 
+def check_columns(paths: list[str], reading: inputs.Reading) -> None:
+    """A table on standard input, or under another name, must not be taken for prose."""
+    has_columns = any(reading.format_of(path, "text") in _WITH_COLUMNS for path in paths)
+    if any(reading.columns) and paths and not has_columns:
+        cause = "only a table or JSONL has columns; give --input-format csv, tsv or jsonl"
+        raise InputError(f"{source_name(paths[0])}: {cause}")
+
+
 def read_jobs(
     path: str, reading: inputs.Reading, on_invalid: OnInvalid | None, name: str | None = None
 ) -> Iterator[Job]:
@@ -129,7 +147,7 @@ def read_jobs(
     have a graph or none."""
     input_format = reading.format_of(path, "text")
     name = name or (None if path == STANDARD_STREAM else path)
-    found = _read_items(path, name, reading._replace(format=input_format), on_invalid)
+    found = _read_items(path, name, reading, on_invalid)
     for _, alike in groupby(found, _has_graph):
         items, words = [], 0
         for item in alike:
@@ -145,6 +163,7 @@ def read_jobs(
 def to_blocks(results: Iterable[Result], on_invalid: OnInvalid | None) -> Iterator[str]:
     """Each sentence as CoNLL-U. Those from text are numbered here, through all the jobs."""
     number, has_warned = 0, False
+    held = ""  # a sentence from text, until the next shows whether it ends its document
     for sentences, is_from_text, skipped, warning in results:
         if warning and not has_warned:
             print(warning, file=sys.stderr)
@@ -153,8 +172,14 @@ def to_blocks(results: Iterable[Result], on_invalid: OnInvalid | None) -> Iterat
             if on_invalid:
                 on_invalid(error)
         for block in sentences:
+            if held:
+                yield ending_document(held) if _STARTS_ANEW.search(block) else held
             number += _has_rows(block)
-            yield _SENT_ID.sub(f"# sent_id = {number}", block, count=1) if is_from_text else block
+            held = _SENT_ID.sub(f"# sent_id = {number}", block, count=1) if is_from_text else ""
+            if not is_from_text:
+                yield block
+    if held:
+        yield held
 
 
 def to_sentence(block: str) -> Sentence:
@@ -193,20 +218,25 @@ def _read_items(
     path: str, name: str | None, reading: inputs.Reading, on_invalid: OnInvalid | None
 ) -> Iterator[Sentence | Passage]:
     lines, opening = read_lines(path, reading.encoding), opening_comments(name)
-    if reading.format == "text":
+    input_format, source = reading.format_of(path, "text"), source_name(path)
+    if not reading.format and input_format == "text":
+        lines = kinds.plain_lines(path, lines)
+    if input_format == "text":
         yield from text.marked(text.read_paragraphs(lines), opening)
-    elif reading.format == "paragraphs":
+    elif input_format == "paragraphs":
         yield from text.marked(text.read_paragraph_lines(lines), opening, line_breaks=1)
-    elif reading.format == "lines":
+    elif input_format == "lines":
         for passage in text.marked(text.read_sentence_lines(lines), opening):
             if on_invalid is None:  # else the annotator skips it
                 text.check_length(len(passage.text.split()), path, passage.line)
             yield passage
-    elif reading.format == "markdown":
-        from ..treebank.markdown import read_prose
+    elif input_format == "markdown":
+        from ..files.markdown import read_prose
 
-        yield from text.marked(read_prose(lines), opening)
-    elif reading.format == "jsonl":
-        yield from read_texts(lines, source_name(path), on_invalid)
+        yield from text.marked(read_prose(lines, source), opening)
+    elif input_format == "jsonl":
+        yield from read_texts(lines, source, reading.columns, on_invalid)
+    elif input_format in ("csv", "tsv"):
+        yield from read_table(lines, source, input_format, reading.columns, on_invalid)
     else:
         yield from inputs.read_treebank(path, reading, on_invalid)

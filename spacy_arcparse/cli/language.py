@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import regex
 
+from ..files.text import Passage
 from ..treebank.sentence import Sentence
-from ..treebank.text import Passage
 
 if TYPE_CHECKING:
     from spacy.language import Language

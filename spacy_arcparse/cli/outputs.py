@@ -1,12 +1,12 @@
 """What the commands that write a pipeline share."""
 
 import argparse
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError
+from ..treebank.files import drafts_in
 
 
 def add_pipeline_output(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def new_pipeline(output: Path, force: bool) -> Iterator[Path]:
     if output.exists() and not is_replaced:
         raise InputError(f"{output}: this exists already; --force replaces a pipeline")
     output.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".arcparse-") as folder:
+    with drafts_in(output.parent) as folder:
         yield (draft := Path(folder, "model"))
         if is_replaced:
             output.rename(Path(folder, "old"))

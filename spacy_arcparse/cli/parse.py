@@ -47,8 +47,9 @@ def parsed(
     arguments: argparse.Namespace, *, confidence: bool = False, keeps_graphs: bool = False
 ) -> Generator[str, None, None]:
     """Each sentence of the inputs as CoNLL-U. The files are checked at once, before any work."""
-    paths = [file for path in arguments.inputs for file in inputs.files_in(path, arguments.output)]
-    reading = inputs.Reading.of(arguments)
+    reading, output = inputs.Reading.of(arguments), arguments.output
+    paths = [file for path in arguments.inputs for file in inputs.files_in(path, output, reading)]
+    jobs.check_columns(paths, reading)
     for path in () if arguments.skip_invalid else paths:
         inputs.check_first(path, partial(jobs.read_jobs, path, reading, None))
     settings = jobs.Settings(

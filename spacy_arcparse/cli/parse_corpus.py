@@ -2,17 +2,17 @@
 
 import argparse
 import os
+import secrets
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import redirect_stderr
 from io import StringIO
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import InputError, PipelineError
-from ..treebank.files import without_compression
+from ..treebank.files import drafts_in, without_compression
 from . import inputs, jobs, writing
 from .cluster import has_ray, map_on_cluster
 from .corpus_record import CorpusRecord, alone_in
@@ -37,11 +37,19 @@ class _Task(NamedTuple):
     target: Path
 
 
+class _Outcome(NamedTuple):
+    fault: str
+    notes: str = ""  # what the worker has written to standard error
+    is_fatal: bool = False  # for all files
+
+
 def run(arguments: argparse.Namespace) -> None:
     output = arguments.output.resolve()
-    tasks = _tasks(arguments.input, output, arguments.output_format)
+    reading = inputs.Reading.of(arguments)
+    tasks = _tasks(arguments.input, output, arguments.output_format, reading)
+    jobs.check_columns([str(task.source) for task in tasks], reading)
     output.mkdir(parents=True, exist_ok=True)
-    options = inputs.Reading.of(arguments), _settings(arguments, model=None)
+    options = reading, _settings(arguments, model=None)
     with alone_in(output):
         record = CorpusRecord(output, arguments.model, options)
         stamps = {task: record.stamp_of(task.source) for task in tasks}
@@ -59,13 +67,15 @@ def run(arguments: argparse.Namespace) -> None:
         sys.exit(1)
 
 
-def _tasks(folder: Path, output: Path, extension: str) -> list[_Task]:
+def _tasks(folder: Path, output: Path, extension: str, reading: inputs.Reading) -> list[_Task]:
     """`a.txt` gives `a.conllu`, or `a.txt.conllu` if another file has that stem."""
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder")
     if (folder := folder.resolve()).is_relative_to(output):
         raise InputError(f"{output}: the output folder must not hold the input")
-    names = [Path(path).relative_to(folder) for path in inputs.files_in(str(folder), output)]
+    names = [
+        Path(path).relative_to(folder) for path in inputs.files_in(str(folder), output, reading)
+    ]
     stems = {name: without_compression(name).with_suffix("") for name in names}
     claims = Counter(claim for name, stem in stems.items() for claim in {stem, name})
     stems = {name: name if claims[stem] > 1 else stem for name, stem in stems.items()}
@@ -88,56 +98,48 @@ def _parse_files(tasks: list[_Task], arguments: argparse.Namespace) -> Iterator[
     model = arguments.model
     model = os.path.abspath(model) if model and os.path.exists(model) else model
     given = _settings(arguments, model), inputs.Reading.of(arguments), arguments.output_format
-    with tempfile.TemporaryDirectory(dir=arguments.output.resolve(), prefix=".arcparse-") as drafts:
-        # In hex, since Ray's tables hold UTF-8 alone and a name may be anything.
-        rows = [
-            {field: os.fsencode(value).hex() for field, value in task._asdict().items()}
-            | {"draft": os.path.join(drafts, str(number))}
-            for number, task in enumerate(tasks)
-        ]
-        results: Iterator[dict[str, Any]]
+    with drafts_in(arguments.output.resolve()) as drafts:
+        parse = _FileParser(*given, drafts)
+        outcomes: Iterator[tuple[_Task, _Outcome | None]]
         if arguments.address or has_ray():
-            results = map_on_cluster(_FileParser, given, rows, arguments.address)
+            outcomes = map_on_cluster(parse, tasks, arguments.address)
         else:
-            results = map(_FileParser(*given), rows)
-        for result in tqdm(results, total=len(rows), unit=" files", disable=None, leave=False):
-            if result["is_fatal"]:
-                raise InputError(result["fault"])
-            if result["notes"]:
-                print(result["notes"], end="", file=sys.stderr)
-            yield tasks[result["number"]], result["fault"]
+            outcomes = ((task, parse(task)) for task in tasks)
+        for task, outcome in tqdm(
+            outcomes, total=len(tasks), unit=" files", disable=None, leave=False
+        ):
+            outcome = outcome or _Outcome(f"{task.source}: the worker that was parsing it died")
+            if outcome.is_fatal:
+                raise InputError(outcome.fault)
+            print(outcome.notes, end="", file=sys.stderr)
+            yield task, outcome.fault
 
 
 class _FileParser:
     """What each worker runs. It loads the model once."""
 
     def __init__(
-        self, settings: jobs.Settings, reading: inputs.Reading, output_format: str
+        self, settings: jobs.Settings, reading: inputs.Reading, output_format: str, drafts: Path
     ) -> None:
-        self._worker, self._reading = jobs.Worker(settings), reading
+        self._worker, self._reading, self._drafts = jobs.Worker(settings), reading, drafts
         self._skip_invalid, self._output_format = settings.skip_invalid, output_format
 
-    def __call__(self, row: dict[str, str]) -> dict[str, Any]:
-        source, name, target = (os.fsdecode(bytes.fromhex(row[key])) for key in _Task._fields)
-        draft, fault, is_fatal = Path(row["draft"]), "", False
+    def __call__(self, task: _Task) -> _Outcome:
+        draft, fault = self._drafts / secrets.token_hex(8), ""
+        is_fatal = True  # a model that does not load fails every file
         with redirect_stderr(StringIO()) as notes, inputs.warnings_told_plainly():
             try:
-                # Ray runs a task again when its worker dies, for ever if the file is the cause.
-                if draft.exists():
-                    raise InputError(f"{source}: the worker that was parsing it died")
-                draft.touch()
-                is_fatal = True  # a model that does not load fails every file
                 self._worker.nlp  # noqa: B018
                 is_fatal = False
-                jobs.write_blocks(self._parse(source, name), draft, self._output_format)
-                Path(target).parent.mkdir(parents=True, exist_ok=True)
-                draft.replace(target)
+                blocks = self._parse(str(task.source), task.name)
+                jobs.write_blocks(blocks, draft, self._output_format)
+                task.target.parent.mkdir(parents=True, exist_ok=True)
+                draft.replace(task.target)
             except (InputError, PipelineError) as error:
                 fault = str(error)
             except Exception as error:  # whatever it is, the other files go on
-                fault = f"{source}: {getattr(error, 'strerror', None) or repr(error)}"
-        fault, told = (text.encode(errors="replace").decode() for text in (fault, notes.getvalue()))
-        return {"number": int(draft.name), "fault": fault, "notes": told, "is_fatal": is_fatal}
+                fault = f"{task.source}: {getattr(error, 'strerror', None) or repr(error)}"
+        return _Outcome(fault, notes.getvalue(), is_fatal)
 
     def _parse(self, source: str, name: str) -> Iterator[str]:
         if Path(source).exists() and not Path(source).is_file():

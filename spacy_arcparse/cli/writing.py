@@ -6,13 +6,14 @@ import io
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from ..errors import InputError
+from ..files.records import WORD_COLUMNS, to_record, word_rows
 from ..treebank.documents import documents
 from ..treebank.files import STANDARD_STREAM, PathLike, extension_of, open_output
 from ..treebank.reader import write_sentences
-from ..treebank.records import WORD_COLUMNS, to_record, word_rows
 from ..treebank.sentence import Sentence
 
 SENTENCE_FORMATS = ("conllu", "jsonl", "csv", "spacy")
@@ -24,6 +25,8 @@ _TELLING = """
 """.split()  # noqa: SIM905
 # A spreadsheet runs a cell that starts so, unless it is a number or a sign alone.
 _FORMULA = re.compile(r"(?![-+]?[\d.]*$)'*\s*[=+\-@]|[\t\r]")
+# Where the decimal sign is a comma, Excel starts a new cell at each semicolon, even inside quotes.
+_FORMULA_INSIDE = re.compile(r"""(?<=[;\r\n])(?=['"]*[=+\-@]|['"]*\s+=)""")
 
 
 def add_format_option(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
@@ -72,15 +75,18 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]], path: Pat
             file, "utf-8" if path == STANDARD_STREAM else "utf-8-sig", newline=""
         )
         try:
-            writer = csv.writer(text)
-            writer.writerow(header)
-            writer.writerows(map(_as_text, row) for row in rows)
+            plain, quoting = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+            for row in chain([header], rows):
+                has_semicolon = any(isinstance(cell, str) and ";" in cell for cell in row)
+                (quoting if has_semicolon else plain).writerow(map(_as_text, row))
         finally:
             text.detach()  # which flushes it, and leaves the file open
 
 
 def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and len(cell) > 1 and _FORMULA.match(cell) else cell
+    if not isinstance(cell, str) or len(cell) < 2:
+        return cell
+    return "'" * bool(_FORMULA.match(cell)) + _FORMULA_INSIDE.sub("'", cell)
 
 
 def _write_docs(sentences: Iterable[Sentence], path: PathLike) -> None:
@@ -90,4 +96,4 @@ def _write_docs(sentences: Iterable[Sentence], path: PathLike) -> None:
     from ..doc.from_treebank import restore_doc
 
     vocab = Vocab()
-    write_doc_bin((restore_doc(vocab, own.sentences) for own in documents(sentences)), path)
+    write_doc_bin((restore_doc(vocab, list(own.sentences)) for own in documents(sentences)), path)

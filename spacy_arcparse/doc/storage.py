@@ -131,6 +131,13 @@ def forget(doc: Doc, *names: str) -> None:
         remove_all(doc, name, entries(doc, name))
 
 
+def forget_outside(doc: Doc) -> None:
+    """Drop our entries for tokens that the Doc does not have. Nothing reads them."""
+    end = len(doc.text)
+    for name in _ALL:
+        remove_all(doc, name, [offset for offset in entries(doc, name) if not 0 <= offset < end])
+
+
 class Stored:
     """All of a Doc's entries by name and offset, for code that reads many of them."""
 

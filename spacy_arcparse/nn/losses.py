@@ -16,6 +16,18 @@ def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     return nn.functional.cross_entropy(logits, targets, ignore_index=UNKNOWN, reduction="sum")
 
 
+def anchored_cross_entropy(logits: Tensor, earlier: Tensor, targets: Tensor, hold: float) -> Tensor:
+    """An item that the `earlier` logits have right, or that has no target, is held to them.
+    It weighs `hold` times as much as one that is corrected.
+
+    logits [items, classes], earlier [items, the first of those classes], targets [items].
+    """
+    is_held = (targets == UNKNOWN) | (earlier.argmax(dim=1) == targets)
+    present = logits[is_held].log_softmax(dim=1)[:, : earlier.shape[1]]
+    drift = nn.functional.kl_div(present, earlier[is_held].softmax(dim=1), reduction="sum")
+    return hold * drift + cross_entropy(logits, targets.masked_fill(is_held, UNKNOWN))
+
+
 def tree_crf_loss(scores: ArcScores, heads: Tensor, layout: Layout, projective: bool) -> Tensor:
     """Minus the log probability of the trees that have the known `heads` [words].
 

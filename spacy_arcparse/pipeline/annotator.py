@@ -16,10 +16,10 @@ from ..doc.from_treebank import sentences_to_doc
 from ..doc.sentences import word_indices
 from ..doc.to_treebank import doc_to_sentences
 from ..errors import InputError
+from ..files.text import Passage, check_length
 from ..treebank.files import source_name
 from ..treebank.reader import OnInvalid
 from ..treebank.sentence import BLANK, Row, Sentence
-from ..treebank.text import Passage, check_length
 from .segmentation import ForcedCutWarning
 
 _BATCH_WORDS = 8000

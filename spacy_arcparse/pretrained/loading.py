@@ -8,12 +8,17 @@ from spacy.language import Language
 from thinc.api import Model
 
 from ..encoders.frozen.shim import FrozenShim, frozen_shims
-from .catalogue import DEFAULT, folder_of, overlay_of
+from .catalogue import DEFAULT, NAMES, folder_of, overlay_of
 from .overlays import assembled
 
 
-def load(name: str = DEFAULT, **settings: Any) -> Language:
-    """One of `pipelines()`, by default the fast English one. `spacy.load`'s keywords follow."""
+def load(name: str | Path = DEFAULT, **settings: Any) -> Language:
+    """One of `pipelines()`, by default the fast English one, or a pipeline's folder.
+
+    `spacy.load`'s keywords follow.
+    """
+    if isinstance(name, Path) or (name not in NAMES and Path(name, "config.cfg").is_file()):
+        return load_ready(Path(name), **settings)
     folder, overlay = folder_of(name), overlay_of(name)
     if overlay is None:
         return load_ready(folder, **settings)

@@ -3,13 +3,13 @@
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from spacy.cli.package import package
 from spacy.language import Language
 
 from ..errors import InputError
+from ..treebank.files import drafts_in
 from .catalogue import transformer_licence
 from .loading import transformers_of
 
@@ -34,7 +34,7 @@ def include_transformers(nlp: Language) -> None:
 def build_wheel(nlp: Language, output: Path, card: Path | None) -> Path:
     """The wheel, in the folder `output`. Its name, version and licence are those of `nlp.meta`."""
     output.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=output, prefix=".arcparse-") as scratch:
+    with drafts_in(output) as scratch:
         saved, sources = Path(scratch, "model"), Path(scratch, "sources")
         nlp.to_disk(saved)
         if card:

@@ -1,63 +1,180 @@
 """Training a finished pipeline further, on a few sentences."""
 
+import random
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from statistics import mean
 
 from spacy.language import Language
 from spacy.pipeline import Tok2Vec
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import InputError
 from ..pipeline.base import HeadPipe
 from ..pipeline.clearnlp.pipe import refuse_clearnlp_labels
+from ..pipeline.head import Encoded
+from ..pipeline.parser.pipe import ArcParser
+from ..treebank.reader import write_sentences
+from ..treebank.sentence import BLANK, Sentence
 from .calibration import reads_gold_upos
-from .corpus import create_conllu_corpus
+from .corpus import count_words, create_conllu_corpus, make_example
+from .corrections import has_stale_graph, without_graph
 from .loop import train
+from .rehearsal import agrees, parsed_anew, rehearsals
 from .specialization import IS_UNIVERSAL
 
 # A smaller treebank is repeated, so that an epoch is worth some steps.
 _LEAST_WORDS = 4000
+_LOGGED_SENTENCES = 300
+_LEAST_TO_HOLD_OUT, _HELD_OUT_PARTS, _RARE_LABEL = 100, 10, 10
 # Adam would else move the weights at full rate on the tiny gradients of what is known already.
 _EPSILON = 1e-4
 # Patterns for the names of parameters, with their multiples of the rate. At the plain rate a new
 # label would not part from the old one that it copies.
 _GROUPS = {
     "pretrained": ("^(embeddings|encoder|transformer|layers)[.]", 0.05),
-    "relations": ("label_scorer[.]3|^relations[.]", 50),
     "tags": ("^(weight|bias|parts[.]weight)$", 5),
+    "encoder": ("^(words|parts|mix|lstms|norms)[.]", 0.3),
+    "labels": ("label_scorer[.]3", 100),
+    "below_labels": ("label_scorer[.]0", 20),
+    "relations": ("^relations[.]", 50),
 }
 
 
-def adapt(nlp: Language, treebank: Path, output: Path, epochs: int, learn_rate: float) -> None:
-    """Add the treebank's labels to our pipes, and train them into `output` as `train` does."""
+def adapt(
+    nlp: Language,
+    start: Language,
+    treebank: Path,
+    dev: Path | None,
+    scratch: Path,
+    epochs: int,
+    learn_rate: float,
+) -> Path:
+    """Add the treebank's labels to our pipes, and train them. Returns a folder in `scratch`.
+
+    `start` is a second copy of the pipeline, which stays as it is.
+    """
     refuse_clearnlp_labels(nlp)
-    ours = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, HeadPipe)}
-    if not ours:
+    if not any(isinstance(pipe, HeadPipe) for _, pipe in nlp.pipeline):
         raise InputError("the pipeline has none of spacy_arcparse's pipes")
-    corpus = create_conllu_corpus(treebank, gold_sentences=True, gold_upos=reads_gold_upos(nlp))
-    corpus.check_heads(corpus.read(nlp))
-    examples = list(corpus(nlp))
+    given = ["upos"] * reads_gold_upos(nlp)
+    sentences = _read(nlp, treebank)
+    parses = parsed_anew(nlp, sentences, *given)
+    sentences = _without_stale_graphs(sentences, parses)
+    held_out = set() if dev else _held_out(sentences)
+    taught = [number for number in range(len(sentences)) if number not in held_out]
+    scored = (
+        _read(nlp, dev) if dev else [sentences[number] for number in sorted(held_out or taught)]
+    )
+    before = _las(scored, parsed_anew(nlp, scored, *given))
+
+    own = [sentences[number] for number in taught]
+    passes = epochs * -(-_LEAST_WORDS // count_words(own))
+    copies = rehearsals(nlp, own, [parses[number] for number in taught], passes, *given)
+    scratch.mkdir()
+    write_sentences(chain(own * passes, copies), scratch / "train.conllu")
+    write_sentences(own[:_LOGGED_SENTENCES], scratch / "dev.conllu")
+    _anchor_parsers(nlp, start)
+    _add_labels(nlp, sentences)
+    _configure(nlp, scratch, learn_rate)
+    train(nlp, scratch)
+
+    after = _las(scored, parsed_anew(nlp, scored, *given))
+    source = dev or (
+        "held-out sentences" if held_out else "the training sentences, too few to hold any out"
+    )
+    print(
+        f"LAS on {source} ({count_words(scored):,} words): {before:.2f} before, {after:.2f} after"
+    )
+    return scratch / "model-last"
+
+
+def _read(nlp: Language, treebank: Path) -> list[Sentence]:
+    corpus = create_conllu_corpus(treebank)
+    corpus.check_heads(sentences := corpus.read(nlp))
+    return sentences
+
+
+def _without_stale_graphs(sentences: list[Sentence], parses: list[Sentence]) -> list[Sentence]:
+    is_stale = list(map(has_stale_graph, sentences, parses))
+    if any(is_stale):
+        first = sentences[is_stale.index(True)]
+        print(
+            f"{first.source}:{first.line}: DEPS does not follow the tree in {sum(is_stale)} "
+            "sentences from here on, so only their trees are learned",
+            file=sys.stderr,
+        )
+    return [
+        without_graph(own) if stale else own for own, stale in zip(sentences, is_stale, strict=True)
+    ]
+
+
+def _held_out(sentences: list[Sentence]) -> set[int]:
+    """The numbers of about a tenth of them. Those with a rare label are needed for learning."""
+    counts = Counter(word.deprel for sentence in sentences for word in sentence.words)
+    spare = [
+        number
+        for number, sentence in enumerate(sentences)
+        if all(word.head != BLANK and counts[word.deprel] >= _RARE_LABEL for word in sentence.words)
+    ]
+    wanted = len(sentences) // _HELD_OUT_PARTS if len(sentences) >= _LEAST_TO_HOLD_OUT else 0
+    return set(random.Random(0).sample(spare, min(wanted, len(spare))))
+
+
+def _las(gold: list[Sentence], parses: list[Sentence]) -> float:
+    """With subtypes, since a new label often is one."""
+    pairs = (
+        pair
+        for own in zip(gold, parses, strict=True)
+        for pair in zip(*(s.words for s in own), strict=True)
+    )
+    return 100 * mean(agrees(word, guess) for word, guess in pairs if word.head != BLANK)
+
+
+def _anchor_parsers(nlp: Language, start: Language) -> None:
+    for name, pipe in nlp.pipeline:
+        if isinstance(pipe, ArcParser):
+            pipe.anchor = partial(_encode, start.get_pipe(name))
+
+
+def _encode(parser: ArcParser, docs: Sequence[Doc]) -> Encoded:
+    """Copies, since an encoder leaves its vectors on a Doc."""
+    return parser.model.predict([doc.copy() for doc in docs])
+
+
+def _add_labels(nlp: Language, sentences: list[Sentence]) -> None:
+    given = {"gold_sentences": True, "gold_upos": reads_gold_upos(nlp)}
+    examples = [make_example(nlp.vocab, [sentence], **given) for sentence in sentences]
     if nlp.meta.pop(IS_UNIVERSAL, False):
         nlp.tokenizer.initialize(lambda: examples, nlp=nlp)
     guesses = nlp.pipe(example.predicted.copy() for example in examples)
     tried = [
         Example(guess, example.reference) for guess, example in zip(guesses, examples, strict=True)
     ]
-    for pipe in ours.values():
-        pipe.extend_labels(tried)
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, HeadPipe):
+            pipe.extend_labels(tried)
 
+
+def _configure(nlp: Language, corpora: Path, learn_rate: float) -> None:
+    ours = {name for name, pipe in nlp.pipeline if isinstance(pipe, HeadPipe)}
     encoders = [
         name
         for name, pipe in nlp.pipeline
-        if isinstance(pipe, Tok2Vec) and ours.keys() & pipe.listening_components
+        if isinstance(pipe, Tok2Vec) and ours.intersection(pipe.listening_components)
     ]
     reader = {
         "@readers": "spacy_arcparse.ConlluCorpus.v1",
-        "path": str(treebank),
-        "gold_upos": corpus.gold_upos,
+        "gold_upos": reads_gold_upos(nlp),
     }
     nlp.config["corpora"] = {
-        "train": reader | {"max_sentences": 4, "min_words": _LEAST_WORDS},
-        "dev": reader | {"gold_sentences": True},
+        "train": reader | {"path": str(corpora / "train.conllu"), "max_sentences": 4},
+        "dev": reader | {"path": str(corpora / "dev.conllu"), "gold_sentences": True},
     }
     nlp.config["training"] |= {
         "train_corpus": "corpora.train",
@@ -66,7 +183,7 @@ def adapt(nlp: Language, treebank: Path, output: Path, epochs: int, learn_rate: 
         "annotating_components": [],
         "dropout": 0.0,
         "patience": 0,
-        "max_epochs": epochs,
+        "max_epochs": 1,  # the file has every pass, each with copies of its own
         "max_steps": 0,
         "eval_frequency": 10**9,  # so at the start and at the end
         "batcher": {"@batchers": "spacy_arcparse.batch_by_length.v1", "words": 200},
@@ -83,4 +200,3 @@ def adapt(nlp: Language, treebank: Path, output: Path, epochs: int, learn_rate: 
             },
         },
     }
-    train(nlp, output)

@@ -1,7 +1,9 @@
 """Sentences in documents, as `# newdoc` parts them."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from .sentence import Sentence, comment_value
@@ -15,13 +17,14 @@ _FIELDS = "fields"  # a comment with the other fields of a JSON record
 class Document(NamedTuple):
     id: str | None
     fields: dict[str, Any]
-    sentences: list[Sentence]
+    sentences: Iterator[Sentence]
 
 
 class Spelled(NamedTuple):
+    sentence: Sentence
     text: str
-    # For each sentence, where each word starts and ends. A multiword token's words have its place.
-    offsets: list[list[tuple[int, int]]]
+    # Where each word starts and ends in the document. A multiword token's words have its place.
+    offsets: list[tuple[int, int]]
 
 
 def opening_comments(name: object, fields: Mapping[str, Any] | None = None) -> tuple[str, ...]:
@@ -40,28 +43,30 @@ def starts_document(sentence: Sentence) -> bool:
 
 
 def documents(sentences: Iterable[Sentence]) -> Iterator[Document]:
-    """Until a `# newdoc`, each sentence is one. A sentence without rows marks an empty document."""
-    document = None
-    for sentence in sentences:
-        if starts_document(sentence):
-            if document:
-                yield document
-            document = Document(
-                comment_value(sentence.comments, "newdoc id"), _fields(sentence), []
-            )
-        if document is None:
-            yield Document(sentence.id, {}, [sentence])
-        elif sentence.rows:
-            document.sentences.append(sentence)
-    if document:
-        yield document
+    """Until a `# newdoc`, each sentence is one. A sentence without rows marks an empty document.
+
+    A document's sentences are a stream, which ends when the next document is asked for.
+    """
+    number, is_marked = 0, False
+
+    def number_of(sentence: Sentence) -> int:
+        nonlocal number, is_marked
+        is_marked |= starts_document(sentence)
+        number += starts_document(sentence) or not is_marked
+        return number
+
+    for _, group in groupby(sentences, number_of):
+        first = next(group)
+        name = comment_value(first.comments, "newdoc id") if is_marked else first.id
+        whole = (sentence for sentence in chain([first], group) if sentence.rows)  # noqa: B031
+        yield Document(name, _fields(first) if is_marked else {}, whole)
 
 
-def spell(sentences: Iterable[Sentence]) -> Spelled:
-    """The text, with all its whitespace."""
-    pieces, offsets, position = [], [], 0
+def spell(sentences: Iterable[Sentence]) -> Iterator[Spelled]:
+    """Each sentence with its part of the text, all whitespace included."""
+    position = 0
     for sentence in sentences:
-        places = []
+        pieces, places = [], []
         for token, words in sentence.tokens():
             before, after = read_spacing(token.misc)
             start = position + len(before)
@@ -72,13 +77,21 @@ def spell(sentences: Iterable[Sentence]) -> Spelled:
                 continue
             for word in words:
                 places.append((start, start := start + len(word.form)))
-        offsets.append(places)
-    return Spelled("".join(pieces), offsets)
+        yield Spelled(sentence, "".join(pieces), places)
+
+
+def load_json(text: str) -> Any:
+    """NaN and the infinities are no JSON, though Python writes them. They become null."""
+    return json.loads(text, strict=False, parse_constant=lambda _: None, parse_float=_finite)
+
+
+def _finite(number: str) -> float | str:
+    return float(number) if math.isfinite(float(number)) else number
 
 
 def _fields(sentence: Sentence) -> dict[str, Any]:
     try:
-        fields = json.loads(comment_value(sentence.comments, _FIELDS) or "{}")
+        fields = load_json(comment_value(sentence.comments, _FIELDS) or "{}")
     except ValueError:  # someone else's comment of that name
         return {}
     return fields if isinstance(fields, dict) else {}

@@ -6,13 +6,14 @@ import gzip
 import io
 import lzma
 import os
+import re
+import secrets
 import shutil
 import sys
-import tempfile
 import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -29,14 +30,18 @@ _COMPRESSIONS: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-_GUESSED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_CONLLU_STARTS = (b"# ", b"1\t")
+# What is written there goes where the shell has sent it, which may be the end of a file.
+_OPEN_STREAMS = re.compile(r"/dev/(?:stdout|stderr|fd/\d+)|/proc/[^/]+/fd/\d+")
 _SAMPLE_BYTES = 2**20
 _ADVICE = "name the file's encoding with --encoding, or save it as UTF-8"
 _MARK_BAD_BYTES = "spacy_arcparse.mark"
 codecs.register_error(
     _MARK_BAD_BYTES, lambda error: ("\udc80", cast(UnicodeDecodeError, error).end)
 )
+
+
+class NotTextError(InputError):
+    """A file of another kind. In a folder, it is passed over."""
 
 
 def source_name(path: PathLike) -> str:
@@ -72,7 +77,11 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[tuple[in
     """The numbered lines of a text file, with their line endings."""
     source = source_name(path)
     with open_input(path) as file:
-        encoding = encoding or _encoding_of(file.peek(_SAMPLE_BYTES), source)
+        if not encoding:
+            encoding = sample_encoding(file, source)
+            if not encoding.lower().startswith("utf"):
+                message = f"{source}:1: warning: read as {encoding}; if wrong, give --encoding"
+                warnings.warn(message, InputWarning, stacklevel=1)
         # A bad byte becomes half a surrogate pair, so that its line is known.
         text = io.TextIOWrapper(file, encoding, errors=_MARK_BAD_BYTES, newline="")
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_BYTES + 1), ""), 1):
@@ -88,20 +97,34 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[tuple[in
                 yield number, line
 
 
-def _encoding_of(sample: bytes, source: str) -> str:
-    if len(sample) == _SAMPLE_BYTES:
-        sample = sample.rstrip(bytes(range(128, 256)))  # it may end inside a character
-    found = chardet.detect(sample, include_encodings=_GUESSED, max_bytes=_SAMPLE_BYTES)["encoding"]
-    encoding = codecs.lookup(found).name if found else None
-    # Control characters among its words can make CoNLL-U look like binary data, or like UTF-16.
-    if encoding != "cp1252" and sample.startswith(_CONLLU_STARTS):
-        return "utf-8"
-    if encoding is None:
-        raise InputError.at(source, 1, f"this does not look like text; if it is, {_ADVICE}")
-    if encoding == "cp1252":
-        message = f"{source}:1: warning: read as Windows-1252; if that is wrong, give --encoding"
-        warnings.warn(message, InputWarning, stacklevel=1)
-    return "utf-8" if encoding == "ascii" else encoding
+def sample_encoding(file: io.BufferedReader, source: str) -> str:
+    """That of the file's first megabyte, which stays to be read."""
+    sample = file.peek(_SAMPLE_BYTES)
+    # UTF-16 without a byte order mark can be valid UTF-8, but it has a null in its first line.
+    if b"\0" not in sample[: sample.find(b"\n") + 2 if b"\n" in sample else None]:
+        with suppress(UnicodeDecodeError):
+            codecs.getincrementaldecoder("utf-8")().decode(
+                sample, len(sample) < _SAMPLE_BYTES and file.seekable()
+            )
+            return "utf-8"
+    found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES)
+    if found["encoding"] is None:
+        raise NotTextError(
+            f"{source}:1: this is no text, but data of the type {found['mime_type']}"
+        )
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+@contextmanager
+def drafts_in(parent: Path) -> Iterator[Path]:
+    """A scratch folder for files that move into `parent` once they are whole."""
+    folder = parent / f".arcparse-{secrets.token_hex(6)}"
+    # On Windows, a file that is made in a private folder stays private wherever it is moved.
+    folder.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -114,14 +137,15 @@ def open_output(path: PathLike) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    if Path(path).exists() and not Path(path).is_file():
-        with open(path, "wb") as stream:
+    is_special = Path(path).exists() and not Path(path).is_file()
+    if is_special or _OPEN_STREAMS.fullmatch(os.path.abspath(path)):
+        with open(path, "ab") as stream:
             yield stream
         return
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise InputError(f"{path}: there is no folder {Path(path).parent}")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".arcparse-") as folder:
+    with drafts_in(target.parent) as folder:
         draft = Path(folder, target.name)
         with _COMPRESSIONS.get(Path(path).suffix.lower(), open)(draft, "wb") as file:
             yield file

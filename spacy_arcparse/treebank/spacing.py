@@ -9,7 +9,9 @@ _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\[strn]|\\u[0-9A-Fa-f]{4}")
 _OPENING_MARKS, _CLOSING_MARKS = tuple("([{“‘«"), ".,;:!?…%)]}”’»"
-_KEYS = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=")
+# UD forbids `SpaceAfter=No` before a new document, so there it is spelt in a way of our own.
+NO_SPACE, NO_SPACE_AT_END = "SpaceAfter=No", "SpaceAtEnd=No"
+_KEYS = ("SpaceAfter=", "SpaceAtEnd=", "SpacesAfter=", "SpacesBefore=")
 
 
 def read_spacing(misc: str) -> tuple[str, str]:
@@ -18,7 +20,7 @@ def read_spacing(misc: str) -> tuple[str, str]:
     if "Space" in misc:
         for attribute in misc.split("|"):
             key, _, value = attribute.partition("=")
-            if attribute == "SpaceAfter=No":
+            if attribute in (NO_SPACE, NO_SPACE_AT_END):
                 after = ""
             elif key == "SpacesAfter":
                 after = _unescape(value) or after
@@ -33,7 +35,7 @@ def write_spacing(misc: str, before: str, after: str) -> str:
         return misc
     attributes = []
     if after != " ":
-        attributes.append(f"SpacesAfter={_escape(after)}" if after else "SpaceAfter=No")
+        attributes.append(f"SpacesAfter={_escape(after)}" if after else NO_SPACE)
     if before:
         attributes.append(f"SpacesBefore={_escape(before)}")
     return replace_attributes(misc, _KEYS, attributes)
@@ -67,3 +69,18 @@ def natural_gaps(forms: Sequence[str]) -> list[bool]:
         elif index and (form == '"' or not form.strip(_CLOSING_MARKS)):
             gaps[index - 1] = False
     return gaps
+
+
+def ending_document(conllu: str) -> str:
+    """A sentence as CoNLL-U, made fit to stand before `# newdoc`."""
+    lines = conllu.split("\n")
+    ids = [line.partition("\t")[0] for line in lines]
+    words = [place for place, own in enumerate(ids) if own.isdigit()]
+    for last in words[-1:]:
+        place = next(
+            (at for at, own in enumerate(ids) if own.endswith(f"-{ids[last]}") and own[0] != "#"),
+            last,
+        )
+        columns, _, misc = lines[place].rpartition("\t")
+        lines[place] = f"{columns}\t{misc.replace(NO_SPACE, NO_SPACE_AT_END)}"
+    return "\n".join(lines)

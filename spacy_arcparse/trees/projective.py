@@ -4,6 +4,8 @@ One recurrence serves the best tree (max) and the partition function (sum). Sibl
 `siblings[dependent, head, sibling]`, where the sibling is the head's next child towards the head.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -16,6 +18,13 @@ _ARC = 1  # `start` heads `end`
 _HALF = 2  # `start` with all its descendants as far as `end`
 _TREE = 3
 _NO_SIBLINGS = np.zeros((0, 0, 0))
+
+
+def _compiled(function: Callable) -> Callable:
+    try:
+        return njit(cache=True)(function)
+    except RuntimeError:  # Numba has found no folder that it may write to
+        return njit(function)
 
 
 def eisner(scores: Scores, siblings: Scores | None = None) -> NDArray[np.int64]:
@@ -31,7 +40,7 @@ def projective_marginals(
     return _run_chart(scores, _NO_SIBLINGS if siblings is None else siblings, False)
 
 
-@njit(cache=True)
+@_compiled
 def _derivations(
     kind: int,
     start: int,
@@ -87,7 +96,7 @@ def _derivations(
     return count
 
 
-@njit(cache=True)
+@_compiled
 def _items_by_width(size: int) -> list[tuple[int, int, int]]:
     """Every item, after all those that it can be built from."""
     items = []
@@ -101,7 +110,7 @@ def _items_by_width(size: int) -> list[tuple[int, int, int]]:
     return items
 
 
-@njit(cache=True)
+@_compiled
 def _run_chart(scores: Scores, siblings: Scores, best_only: bool) -> tuple[float, Scores, Scores]:
     """The total, and its gradient by arc and by sibling: 0 or 1 for max, marginals for sum."""
     size = len(scores)

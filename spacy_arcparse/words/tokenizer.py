@@ -116,8 +116,18 @@ class TreebankTokenizer:
         return Scorer.score_tokenization(examples)
 
     def initialize(
-        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        pkuseg_model: str | None = None,
+        pkuseg_user_dict: str | None = "default",
     ) -> None:
+        """spaCy adds the last two to every Chinese config, for a tokenizer of its own."""
+        if pkuseg_model or pkuseg_user_dict not in (None, "default"):
+            raise ValueError(
+                "TreebankTokenizer learns from the treebank, and takes no pkuseg model."
+            )
         references = original_references(get_examples())
         docs = [doc for doc in references if not doc.has_unknown_spaces]
         self._model = TokenModel.learn(docs, self._language, self._abbreviations)

@@ -55,7 +55,7 @@ def test_another_encoding_can_be_named_and_a_wrong_one_is_told(parse, text):
     assert parse(text, "--encoding", "utf-8").err.startswith(f"{text}:2: the line is not UTF-8")
     assert "no encoding 'hex'" in parse(text, "--encoding", "hex").err
     text.write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0" * 9)
-    assert "does not look like text" in parse(text).err
+    assert "no text, but data of the type image/png" in parse(text).err
 
 
 @pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])

@@ -97,6 +97,7 @@ def test_parse_corpus_survives_bad_files_and_dead_workers_and_resumes(
     )
     assert first.returncode == 1
     assert "Traceback" not in first.stderr
+    assert "restart" not in first.stderr
     for fault in (
         "cycle.conllu:12:",
         "binary.txt:1:",
@@ -123,3 +124,17 @@ def test_parse_corpus_survives_bad_files_and_dead_workers_and_resumes(
 def test_parse_corpus_refuses_to_write_among_its_input(arcparse, tmp_path):
     assert "must not hold the input" in arcparse("parse-corpus", tmp_path, tmp_path).err
     assert "no such folder" in arcparse("parse-corpus", tmp_path / "x", tmp_path / "y").err
+
+
+def test_rays_workers_have_the_users_home_and_ray_uploads_nothing(tmp_path):
+    (tmp_path / "program.py").write_text(
+        "import os\n"
+        "from spacy_arcparse.cli.cluster import map_on_cluster\n"
+        "[(_, home)] = map_on_cluster(os.path.expanduser, ['~'], None)\n"
+        "from ray._private import ray_constants\n"
+        "print(home, os.path.expanduser('~'), ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV)"
+    )
+    environment = os.environ | {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path)}
+    command = [sys.executable, tmp_path / "program.py"]
+    output = subprocess.check_output(command, text=True, env=environment, timeout=400)
+    assert output.split() == [str(tmp_path), str(tmp_path), "False"]

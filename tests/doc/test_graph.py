@@ -1,16 +1,18 @@
 """The graph on a Doc."""
 
 import pickle
+import random
 
 import pytest
 import spacy
 from helpers import (
+    SAMPLE,
     case,
     edges_of,
 )
 from spacy.tokens import Doc, DocBin
 
-from spacy_arcparse import read_conllu
+from spacy_arcparse import read_conllu, to_token_lists
 
 
 def named(pairs):
@@ -91,3 +93,16 @@ def test_the_graph_survives_other_processes(nlp):
     assert list(map(edges_of, nlp.pipe(texts, n_process=2, batch_size=1))) == [
         edges_of(nlp(text)) for text in texts
     ]
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_parts_of_docs_join_in_any_order(vocab, is_stored):
+    [whole] = read_conllu(SAMPLE, vocab, sentences_per_doc=1000)
+    sentences, alone = list(whole.sents), list(read_conllu(SAMPLE, vocab))
+    order = random.Random(0).sample(range(len(sentences)), 8)
+    parts = [sentences[number].as_doc(copy_user_data=True) for number in order]
+    if is_stored:
+        stored = DocBin(docs=parts, store_user_data=True).to_bytes()
+        parts = list(DocBin().from_bytes(stored).get_docs(vocab))
+    expected = [to_token_lists(alone[number])[0].serialize() for number in order]
+    assert [own.serialize() for own in to_token_lists(Doc.from_docs(parts))] == expected

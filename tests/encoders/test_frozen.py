@@ -206,3 +206,14 @@ def test_it_can_be_adapted(frozen, cache, arcparse, tmp_path):
     options = ["--model", frozen, "--epochs", 2, "--learn-rate", 0.003]
     assert arcparse("adapt", SAMPLE, tmp_path / "new", *options).code == 0
     assert right_heads(tmp_path / "new") > right_heads(frozen) + 20
+
+
+def test_a_failure_of_the_hub_is_told_by_its_cause(monkeypatch):
+    def refuse(*_, local_files_only, **__):
+        cause = None if local_files_only else OSError(28, "No space left on device")
+        raise ValueError("We couldn't connect.") from cause
+
+    monkeypatch.delenv("ARCPARSE_TRANSFORMERS", raising=False)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    with pytest.raises(PipelineError, match="No space left on device"):
+        read_source(Identity("example/absent", layers=1))

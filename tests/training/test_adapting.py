@@ -4,9 +4,13 @@ from collections import Counter
 
 import pytest
 import spacy
+import torch
 from helpers import SAMPLE, case, edges_of, table, tree_of
 
 from spacy_arcparse import load, read_conllu
+from spacy_arcparse.nn.losses import UNKNOWN, anchored_cross_entropy
+from spacy_arcparse.training.corrections import has_stale_graph
+from spacy_arcparse.treebank.reader import read_sentences
 
 
 @pytest.fixture
@@ -93,3 +97,50 @@ def test_multiword_tokens_and_odd_spacing_are_read(arcparse, model_dir, tmp_path
     assert arcparse("adapt", case(name), tmp_path / "new", *options).code == 0
     labels = {token.dep_ for doc in read_conllu(case(name), spacy.Vocab()) for token in doc}
     assert labels <= set(spacy.load(tmp_path / "new").get_pipe("arc_parser").labels)
+
+
+def test_a_corrected_tree_is_not_undone_by_its_old_graph(arcparse, tmp_path):
+    (tmp_path / "own.txt").write_text(
+        "".join(f"Use ¼ teaspoon {food}\n\n" for food in ("milk", "rice", "salt"))
+    )
+    rows = [line.split("\t") for line in arcparse("parse", tmp_path / "own.txt").out.split("\n")]
+    for row in (row for row in rows if row[1:2] == ["¼"]):
+        assert row[6:8] != ["3", "nummod"]
+        row[6:8] = "3", "nummod"
+    (tmp_path / "own.conllu").write_text("\n".join(map("\t".join, rows)))
+    result = arcparse("adapt", tmp_path / "own.conllu", tmp_path / "new", "--epochs", 3)
+    assert "DEPS does not follow the tree in 3 sentences" in result.err
+    assert re.search(
+        r"LAS on the training sentences.*: \d\d[.]\d\d before, 100.00 after", result.out
+    )
+    doc = load(tmp_path / "new")("Use ¼ teaspoon salt")
+    assert (doc[1].dep_, doc[1]._.enhanced_heads) == ("nummod", [(doc[2], "nummod")])
+    assert tree_of(load(str(tmp_path / "new"))(doc.text)) == tree_of(doc)
+
+
+@pytest.mark.parametrize("path", [SAMPLE, case("00"), case("02a")], ids=lambda path: path.stem)
+def test_a_sound_graph_is_not_stale(path):
+    assert not any(has_stale_graph(sentence, sentence) for sentence in read_sentences(path))
+
+
+def test_las_is_told_on_a_dev_file_or_on_a_held_out_part(arcparse, model_dir, tmp_path):
+    (tmp_path / "many.conllu").write_bytes(SAMPLE.read_bytes() * 4)
+    command = (
+        "adapt",
+        tmp_path / "many.conllu",
+        tmp_path / "new",
+        "--model",
+        model_dir,
+        "--force",
+        "--epochs",
+        1,
+    )
+    assert "LAS on held-out sentences" in arcparse(*command).out
+    assert f"LAS on {case('00')} (10 words)" in arcparse(*command, "--dev", case("00")).out
+
+
+def test_only_a_wrong_answer_moves_an_anchored_model():
+    earlier = torch.tensor([[2.0, 0.0], [2.0, 0.0], [0.0, 1.0]])
+    logits = earlier.clone().requires_grad_()
+    anchored_cross_entropy(logits, earlier, torch.tensor([0, 1, UNKNOWN]), hold=3.0).backward()
+    assert (logits.grad.abs().sum(dim=1) > 1e-6).tolist() == [False, True, False]

@@ -2,6 +2,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import spacy
@@ -9,7 +10,11 @@ import torch
 from helpers import REPOSITORY, SAMPLE, SMALL_ENCODER, case
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
-from spacy.util import load_config, load_model_from_config
+from spacy.util import load_config, load_model_from_config, resolve_dot_names
+from thinc.api import Adam
+
+from spacy_arcparse.treebank.editing import without_final_stop
+from spacy_arcparse.treebank.reader import read_sentences, write_sentences
 
 CONFIGS = REPOSITORY / "configs"
 LABELS = 45
@@ -25,7 +30,7 @@ def test_it_resolves_and_trains_with_a_small_encoder(path, tmp_path):
     config = load_config(
         path, overrides={"paths.train": data, "paths.dev": data, "training.max_steps": 2}
     )
-    [name] = load_model_from_config(config, auto_fill=True).pipe_names
+    *_, name = load_model_from_config(config, auto_fill=True).pipe_names
     config["components"][name]["model"]["tok2vec"] = SMALL_ENCODER
     nlp = init_nlp(config)
     before = nlp.get_pipe(name).model.to_bytes()
@@ -98,3 +103,21 @@ def test_the_comparison_prints_a_table_and_resumes(tmp_path):
 def test_the_files_are_what_the_table_of_systems_gives():
     built = dict(runpy.run_path(str(CONFIGS / "build.py"))["build_all"]())
     assert {path: path.read_text() for path in CONFIGS.glob("*/*.cfg")} == built
+
+
+@pytest.mark.parametrize(
+    "path", sorted(CONFIGS.glob("*/splitting.cfg")), ids=lambda path: path.parent.name
+)
+def test_the_splitter_alone_learns_where_sentences_end(path, tmp_path):
+    """The treebank has no punctuation to cut at."""
+    sentences = [without_final_stop(sentence) for sentence in read_sentences(SAMPLE)]
+    write_sentences([replace(own, comments=[]) for own in sentences], data := tmp_path / "a.conllu")
+    config = load_config(path, overrides={"paths.train": str(data), "paths.dev": str(data)})
+    config["components"]["eud_tree_splitter"]["model"]["tok2vec"] = SMALL_ENCODER
+    nlp = init_nlp(config)
+    [corpus] = resolve_dot_names(nlp.config.interpolate(), ["corpora.train"])
+    examples, optimizer = list(corpus(nlp)), Adam(0.003)
+    for _ in range(25):
+        nlp.update(examples, sgd=optimizer, exclude=["eud_tree_splitter"])
+    doc = nlp("The baker kneads the dough She wanted to sing and dance")
+    assert [sentence[0].text for sentence in doc.sents] == ["The", "She"]

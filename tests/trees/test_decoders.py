@@ -1,5 +1,7 @@
 import itertools
 import random
+import subprocess
+import sys
 
 import networkx
 import numpy as np
@@ -123,3 +125,11 @@ def test_pseudo_projective_transform_restores_real_trees(path):
         restored, _ = restore(*lift(sentence.heads, [word.deprel for word in sentence.words]))
         right += [a == b for a, b in zip(restored, sentence.heads, strict=True)]
     assert np.mean(right) >= 0.999
+
+
+def test_eisner_imports_where_numba_has_no_folder_to_write_to():
+    program = (
+        "from numba.core import caching; caching.CacheImpl._locator_classes.clear();"
+        "import spacy_arcparse.trees.projective"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -100,16 +100,25 @@ def _download(wanted: Identity) -> Path:
 
     # A mirror may know a revision by another name. The checksum tells if the weights are the same.
     attempts = [(wanted.revision, True), (wanted.revision, False), (None, True), (None, False)]
+    failures = []
     for revision, offline in dict.fromkeys(attempts):
         try:
             return fetch(revision, offline=offline)
-        except Exception:  # the errors of its HTTP client have no narrower base
-            continue
+        except Exception as error:  # the errors of its HTTP client have no narrower base
+            failures += [] if offline else [error]
     raise PipelineError(
-        f"cannot get the transformer {wanted.name} from huggingface.co: run `arcparse download` "
-        f"on a machine with a network and copy its cache folder, or set {LOCAL_FOLDER} to a folder "
-        f"with the transformer's {', '.join(_FILES)}"
+        f"cannot get the transformer {wanted.name} from huggingface.co: {_cause(failures[0])}. "
+        f"Or run `arcparse download` on another machine and copy its cache folder, or set "
+        f"{LOCAL_FOLDER} to a folder with the transformer's {', '.join(_FILES)}"
     )
+
+
+def _cause(error: BaseException) -> str:
+    """The hub's client wraps a refusal, a full disk and a missing network alike."""
+    while error.__cause__:
+        error = error.__cause__
+    first_line = str(error).strip().partition("\n")[0].rstrip(".")
+    return f"{type(error).__name__}: {first_line}"
 
 
 def _read(folder: Path, wanted: Identity) -> Source:

@@ -13,7 +13,8 @@ from ...doc.examples import UNSURE_BOUNDARIES, AlignedExample
 from ...doc.sentences import local_heads
 from ...doc.tokens import NO_HEAD
 from ...doc.trees import ROOT
-from ...nn.losses import UNKNOWN, cross_entropy, tree_crf_loss
+from ...nn.layout import Layout
+from ...nn.losses import UNKNOWN, anchored_cross_entropy, cross_entropy, tree_crf_loss
 from ...nn.scores import ArcScores
 from ...treebank.sentence import BLANK
 from ...trees.properties import is_tree
@@ -22,6 +23,9 @@ from ..head import Encoded
 from .decoding import score_arcs, score_boundaries
 from .forest import Decoding
 from .labels import LabelSet
+
+# A stronger hold on labels would keep a new one from being learned.
+_HOLD_OF_HEADS, _HOLD_OF_LABELS = 16.0, 3.5
 
 
 class GoldTree(NamedTuple):
@@ -80,27 +84,61 @@ def boundary_loss(batch: Encoded, gaps: Sequence[GoldGaps]) -> Tensor:
 
 
 def tree_loss(
-    batch: Encoded, gold: Sequence[GoldTree], labels: LabelSet, decoding: Decoding
+    batch: Encoded,
+    gold: Sequence[GoldTree],
+    labels: LabelSet,
+    decoding: Decoding,
+    anchor: Encoded | None = None,
 ) -> tuple[Tensor, dict[int, Guess]]:
-    """The loss, and the guess for each of the gold trees."""
-    loss = batch.vectors.new_zeros(())
+    """The loss, and the guess for each of the gold trees.
+
+    `anchor` is the batch in an earlier state of the parser, which then holds what it has right.
+    """
+    loss, sentences = batch.vectors.new_zeros(()), [tree.rows for tree in gold]
     guesses: dict[int, Guess] = {}
-    for chunk, scores in score_arcs(batch, [tree.rows for tree in gold], decoding):
+    anchored = score_arcs(anchor, sentences, decoding) if anchor else None
+    for chunk, scores in score_arcs(batch, sentences, decoding):
         trees = [gold[member] for member in chunk.members]
         heads = batch.indices([head for tree in trees for head in tree.heads])
         label_ids = batch.indices([labels.id_of(name) for tree in trees for name in tree.labels])
-        if decoding.crf:
-            loss = loss + tree_crf_loss(scores, heads, chunk.layout, decoding.projective)
+        label_ids = label_ids.masked_fill(heads == NO_HEAD, UNKNOWN)
+        if anchored:
+            with torch.no_grad():
+                _, earlier = next(anchored)
+            loss = loss + _anchored_loss(scores, earlier, heads, label_ids)
         else:
-            loss = loss + cross_entropy(scores.heads, heads)
-        if decoding.filter_loss and scores.filter is not None:
-            loss = loss + cross_entropy(scores.filter, heads)
-        logits = scores.label(heads.clamp(min=0)[:, None]).squeeze(1)
-        loss = loss + cross_entropy(logits, label_ids.masked_fill(heads == NO_HEAD, UNKNOWN))
+            loss = loss + _gold_loss(scores, heads, label_ids, chunk.layout, decoding)
         guess = _guess(scores, labels)
         for member, span in zip(chunk.members, chunk.spans, strict=True):
             guesses[member] = Guess(guess.heads[span], guess.labels[span])
     return loss, guesses
+
+
+def _gold_loss(
+    scores: ArcScores, heads: Tensor, label_ids: Tensor, layout: Layout, decoding: Decoding
+) -> Tensor:
+    """heads and label_ids [words]."""
+    if decoding.crf:
+        loss = tree_crf_loss(scores, heads, layout, decoding.projective)
+    else:
+        loss = cross_entropy(scores.heads, heads)
+    if decoding.filter_loss and scores.filter is not None:
+        loss = loss + cross_entropy(scores.filter, heads)
+    return loss + cross_entropy(scores.label(heads.clamp(min=0)[:, None]).squeeze(1), label_ids)
+
+
+def _anchored_loss(
+    scores: ArcScores, earlier: ArcScores, heads: Tensor, label_ids: Tensor
+) -> Tensor:
+    loss = anchored_cross_entropy(scores.heads, earlier.heads, heads, _HOLD_OF_HEADS)
+    if scores.filter is not None and earlier.filter is not None:
+        loss = loss + anchored_cross_entropy(scores.filter, earlier.filter, heads, _HOLD_OF_HEADS)
+    labelled = torch.where(heads == NO_HEAD, earlier.heads.argmax(dim=1), heads)[:, None]
+    with torch.no_grad():
+        earlier_logits = earlier.label(labelled).squeeze(1)
+    return loss + anchored_cross_entropy(
+        scores.label(labelled).squeeze(1), earlier_logits, label_ids, _HOLD_OF_LABELS
+    )
 
 
 @torch.no_grad()

@@ -1,11 +1,12 @@
 """The `arc_parser` pipe."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
 from torch import Tensor
@@ -102,6 +103,8 @@ class ArcParser(HeadPipe):
             unique_arguments=unique_arguments,
             filter_loss=filter_loss,
         )
+        # While it is adapted: the network that it started from.
+        self.anchor: Callable[[Sequence[Doc]], Encoded] | None = None
         self._pseudo_projective, self._valid_ud = pseudo_projective, valid_ud
         self._reads_layout, self._lines_are_paragraphs = layout, lines_are_paragraphs
         if boundary_threshold is not None and not 0 < boundary_threshold < 1:
@@ -114,12 +117,12 @@ class ArcParser(HeadPipe):
 
     @property
     def name(self) -> str:
-        return self._name
+        return Pipe.name.__get__(self)
 
     @name.setter
     def name(self, name: str) -> None:
         """A pipeline names each pipe that it takes in, which is all that a sourced one hears."""
-        self._name = name
+        Pipe.name.__set__(self, name)  # the field that spaCy's compiled code reads
         if self.ud_noun_chunks and (nlp := calling_pipeline(self)):
             offer_ud_noun_chunks(nlp)
 
@@ -312,7 +315,8 @@ class ArcParser(HeadPipe):
             untrained = self.cfg["untrained_labels"]
             self._admit(shown := {label for tree in trees for label in tree.labels})
             self._set_cfg(untrained_labels=[label for label in untrained if label not in shown])
-        loss, guesses = tree_loss(batch, trees, self._labels, self._decoding)
+        anchor = self.anchor(batch.docs) if self.anchor else None
+        loss, guesses = tree_loss(batch, trees, self._labels, self._decoding, anchor)
         for number, guess in guesses.items():
             doc, start = starts[number]
             doc.user_data.setdefault(GUESSED_TREES, {})[str(start)] = tuple(guess)

@@ -107,6 +107,10 @@ class TreebankTagger(HeadPipe):
             like = likest(new, known, confusions(examples, Tag.of))
         shim_of(self.model).grow(like, **self._sizes())
 
+    def known_words(self) -> Iterable[TaggedForm]:
+        """Those of its treebank, with their tags."""
+        return self._lemmatizer.seen if isinstance(self._lemmatizer, Lemmatizer) else ()
+
     def predict(self, docs: Iterable[Doc]) -> _Tagged | None:
         if not (batch := self._encode(docs)):
             return None

@@ -38,8 +38,8 @@ class Lemmatizer:
         self._stored = stored = _FORMAT_2 | dict(stored)
         dictionary = dictionary_of(stored["language"])
         self._spelling, mark = dictionary.spelling, stored["mark"]
-        self._seen = {TaggedForm(*word): lemma for *word, lemma in stored["seen"]}
-        lowered = _lowered(self._seen, self._spelling)
+        self.seen = {TaggedForm(*word): lemma for *word, lemma in stored["seen"]}
+        lowered = _lowered(self.seen, self._spelling)
         self._compounds = Compounds(mark, lowered, dictionary, Ranker(stored["compounds"]))
         self._particles = Particles(mark, dictionary, Ranker(stored["particles"]))
         self._seen_lower = _unmarked(lowered, self._compounds)
@@ -51,7 +51,7 @@ class Lemmatizer:
         guesses, casings = Ranker(stored["guesses"]), Ranker(stored["casings"])
         verbs = VerbLemmas(_for_guessing(dictionary, words), stored["verb_endings"])
         self._guesser = Guesser(self._seen_lower, scripts, words, verbs, guesses)
-        self._casing = Casing(_unmarked(self._seen, self._compounds), words, dictionary, casings)
+        self._casing = Casing(_unmarked(self.seen, self._compounds), words, dictionary, casings)
         self._lemma = lru_cache(_CACHED_LEMMAS)(self._lemma_alone)
 
     def __reduce__(self) -> tuple[Callable, tuple]:
@@ -145,7 +145,7 @@ class Lemmatizer:
             return corrected
         if (lower := word.lowered(self._spelling)) in self._ambiguous:
             return None
-        if word not in self._seen and (acronym := self._speller.acronym_in(word, self._guesser)):
+        if word not in self.seen and (acronym := self._speller.acronym_in(word, self._guesser)):
             return self._written(word, self._spelling.lower(acronym))
         lower = self._speller.meant(lower)
         return self._written(word, self._seen_lower.get(lower) or self._guesser.guess(lower))
@@ -158,7 +158,7 @@ class Lemmatizer:
 
     def _written(self, word: TaggedForm, lower_lemma: str) -> str:
         """With its capitals and marks."""
-        seen = self._seen.get(word, "")
+        seen = self.seen.get(word, "")
         if self._spelling.lower(self._compounds.plain(word, seen)) == lower_lemma:
             return seen
         return self._compounds.marked(word, self._casing.restore(word, lower_lemma))

@@ -2,7 +2,17 @@ import pickle
 
 import pytest
 import spacy
-from helpers import SAMPLE, SMALL_ARCS, case, examples_of, small_pipeline, train, tree_of, words_of
+from helpers import (
+    SAMPLE,
+    SMALL_ARCS,
+    SMALL_ENCODER,
+    case,
+    examples_of,
+    small_pipeline,
+    train,
+    tree_of,
+    words_of,
+)
 from spacy import displacy
 from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc, Span
@@ -268,3 +278,13 @@ def test_the_filter_learns_from_its_own_loss_or_straight_through(
 def test_a_baseline_has_no_filter_loss_to_turn_off():
     with pytest.raises(ValueError, match="has no filter"):
         small_pipeline(model=SMALL_LOC, filter_loss=False)
+
+
+def test_an_error_handler_is_told_the_parsers_name():
+    nlp, names = spacy.blank("xx"), []
+    nlp.add_pipe(
+        "arc_parser", name="mine", config={"model": SMALL_ARCS | {"tok2vec": SMALL_ENCODER}}
+    )
+    nlp.set_error_handler(lambda name, *_: names.append(name))
+    list(nlp.pipe(["It has no weights."]))
+    assert names == ["mine"]

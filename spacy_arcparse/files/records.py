@@ -1,16 +1,16 @@
 """Documents as JSON Lines, in and out, and their words as rows of a table."""
 
-import json
 from collections.abc import Iterable, Iterator
 from io import StringIO
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 from ..errors import InputError, check_unicode
 from ..eud.graph import NodeId
-from .documents import Document, opening_comments, spell
-from .files import Lines
-from .reader import OnInvalid, map_valid, parse_sentence
-from .sentence import BLANK, Row, Sentence, in_file_order
+from ..treebank.documents import Document, load_json, opening_comments, spell
+from ..treebank.files import Lines
+from ..treebank.reader import OnInvalid, map_valid, parse_sentence
+from ..treebank.sentence import BLANK, Row, Sentence, in_file_order
 from .text import Passage, marked, read_paragraphs
 
 Record = dict[str, Any]
@@ -18,45 +18,71 @@ WORD_COLUMNS = ("document", "sentence", *Row._fields, "start", "end")
 _NO_BLANK = ("id", "form")  # the columns in which `_` is a value
 
 
+class Columns(NamedTuple):
+    """Those of a table or of a JSON record that the user has chosen."""
+
+    text: str | None = None
+    id: str | None = None
+
+
 def to_record(document: Document) -> Record:
-    text, offsets = spell(document.sentences)
-    sentences = list(map(_sentence_record, document.sentences, offsets))
-    return {"id": document.id, "text": text} | document.fields | {"sentences": sentences}
+    spelled = list(spell(document.sentences))
+    sentences = [_sentence_record(sentence, offsets) for sentence, _, offsets in spelled]
+    text = "".join(own.text for own in spelled)
+    fields = _renamed(document.fields, ["sentences"])
+    return {"id": document.id, "text": text} | fields | {"sentences": sentences}
 
 
 def word_rows(document: Document) -> Iterator[tuple[object, ...]]:
     """With the columns WORD_COLUMNS. An empty node has a row too, but no offsets."""
-    for sentence, offsets in zip(
-        document.sentences, spell(document.sentences).offsets, strict=True
-    ):
+    for sentence, _, offsets in spell(document.sentences):
         for row in (row for row in sentence.rows if not row.is_range):
             place = offsets[int(row.id) - 1] if row.is_word else ("", "")
             yield document.id, sentence.id, *row, *place
 
 
-def read_texts(lines: Lines, source: str, on_invalid: OnInvalid | None) -> Iterator[Passage]:
-    """The paragraphs of each record's `text`. A record without words gives one blank passage."""
+def read_texts(
+    lines: Lines, source: str, columns: Columns, on_invalid: OnInvalid | None
+) -> Iterator[Passage]:
+    """The paragraphs of each record's text."""
 
     def passages(line: tuple[int, str]) -> list[Passage]:
-        record = _decode(line, source)
-        if not isinstance(text := record.pop("text", None), str):
-            names = ", ".join(map(repr, record))[:100] or "none"
-            cause = f"the record has no string in a field 'text'; its other fields are: {names}"
+        record, field = _decode(line, source), columns.text or "text"
+        names = ", ".join(map(repr, record))[:100] or "none"
+        if not isinstance(text := record.pop(field, None), str):
+            cause = f"the record has no string in a field {field!r}; its fields are: {names}"
+            raise InputError.at(source, line[0], cause)
+        if columns.id and columns.id not in record:
+            cause = f"the record has no field {columns.id!r}; its fields are: {names}"
             raise InputError.at(source, line[0], cause)
         try:
             check_unicode(text)
         except InputError as error:
             raise InputError.at(source, line[0], str(error)) from None
-        if _is_parsed(record):
+        if _is_parsed(record) and (record["sentences"] or not text.strip()):
             del record["sentences"]
-        name = record.pop("id", line[0])
-        found = list(read_paragraphs(enumerate(StringIO(text, newline=""), 1)))
-        opening = opening_comments(name, record if found else record | {"text": text})
-        paragraphs = [passage._replace(line=line[0]) for passage in found]
-        return list(marked(paragraphs, opening)) or [Passage("", line[0], comments=opening)]
+        return passages_of(text, record.pop(columns.id or "id", line[0]), record, line[0])
 
     for found in map_valid(passages, _filled(lines), on_invalid):
         yield from found
+
+
+def passages_of(text: str, name: object, fields: Record, line: int) -> list[Passage]:
+    """Of one document. One without words gives one blank passage."""
+    found = list(read_paragraphs(enumerate(StringIO(text, newline=""), 1)))
+    fields = _renamed(fields, ["id", "text"])
+    opening = opening_comments(name, fields if found else fields | {"text": text})
+    paragraphs = [passage._replace(line=line) for passage in found]
+    return list(marked(paragraphs, opening)) or [Passage("", line, comments=opening)]
+
+
+def _renamed(fields: Record, ours: list[str]) -> Record:
+    """A user's field that has one of our names gets an underscore after it."""
+
+    def free(name: str) -> str:
+        return next(own for size in count(1) if (own := name + "_" * size) not in fields)
+
+    return {free(name) if name in ours else name: value for name, value in fields.items()}
 
 
 def read_parses(lines: Lines, source: str, on_invalid: OnInvalid | None) -> Iterator[Sentence]:
@@ -85,7 +111,7 @@ def _filled(lines: Lines) -> Lines:
 
 def _decode(line: tuple[int, str], source: str) -> Record:
     try:
-        record = json.loads(line[1].lstrip("\ufeff"), strict=False)
+        record = load_json(line[1].lstrip("\ufeff"))
     except (ValueError, RecursionError) as error:
         cause = f"the line is not one JSON object: {getattr(error, 'msg', error)}"
         raise InputError.at(source, line[0], cause) from None

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import InputError
-from .documents import NEW_PARAGRAPH
-from .files import Lines, PathLike, source_name
-from .sentence import MAX_SENTENCE_WORDS
+from ..treebank.documents import NEW_PARAGRAPH
+from ..treebank.files import Lines, PathLike, source_name
+from ..treebank.sentence import MAX_SENTENCE_WORDS
 
 # A longer paragraph is parsed in parts, which bounds memory.
 MAX_PASSAGE_CHARACTERS = 100_000

@@ -1,0 +1,120 @@
+"""CSV and TSV, as people save them."""
+
+import csv
+import io
+import json
+import re
+
+import pytest
+
+from spacy_arcparse.cli import parse_corpus
+
+HEADER = ["id", "message", "stars"]
+ROWS = [
+    ["a1", 'The soup, she said, is "warm"; we like it.', "5"],
+    ["a2", "Close the window\nand the door now", ""],
+    ["a3", "", "1"],
+]
+EXPECTED = [{"id": name, "text": text, "stars": stars} for name, text, stars in ROWS]
+
+
+def saved(rows, **dialect):
+    csv.writer(text := io.StringIO(), **dialect).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.fixture
+def parse(arcparse, model_dir, tmp_path):
+    def run(content, *options, name="in.csv", encoding="utf-8"):
+        (path := tmp_path / name).write_bytes(content.encode(encoding))
+        result = arcparse("parse", path, "--model", model_dir, "--output-format", "jsonl", *options)
+        result.records = list(map(json.loads, result.out.splitlines()))
+        for record in result.records:
+            del record["sentences"]
+        return result
+
+    return run
+
+
+VARIANTS = {
+    "plain": saved([HEADER, *ROWS]),
+    "semicolons": saved([HEADER, *ROWS], delimiter=";"),
+    "tabs": saved([HEADER, *ROWS], delimiter="\t"),
+    "bars": saved([HEADER, *ROWS], delimiter="|"),
+    "all quoted": saved([HEADER, *ROWS], quoting=csv.QUOTE_ALL, lineterminator="\n"),
+    "title": "Messages of March, by customer\n\n" + saved([HEADER, *ROWS]),
+    "padded title": saved([["Messages", "", ""], ["", "", ""], HEADER, *ROWS], delimiter=";"),
+    "Excel's hint": "sep=;\n" + saved([HEADER, *ROWS], delimiter=";"),
+    "empty rows": saved([HEADER, [], ROWS[0], ["", "", ""], *ROWS[1:], [" "]]),
+    "empty columns": saved([[*row, "", ""] for row in (HEADER, *ROWS)]),
+    "byte order mark": "\ufeff" + saved([HEADER, *ROWS]).rstrip(),
+}
+
+
+@pytest.mark.parametrize("options", [[], ["--text-column", "Message", "--id-column", "id"]])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_row_is_a_document(parse, variant, options):
+    assert parse(VARIANTS[variant], *options).records == EXPECTED
+
+
+def test_excels_unicode_text_and_a_tsv_without_quoting(parse):
+    assert parse(VARIANTS["tabs"], name="in.tsv", encoding="utf-16").records == EXPECTED
+    found = parse('n\ttext\n1\t"Go," she said.\n2\tA 5" nail\n', name="in.tsv").records
+    assert [record["text"] for record in found] == ['"Go," she said.', 'A 5" nail']
+
+
+def test_one_column_needs_no_quotes(parse):
+    found = parse("text\nGo, now.\nStay; sit.\n").records
+    assert found == [{"id": 1, "text": "Go, now."}, {"id": 2, "text": "Stay; sit."}]
+
+
+def test_no_column_is_lost(parse):
+    found = parse(
+        ",text,id,text,sentences,key\n0,a,b,Go.,2,k\n",
+        "--text-column",
+        "text 2",
+        "--id-column",
+        "key",
+    )
+    assert found.records == [
+        {"id": "k", "text": "Go.", "column 1": "0", "text_": "a", "id_": "b", "sentences_": "2"}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("title,body\nA dog in a barn,It sleeps all day.\n", [], ":1: choose .* 'title', 'body'"),
+        ("1,The dog sleeps here.\n2,The cat sleeps there.\n", [], ":1: choose the column"),
+        ("The dog sleeps here.\nThe cat sleeps there.\n", [], ":1: choose the column"),
+        (
+            "id,text\n1,Go.\n",
+            ["--text-column", "body"],
+            "'body', but the columns are: 'id', 'text'",
+        ),
+        ("id,text\n1,Go.\n2,Stay.\n3,Go, now.\n", [], ":4: the row has 3 cells"),
+        ('id,text\n1,Go.\n2,"Stay.\n3,Sit.\n', [], ":3: the row's quotes are wrong"),
+    ],
+)
+def test_what_is_not_plain_is_refused(parse, content, options, message):
+    result = parse(content, *options)
+    assert (result.code, result.out) == (1, "")
+    assert re.search(message, result.err)
+
+
+def test_columns_serve_json_lines_and_never_plain_text(parse):
+    options = "--text-column", "body", "--id-column", "key"
+    found = parse('{"key": 3, "body": "Go.", "text": 1}', *options, name="in.jsonl").records
+    assert found == [{"id": 3, "text": "Go.", "text_": 1}]
+    assert "give --input-format csv" in parse("key,body\n3,Go.", *options, name="in.txt").err
+
+
+def test_clauses_and_parse_corpus_read_tables(arcparse, tmp_path, monkeypatch):
+    monkeypatch.setattr(parse_corpus, "has_ray", lambda: False)
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.csv").write_text("key;body\nx;Ada sings\ny;Bob sleeps\n")
+    options = "--text-column", "body", "--id-column", "key"
+    found = map(json.loads, arcparse("clauses", tmp_path / "in", *options).out.splitlines())
+    assert [(own["document"], own["subject"]) for own in found] == [("x", "Ada"), ("y", "Bob")]
+    assert arcparse("parse-corpus", tmp_path / "in", tmp_path / "out", *options).code == 0
+    assert "# newdoc id = y\n" in (tmp_path / "out/a.conllu").read_text()
