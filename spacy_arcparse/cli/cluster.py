@@ -85,7 +85,7 @@ class _Worker:
 def _connected(address: str | None) -> Iterator[tuple[Any, _Variables]]:
     """Ray, and the user's variables that its local processes were started without."""
     with tempfile.TemporaryDirectory() as home:
-        changed = _SWITCHED_OFF | ({} if address else _staying_on_loopback(home))
+        changed = _SWITCHED_OFF | ({} if address else _local_variables(home))
         before = {name: os.environ.get(name) for name in changed}
         _set_variables(changed)
         try:
@@ -105,7 +105,7 @@ def _connected(address: str | None) -> Iterator[tuple[Any, _Variables]]:
             ray.shutdown()
 
 
-def _staying_on_loopback(home: str) -> dict[str, str]:
+def _local_variables(home: str) -> dict[str, str]:
     """Even with reporting off, Ray asks the clouds' metadata servers where it runs, unless it finds
     a cluster file in its home folder. So its own processes get a home with an empty one."""
     Path(home, "ray_bootstrap_config.yaml").write_text("{}")
@@ -113,6 +113,7 @@ def _staying_on_loopback(home: str) -> dict[str, str]:
         "HOME": home,
         "USERPROFILE": home,
         "PYTHONUSERBASE": site.getuserbase(),
+        "RAY_worker_niceness": "0",  # at Ray's 15, any other busy program starves the workers
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this means loopback
     }
 

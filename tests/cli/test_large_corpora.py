@@ -126,15 +126,17 @@ def test_parse_corpus_refuses_to_write_among_its_input(arcparse, tmp_path):
     assert "no such folder" in arcparse("parse-corpus", tmp_path / "x", tmp_path / "y").err
 
 
-def test_rays_workers_have_the_users_home_and_ray_uploads_nothing(tmp_path):
+def test_rays_workers_have_the_users_home_and_priority_and_ray_uploads_nothing(tmp_path):
     (tmp_path / "program.py").write_text(
         "import os\n"
         "from spacy_arcparse.cli.cluster import map_on_cluster\n"
-        "[(_, home)] = map_on_cluster(os.path.expanduser, ['~'], None)\n"
+        "def look(path): return f'{os.path.expanduser(path)} {os.nice(0) - NICE}'\n"
+        "NICE = os.nice(0)\n"
+        "[(_, home)] = map_on_cluster(look, ['~'], None)\n"
         "from ray._private import ray_constants\n"
         "print(home, os.path.expanduser('~'), ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV)"
     )
     environment = os.environ | {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path)}
     command = [sys.executable, tmp_path / "program.py"]
     output = subprocess.check_output(command, text=True, env=environment, timeout=400)
-    assert output.split() == [str(tmp_path), str(tmp_path), "False"]
+    assert output.split() == [str(tmp_path), "0", str(tmp_path), "False"]

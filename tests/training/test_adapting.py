@@ -106,9 +106,9 @@ def test_a_corrected_tree_is_not_undone_by_its_old_graph(arcparse, tmp_path):
     rows = [line.split("\t") for line in arcparse("parse", tmp_path / "own.txt").out.split("\n")]
     for row in (row for row in rows if row[1:2] == ["¼"]):
         assert row[6:8] != ["3", "nummod"]
-        row[6:8] = "3", "nummod"
+        row[3:8] = "NUM", "CD", "NumForm=Digit|NumType=Frac", "3", "nummod"
     (tmp_path / "own.conllu").write_text("\n".join(map("\t".join, rows)))
-    result = arcparse("adapt", tmp_path / "own.conllu", tmp_path / "new", "--epochs", 3)
+    result = arcparse("adapt", tmp_path / "own.conllu", tmp_path / "new", "--epochs", 1)
     assert "DEPS does not follow the tree in 3 sentences" in result.err
     assert re.search(
         r"LAS on the training sentences.*: \d\d[.]\d\d before, 100.00 after", result.out
