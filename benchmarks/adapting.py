@@ -47,8 +47,6 @@ def scores(model: str, gold: list[Sentence]) -> dict[str, float]:
             right[kind] += (word.head, word.deprel) == (guess.head, guess.deprel)
     figures = {label: 2 * right[label] / (given[label] + found[label]) for label in NEW_LABELS}
     figures["others"] = right["others"] / given["others"]
-    taken = sum(found[label] - right[label] for label in NEW_LABELS)
-    figures["wrong new labels"] = taken / given["others"]
     return {name: round(100 * figure, 2) for name, figure in figures.items()}
 
 

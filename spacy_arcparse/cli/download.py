@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     nlp = inputs.load_pipeline(arguments.model)
 
-    from ..pretrained.loading import transformers_of
+    from ..encoders.frozen.shim import transformers_of
 
     shims = [shim for shim in transformers_of(nlp) if not shim.is_embedded]
     for shim in shims:

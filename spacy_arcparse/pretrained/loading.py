@@ -5,9 +5,8 @@ from typing import Any
 
 import spacy
 from spacy.language import Language
-from thinc.api import Model
 
-from ..encoders.frozen.shim import FrozenShim, frozen_shims
+from ..encoders.frozen.shim import transformers_of
 from .catalogue import DEFAULT, NAMES, folder_of, overlay_of
 from .overlays import assembled
 
@@ -34,9 +33,3 @@ def load_ready(source: str | Path, **settings: Any) -> Language:
     for shim in transformers_of(nlp):
         shim.converted()
     return nlp
-
-
-def transformers_of(nlp: Language) -> list[FrozenShim]:
-    models = (getattr(pipe, "model", None) for _, pipe in nlp.components)
-    shims = (shim for model in models if isinstance(model, Model) for shim in frozen_shims(model))
-    return [shim for shim in shims if shim.is_built]

@@ -8,10 +8,10 @@ from pathlib import Path
 from spacy.cli.package import package
 from spacy.language import Language
 
+from ..encoders.frozen.shim import transformers_of
 from ..errors import InputError
 from ..treebank.files import drafts_in
 from .catalogue import transformer_licence
-from .loading import transformers_of
 
 _NOTICES = ("LICENSE", "LICENSES_SOURCES")  # `nlp.to_disk` would leave them behind
 _BUILD = "from setuptools.build_meta import build_wheel; build_wheel('dist')"

@@ -3,7 +3,7 @@
 import random
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,6 +14,7 @@ from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..encoders.frozen.shim import transformers_of
 from ..errors import InputError
 from ..pipeline.base import HeadPipe
 from ..pipeline.clearnlp.pipe import refuse_clearnlp_labels
@@ -38,11 +39,15 @@ _EPSILON = 1e-4
 # label would not part from the old one that it copies.
 _GROUPS = {
     "pretrained": ("^(embeddings|encoder|transformer|layers)[.]", 0.05),
+    "relations": ("label_scorer[.]3|^relations[.]", 50),
     "tags": ("^(weight|bias|parts[.]weight)$", 5),
-    "encoder": ("^(words|parts|mix|lstms|norms)[.]", 0.3),
+}
+# Where the pipeline is held in place, the layers that choose labels do more of the learning.
+_GROUPS_WHEN_HELD = {
     "labels": ("label_scorer[.]3", 100),
     "below_labels": ("label_scorer[.]0", 20),
-    "relations": ("^relations[.]", 50),
+    **_GROUPS,
+    "encoder": ("^(words|parts|mix|lstms|norms)[.]", 0.3),
 }
 
 
@@ -74,23 +79,27 @@ def adapt(
     before = _las(scored, parsed_anew(nlp, scored, *given))
 
     own = [sentences[number] for number in taught]
-    passes = epochs * -(-_LEAST_WORDS // count_words(own))
-    copies = rehearsals(nlp, own, [parses[number] for number in taught], passes, *given)
+    repeats = -(-_LEAST_WORDS // count_words(own))
     scratch.mkdir()
-    write_sentences(chain(own * passes, copies), scratch / "train.conllu")
     write_sentences(own[:_LOGGED_SENTENCES], scratch / "dev.conllu")
-    _anchor_parsers(nlp, start)
+    if nlp.meta.get(IS_UNIVERSAL):  # in a new language it has nothing to forget
+        write_sentences(own * repeats, scratch / "train.conllu")
+        _configure(nlp, scratch, epochs, learn_rate, _GROUPS)
+    else:  # one long epoch, so that each pass has copies of its own
+        passes, own_parses = epochs * repeats, [parses[number] for number in taught]
+        copies = rehearsals(nlp, own, own_parses, passes, *given)
+        write_sentences(chain(own * passes, copies), scratch / "train.conllu")
+        _configure(nlp, scratch, 1, learn_rate, _GROUPS_WHEN_HELD)
+        _anchor_parsers(nlp, start)
+    for shim in (*transformers_of(nlp), *transformers_of(start)):
+        shim.vector_folder = scratch  # no later run reads these
     _add_labels(nlp, sentences)
-    _configure(nlp, scratch, learn_rate)
     train(nlp, scratch)
 
     after = _las(scored, parsed_anew(nlp, scored, *given))
-    source = dev or (
-        "held-out sentences" if held_out else "the training sentences, too few to hold any out"
-    )
-    print(
-        f"LAS on {source} ({count_words(scored):,} words): {before:.2f} before, {after:.2f} after"
-    )
+    source = dev or ("held-out sentences" if held_out else "the training sentences")
+    words = f"{count_words(scored):,} words"
+    print(f"LAS on {source} ({words}): {before:.2f} before, {after:.2f} after")
     return scratch / "model-last"
 
 
@@ -128,11 +137,8 @@ def _held_out(sentences: list[Sentence]) -> set[int]:
 
 def _las(gold: list[Sentence], parses: list[Sentence]) -> float:
     """With subtypes, since a new label often is one."""
-    pairs = (
-        pair
-        for own in zip(gold, parses, strict=True)
-        for pair in zip(*(s.words for s in own), strict=True)
-    )
+    words, guesses = (chain.from_iterable(own.words for own in side) for side in (gold, parses))
+    pairs = zip(words, guesses, strict=True)
     return 100 * mean(agrees(word, guess) for word, guess in pairs if word.head != BLANK)
 
 
@@ -161,7 +167,13 @@ def _add_labels(nlp: Language, sentences: list[Sentence]) -> None:
             pipe.extend_labels(tried)
 
 
-def _configure(nlp: Language, corpora: Path, learn_rate: float) -> None:
+def _configure(
+    nlp: Language,
+    corpora: Path,
+    epochs: int,
+    learn_rate: float,
+    groups: Mapping[str, tuple[str, float]],
+) -> None:
     ours = {name for name, pipe in nlp.pipeline if isinstance(pipe, HeadPipe)}
     encoders = [
         name
@@ -183,7 +195,7 @@ def _configure(nlp: Language, corpora: Path, learn_rate: float) -> None:
         "annotating_components": [],
         "dropout": 0.0,
         "patience": 0,
-        "max_epochs": 1,  # the file has every pass, each with copies of its own
+        "max_epochs": epochs,
         "max_steps": 0,
         "eval_frequency": 10**9,  # so at the start and at the end
         "batcher": {"@batchers": "spacy_arcparse.batch_by_length.v1", "words": 200},
@@ -196,7 +208,7 @@ def _configure(nlp: Language, corpora: Path, learn_rate: float) -> None:
             "eps": _EPSILON,
             "groups": {
                 name: {"pattern": pattern, "learn_rate": learn_rate * multiple}
-                for name, (pattern, multiple) in _GROUPS.items()
+                for name, (pattern, multiple) in groups.items()
             },
         },
     }

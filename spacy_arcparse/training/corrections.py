@@ -1,5 +1,6 @@
 """Treebanks that are our own output, corrected in HEAD and DEPREL but not in DEPS."""
 
+from ..eud.tree import universal
 from ..treebank.sentence import BLANK, Row, Sentence
 
 _KEPT_COLUMNS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "misc")
@@ -26,9 +27,10 @@ def _repeats_old_parse(word: Row, guess: Row) -> bool:
 
 
 def _has_basic_edge(word: Row) -> bool:
+    """Its subtype aside, which some treebanks leave out of DEPS."""
     edges = (f"{edge}:" for edge in word.deps.split("|"))
     return BLANK in (word.head, word.deprel) or any(
-        edge.startswith(f"{word.head}:{word.deprel}:") for edge in edges
+        edge.startswith(f"{word.head}:{universal(word.deprel)}:") for edge in edges
     )
 
 

@@ -17,6 +17,7 @@ from ...arrays import Indices
 from ...doc.examples import ANY_LANGUAGE, IS_TRAINING_TEXT, TREEBANK
 from ...doc.words import Words
 from ...errors import PipelineError
+from ...files.cache import cache_folder
 from ...nn.frozen_encoder import FrozenEncoder
 from ...nn.layout import Layout
 from ...runtime.precision import autocast, training_dtype
@@ -163,4 +164,5 @@ def _frozen_vectors(
 ) -> Tensor:
     compute = partial(shim.converted().word_vectors, layers=layers)
     name = "-".join(map(str, [shim.conversion_name, *layers]))
-    return torch.cat(stored_vectors(name, windows, compute) if is_kept else compute(windows))
+    store = (shim.vector_folder or cache_folder() / "vectors") / f"{name}.sqlite"
+    return torch.cat(stored_vectors(store, windows, compute) if is_kept else compute(windows))

@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 import safetensors.torch
 import torch
+from spacy.language import Language
 from thinc.api import Model
 
 from ...files.cache import cached_file
@@ -23,6 +24,8 @@ _LOADED: WeakValueDictionary[tuple[str, torch.device], ConvertedTransformer] = W
 
 class FrozenShim(SizedShim):
     """It stores the transformer's identity, and the converted transformer only if told to."""
+
+    vector_folder: Path | None = None  # for the vectors of training text, in place of the cache
 
     _converted: ConvertedTransformer | None = None  # it outlasts updates, unlike what is derived
 
@@ -74,6 +77,12 @@ class FrozenShim(SizedShim):
 
 def frozen_shims(model: Model) -> list[FrozenShim]:
     return [shim for layer in model.walk() for shim in layer.shims if isinstance(shim, FrozenShim)]
+
+
+def transformers_of(nlp: Language) -> list[FrozenShim]:
+    models = (getattr(pipe, "model", None) for _, pipe in nlp.components)
+    shims = (shim for model in models if isinstance(model, Model) for shim in frozen_shims(model))
+    return [shim for shim in shims if shim.is_built]
 
 
 @lru_cache(maxsize=1)

@@ -4,24 +4,24 @@ import hashlib
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from ...files.cache import cache_folder, unwritable
+from ...files.cache import unwritable
 from ..pieces import PieceWindow
 
 _BUSY_SECONDS = 600
 
 
 def stored_vectors(
-    name: str, windows: Sequence[PieceWindow], compute: Callable[[list[PieceWindow]], list[Tensor]]
+    path: Path, windows: Sequence[PieceWindow], compute: Callable[[list[PieceWindow]], list[Tensor]]
 ) -> list[Tensor]:
     """For each window its vectors [words, ...] in half precision, flattened, on the CPU.
 
     `name` stands for all that decides what `compute` gives for a window.
     """
-    path = cache_folder() / "vectors" / f"{name}.sqlite"
     keys = [hashlib.sha256(repr(tuple(window)).encode()).digest() for window in windows]
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

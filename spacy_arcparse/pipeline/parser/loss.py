@@ -93,10 +93,11 @@ def tree_loss(
     """The loss, and the guess for each of the gold trees.
 
     `anchor` is the batch in an earlier state of the parser, which then holds what it has right.
+    A CRF has no anchor, since its scores are no probabilities of single arcs.
     """
     loss, sentences = batch.vectors.new_zeros(()), [tree.rows for tree in gold]
     guesses: dict[int, Guess] = {}
-    anchored = score_arcs(anchor, sentences, decoding) if anchor else None
+    anchored = score_arcs(anchor, sentences, decoding) if anchor and not decoding.crf else None
     for chunk, scores in score_arcs(batch, sentences, decoding):
         trees = [gold[member] for member in chunk.members]
         heads = batch.indices([head for tree in trees for head in tree.heads])
