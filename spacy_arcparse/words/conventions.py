@@ -91,6 +91,7 @@ _AT_THE_ENDS = {
     "opening single quote": rf"{_FIRST}['‚](?=\p{{L}}{{3,}}[{_STOPS}.]*')",
     "closing single quote": rf"(?<={_FIRST}['‚]\p{{L}}{{3,}}[{_STOPS}.]*)'{_LAST}",
 }
+_MARK_AT_AN_END = regex.compile(rf"^[¿¡{_ENCLOSING}'‚]|[{_STOPS}{_ENCLOSING}'][.]*$|[.]{{3}}$")
 MARKS = (*_AT_THE_ENDS, FULL_STOP)
 _FRENCH_CLITIC = (
     r"(?i)(?<=\p{L})(?<!rendez|garde-à|chez)-(?:t-)?"
@@ -134,7 +135,7 @@ def verdicts(chunk: str, language: str, overruled: Container[str]) -> dict[int, 
         whole, apart = WHOLE | whole, APART | apart
     for name, start, end in _matches(chunk, apart):
         found[start] = found[end] = name, True
-    if not (chunk[0].isalnum() and chunk[-1].isalnum()):
+    if _MARK_AT_AN_END.search(chunk):
         marks = {name: rule for name, rule in _AT_THE_ENDS.items() if name not in overruled}
         for name, start, end in _matches(chunk, marks):
             found[start] = found[end] = name, True

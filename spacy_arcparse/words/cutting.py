@@ -68,7 +68,7 @@ class Cutter:
         if self._ends_in_plain_mark(chunk):
             return [Cut(len(chunk) - 1, "model")]
         cuts, scores = [], {}
-        for junction in self._junctions(chunk, ahead, self.vocabulary):
+        for junction in self._junctions(chunk, ahead, self.vocabulary, is_learning=False):
             offset = junction.offset
             if junction.convention and junction.convention not in self.overruled:
                 cuts += [Cut(offset, junction.convention)] * junction.convention_cuts
@@ -92,7 +92,9 @@ class Cutter:
                 for link in _LINKS.finditer(chunk.text):
                     is_uneven = len(chunk.cuts.intersection(link.span())) == 1
                     uneven[link[0]].append(is_uneven)
-                for junction in self._junctions(chunk.text, chunk.ahead, vocabulary):
+                for junction in self._junctions(
+                    chunk.text, chunk.ahead, vocabulary, is_learning=True
+                ):
                     is_cut = junction.offset in chunk.cuts
                     choices += [yes_or_no(junction.features, is_cut)] * min(count, 3)
                     votes[junction.convention, is_cut == junction.convention_cuts] += 1
@@ -130,7 +132,9 @@ class Cutter:
             and not abbreviations.kind_of(word, self.abbreviations)
         )
 
-    def _junctions(self, chunk: str, ahead: str, vocabulary: Vocabulary) -> Iterator[_Junction]:
+    def _junctions(
+        self, chunk: str, ahead: str, vocabulary: Vocabulary, *, is_learning: bool
+    ) -> Iterator[_Junction]:
         if len(atoms := _ATOMS.findall(chunk)) == 1:
             return
         verdicts = self._inside_abbreviations(chunk) | conventions.verdicts(
@@ -143,6 +147,9 @@ class Cutter:
             convention, cuts = verdicts.get(offset, ("", False))
             if convention == conventions.FINAL_MARK and chunk[: offset + 1].lower() in vocabulary:
                 convention = ""  # as in `Yahoo!`
+            if convention and convention not in self.overruled and not is_learning:
+                yield _Junction(offset, (), convention, cuts)  # the model is not asked
+                continue
             features = _atom_features(padded[around], shapes[around])
             if _HAS_UNSPACED.search(chunk, offset - 1, offset + 1):
                 features += _known_word_features(atoms, place + 1, vocabulary)

@@ -59,14 +59,16 @@ class Spelling:
         return form
 
     def lower(self, text: str) -> str:
-        return (text.translate(_TURKISH_LOWER) if self._has_dotless_i else text).lower()
+        return (
+            text.translate(_TURKISH_LOWER) if self.language in _WITH_DOTLESS_I else text
+        ).lower()
 
     def upper(self, text: str) -> str:
-        return (text.translate(_TURKISH_UPPER) if self._has_dotless_i else text).upper()
+        return (
+            text.translate(_TURKISH_UPPER) if self.language in _WITH_DOTLESS_I else text
+        ).upper()
 
     def capitalize(self, lower: str) -> str:
-        return self.upper(lower[:1]) + lower[1:] if self._has_dotless_i else lower.capitalize()
-
-    @property
-    def _has_dotless_i(self) -> bool:
-        return self.language in _WITH_DOTLESS_I
+        if self.language in _WITH_DOTLESS_I:
+            return self.upper(lower[:1]) + lower[1:]
+        return lower.capitalize()

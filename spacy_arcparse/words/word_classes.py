@@ -36,9 +36,11 @@ class WordClasses:
         ):  # as in `avez -vous`, which acts as the verb
             return "VERB", form
         lemma = next(iter(dictionary.lemmas(form)), form)
+        if form in self._upos:
+            return self._upos[form], lemma
         is_verb = dictionary.n_forms(lemma) >= _LEAST_FORMS_OF_A_VERB
         guess = self._upos.get(lemma) or ("VERB" if is_verb else "NOUN" if form else "PUNCT")
-        return self._upos.get(form, guess), lemma
+        return guess, lemma
 
     @cached_property
     def _upos(self) -> dict[str, str]:

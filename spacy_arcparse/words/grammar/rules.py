@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..dictionary import dictionary_of
 from ..gold_tokens import Pieces
@@ -29,11 +30,11 @@ class Grammar:
                     balance[rule] += 1 if by_rule == words else -1
         return cls(language, sorted(rule for rule in balance if balance[rule] > 0))
 
-    @property
+    @cached_property
     def contractions(self) -> Mapping[str, Pieces]:
         return CONTRACTIONS.get(self.language, {}) if OF_CONTRACTIONS in self.rules else {}
 
-    @property
+    @cached_property
     def has_clitics(self) -> bool:
         return OF_CLITICS in self.rules and self.language in CLITICS
 

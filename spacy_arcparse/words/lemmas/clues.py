@@ -57,7 +57,7 @@ class Clues:
     def proposals(self, word: TaggedForm) -> dict[str, list[str]]:
         """By lemma, the kinds of clue that speak for it."""
         proposals: dict[str, list[str]] = defaultdict(list)
-        for lemma, kind in self._proposals(word) if self.dictionary else ():
+        for lemma, kind in self._proposals(word):
             if lemma and kind not in proposals[lemma]:
                 proposals[lemma].append(kind)
         return dict(proposals)

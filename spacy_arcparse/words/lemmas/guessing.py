@@ -82,7 +82,8 @@ class Guesser:
         return guesser
 
     def guess(self, word: TaggedForm) -> str:
-        candidates = self._candidates(word, word)
+        if len(candidates := self._candidates(word, word)) == 1:
+            return word.form
         if digits := _DIGITS.findall(word.form):  # no script may make another number of it
             candidates = preferring(candidates, lambda lemma: _DIGITS.findall(lemma) == digits)
         if len(candidates) > 1 and self.words.covers(word.upos):
@@ -116,7 +117,10 @@ class Guesser:
         form, upos, details = word
         if len(form) > _LONGEST_WORD:
             return [Candidate(form, _UNCHANGED, [])]
-        sources, proposals = {form: _UNCHANGED}, self.clues.proposals(word)
+        sources, proposals = (
+            {form: _UNCHANGED},
+            self.clues.proposals(word) if self.clues.dictionary else {},
+        )
         changed_inside = set()
         if (upos, details) not in self._bare_tags:
             for size in range(min(len(form), _LONGEST_END)):

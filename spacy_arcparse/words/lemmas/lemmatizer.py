@@ -145,7 +145,10 @@ class Lemmatizer:
             return corrected
         if (lower := word.lowered(self._spelling)) in self._ambiguous:
             return None
-        if word not in self.seen and (acronym := self._speller.acronym_in(word, self._guesser)):
+        seen = self.seen.get(word)
+        if seen is not None and seen == self._seen_lower[lower]:  # as for most words
+            return seen
+        if seen is None and (acronym := self._speller.acronym_in(word, self._guesser)):
             return self._written(word, self._spelling.lower(acronym))
         lower = self._speller.meant(lower)
         return self._written(word, self._seen_lower.get(lower) or self._guesser.guess(lower))

@@ -20,10 +20,12 @@ class TaggedForm(NamedTuple):
         return self if form == self.form else TaggedForm(form, self.upos, self.details)
 
     def standard(self, spelling: Spelling) -> "TaggedForm":
+        if self.form.isascii() and not self.form.endswith("'"):
+            return self
         return self.spelt(spelling.with_typed_accent(spelling.standard(self.form)))
 
     def lowered(self, spelling: Spelling) -> "TaggedForm":
-        return self.spelt(spelling.lower(self.form))
+        return self if self.form.islower() else self.spelt(spelling.lower(self.form))
 
     @property
     def is_evidence(self) -> bool:

@@ -41,8 +41,9 @@ class WordList:
     def irregular_lemmas(self, form: str, upos: str) -> list[str]:
         """Those listed for this UPOS, also behind a prefix, as `overfed` has `fed`'s."""
         forms = self.forms.get(upos, {})
-        for start in (0, *range(_LEAST_PREFIX, len(form) - _LEAST_REST + 1)):
-            lemmas = (form[:start] + lemma for lemma in forms.get(form[start:], ()))
+        starts = 0, *range(_LEAST_PREFIX, len(form) - _LEAST_REST + 1)
+        for start in [start for start in starts if form[start:] in forms] if forms else ():
+            lemmas = (form[:start] + lemma for lemma in forms[form[start:]])
             is_long = len(form) - start > _LEAST_TAIL  # then it is no chance likeness
             if found := [lemma for lemma in lemmas if is_long or self.has(lemma, upos)]:
                 return found
