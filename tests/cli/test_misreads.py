@@ -102,8 +102,16 @@ def test_a_languages_usual_encoding_is_read_and_named(tmp_path, encoding, text):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "text",
-    ["A page.\n\f" * 150_000 + "café\n", "# sent_id = 1\n# text = \x08\0\n1\t\x08\0\x85\x1b\n"],
-    ids=["form feeds", "control characters"],
+    [
+        "A page.\n\f" * 150_000 + "café\n",
+        "The first page ends here.\n\f"
+        + "A line of plain text on a later page.\n" * 30_000
+        + "café\n",
+        "# sent_id = 1\n# text = \x08\0\n1\t\x08\0\x85\x1b\n",
+        "# sent_id = 1\n# text = a\x1c\n1\ta\x1c\ta\tX\t_\t_\t0\troot\t0:root\t_\n\n"
+        + "# sent_id = 2\n# text = Go on\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t0:root\t_\n\n" * 5,
+    ],
+    ids=["many form feeds", "one form feed", "control characters", "one control character"],
 )
 def test_utf8_stays_utf8(tmp_path, text):
     (tmp_path / "a.txt").write_bytes(text.encode())
