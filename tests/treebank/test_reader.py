@@ -5,7 +5,8 @@ import pytest
 from helpers import case
 
 from spacy_arcparse import InputError
-from spacy_arcparse.treebank import files, text
+from spacy_arcparse.files import text
+from spacy_arcparse.treebank import files
 from spacy_arcparse.treebank.files import MAX_LINE_BYTES, open_output
 from spacy_arcparse.treebank.reader import read_sentences
 
