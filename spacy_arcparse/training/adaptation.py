@@ -43,6 +43,7 @@ _GROUPS = {
     "tags": ("^(weight|bias|parts[.]weight)$", 5),
 }
 # Where the pipeline is held in place, the layers that choose labels do more of the learning.
+# A few sentences cannot hold the labels that they lack, so they do without these rates.
 _GROUPS_WHEN_HELD = {
     "labels": ("label_scorer[.]3", 100),
     "below_labels": ("label_scorer[.]0", 20),
@@ -89,7 +90,8 @@ def adapt(
         passes, own_parses = epochs * repeats, [parses[number] for number in taught]
         copies = rehearsals(nlp, own, own_parses, passes, *given)
         write_sentences(chain(own * passes, copies), scratch / "train.conllu")
-        _configure(nlp, scratch, 1, learn_rate, _GROUPS_WHEN_HELD)
+        is_varied = len(sentences) >= _LEAST_TO_HOLD_OUT
+        _configure(nlp, scratch, 1, learn_rate, _GROUPS_WHEN_HELD if is_varied else _GROUPS)
         _anchor_parsers(nlp, start)
     for shim in (*transformers_of(nlp), *transformers_of(start)):
         shim.vector_folder = scratch  # no later run reads these

@@ -113,12 +113,13 @@ def test_noun_chunks_of_sourced_pipes_survive_copies_and_processes(model_dir):
 
 def test_a_languages_noun_chunks_return_once_the_parser_is_removed():
     def chunks():
-        words, pos = ["le", "chat", "noir"], ["DET", "NOUN", "ADJ"]
-        doc = Doc(nlp.vocab, words, pos=pos, heads=[1, 1, 1], deps=["det", "ROOT", "amod"])
+        words, pos = ["le", "chat", "noir", "lui", "parle"], ["DET", "NOUN", "ADJ", "PRON", "VERB"]
+        deps = ["det", "nsubj", "amod", "iobj", "ROOT"]
+        doc = Doc(nlp.vocab, words, pos=pos, heads=[1, 4, 1, 4, 4], deps=deps)
         return [chunk.text for chunk in doc.noun_chunks]
 
     nlp = spacy.blank("fr")
     nlp.add_pipe("arc_parser")
-    assert chunks() == ["le chat"]
+    assert chunks() == ["le chat noir", "lui"]
     nlp.remove_pipe("arc_parser")
     assert chunks() == ["le chat noir"]
