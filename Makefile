@@ -7,14 +7,20 @@ DEMO := build/demo
 
 install: $(VENV)/.installed
 
+# Enough to parse.
+$(VENV)/.parses: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
 # PyTorch goes first, so that no dependency chooses its version.
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet torch==2.13.0
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
-	touch $@
+	touch $@ $(VENV)/.parses
 
-demo: install
+demo: $(VENV)/.parses
 	mkdir -p $(DEMO)
 	$(BIN)/arcparse parse assets/demo.txt --output $(DEMO)/parse.conllu
 	cat $(DEMO)/parse.conllu

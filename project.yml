@@ -55,7 +55,7 @@ commands:
   - name: assets
     help: Fetch the treebank, unless it is there
     script:
-      - &fetch python assets/fetch.py "${vars.source}" ${vars.release} ${vars.treebank} ${vars.lang} ${vars.data}
+      - &fetch python scripts/fetch.py "${vars.source}" ${vars.release} ${vars.treebank} ${vars.lang} ${vars.data}
 
   - name: train
     help: Train a pipeline
@@ -65,6 +65,7 @@ commands:
         python -m spacy train configs/${vars.config}.cfg --output training/${vars.run}
         --paths.train ${vars.data}/train.conllu --paths.dev ${vars.data}/dev.conllu
         --nlp.lang ${vars.lang} --gpu-id ${vars.gpu} ${vars.overrides}
+      - python -m spacy_arcparse export training/${vars.run}/model-best training/${vars.run}/model-last
 
   - name: calibrate
     help: Calibrate its confidences on the dev split
@@ -144,7 +145,7 @@ commands:
   - name: assets-many
     help: Fetch the treebanks of the list, unless they are there
     script:
-      - python assets/fetch_list.py "${vars.treebanks}" "${vars.sources}" ${vars.release} ${vars.mixture}
+      - python scripts/fetch_list.py "${vars.treebanks}" "${vars.sources}" ${vars.release} ${vars.mixture}
 
   - name: train-many
     help: Train one network on them all; a rerun resumes

@@ -67,7 +67,7 @@ def make_arc_parser(
     scorer: Callable | None,
 ) -> TrainablePipe:
     from spacy_arcparse.pipeline.parser.pipe import ArcParser
-    from spacy_arcparse.pretrained.supply import offer_weights
+    from spacy_arcparse.pretrained.supply import with_shipped_weights
 
     pipe = ArcParser(
         nlp,
@@ -87,7 +87,7 @@ def make_arc_parser(
         valid_ud=valid_ud,
         scorer=scorer,
     )
-    return offer_weights(pipe, "arc_parser", nlp, pretrained)
+    return with_shipped_weights(pipe, "arc_parser", nlp, pretrained)
 
 
 @Language.factory(
@@ -127,7 +127,7 @@ def make_eud_tree_splitter(
     scorer: Callable | None,
 ) -> TrainablePipe:
     from spacy_arcparse.pipeline.splitter.pipe import EudTreeSplitter
-    from spacy_arcparse.pretrained.supply import offer_weights
+    from spacy_arcparse.pretrained.supply import with_shipped_weights
 
     pipe = EudTreeSplitter(
         nlp,
@@ -139,7 +139,9 @@ def make_eud_tree_splitter(
         valid_ud=valid_ud,
         scorer=scorer,
     )
-    return offer_weights(pipe, "eud_tree_splitter", nlp, pretrained, is_usual=split == "full")
+    return with_shipped_weights(
+        pipe, "eud_tree_splitter", nlp, pretrained, is_usual=split == "full"
+    )
 
 
 @Language.factory(
@@ -159,10 +161,10 @@ def make_treebank_tagger(
     nlp: Language, name: str, model: Model, pretrained: str | None, scorer: Callable | None
 ) -> TrainablePipe:
     from spacy_arcparse.pipeline.tagger.pipe import TreebankTagger
-    from spacy_arcparse.pretrained.supply import offer_weights
+    from spacy_arcparse.pretrained.supply import with_shipped_weights
 
     pipe = TreebankTagger(nlp, model, name, scorer=scorer)
-    return offer_weights(pipe, "treebank_tagger", nlp, pretrained)
+    return with_shipped_weights(pipe, "treebank_tagger", nlp, pretrained)
 
 
 @Language.factory(
@@ -178,6 +180,8 @@ def make_clearnlp_labels(
     nlp: Language, name: str, model: Model, pretrained: str | None
 ) -> TrainablePipe:
     from spacy_arcparse.pipeline.clearnlp.pipe import ClearNlpLabels
-    from spacy_arcparse.pretrained.supply import offer_weights
+    from spacy_arcparse.pretrained.supply import with_shipped_weights
 
-    return offer_weights(ClearNlpLabels(nlp, model, name), "clearnlp_labels", nlp, pretrained)
+    return with_shipped_weights(
+        ClearNlpLabels(nlp, model, name), "clearnlp_labels", nlp, pretrained
+    )

@@ -11,7 +11,7 @@ from accuracy import parse
 
 from spacy_arcparse import load
 from spacy_arcparse.cli import main as arcparse
-from spacy_arcparse.treebank.reader import read_sentences, write_sentences
+from spacy_arcparse.files.conllu import read_sentences, write_sentences
 from spacy_arcparse.treebank.sentence import BLANK, Row, Sentence
 
 NEW_LABELS = ("neg", "nsubj:pron", "obl:loc")

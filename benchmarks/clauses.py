@@ -11,8 +11,8 @@ from spacy.vocab import Vocab
 
 from spacy_arcparse import clauses
 from spacy_arcparse.doc.from_treebank import sentences_to_doc
+from spacy_arcparse.files.conllu import read_sentences
 from spacy_arcparse.treebank.metrics import Counts
-from spacy_arcparse.treebank.reader import read_sentences
 from spacy_arcparse.treebank.sentence import Sentence
 
 ROLES = ("subject", "object", "indirect_object")

@@ -12,34 +12,36 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import spacy
-import torch
 from accuracy import parse
 from spacy.language import Language
 from spacy.util import minibatch
 
+from spacy_arcparse.corpus.calibration import reads_gold_upos
 from spacy_arcparse.doc.sentences import local_heads, word_indices
 from spacy_arcparse.doc.tokens import Tokens
+from spacy_arcparse.export.pipelines import export_pipeline
+from spacy_arcparse.files.conllu import read_sentences, write_sentences
+from spacy_arcparse.files.streams import open_output
 from spacy_arcparse.pipeline.base import HeadPipe, first_rows
-from spacy_arcparse.pipeline.parser.decoding import score_arcs
-from spacy_arcparse.runtime.shim import shim_of
-from spacy_arcparse.training.calibration import reads_gold_upos
+from spacy_arcparse.pipeline.parser.decoding import least_heads, score_arcs
+from spacy_arcparse.runtime.network import network_of
 from spacy_arcparse.training.corpus import create_conllu_corpus
 from spacy_arcparse.treebank.alignment import Analysis
-from spacy_arcparse.treebank.files import open_output
 from spacy_arcparse.treebank.metrics import Comparison
-from spacy_arcparse.treebank.reader import read_sentences, write_sentences
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 KEPT_HEADS = (1, 2, 3, 5, 10)
 
 
-@torch.no_grad()
 def filter_oracle(nlp: Language, path: Path) -> dict[str, float]:
     """For each k, the percentage of words whose gold head is among the filter's best k."""
     if "arc_parser" not in nlp.pipe_names:
         return {}
     parser: Any = nlp.get_pipe("arc_parser")
+    if not least_heads(network_of(parser.model).settings):
+        return {}
     corpus = create_conllu_corpus(path, gold_sentences=True, gold_upos=reads_gold_upos(nlp))
     ranks = []
     for examples in minibatch(corpus(nlp), 128):
@@ -51,24 +53,20 @@ def filter_oracle(nlp: Language, path: Path) -> dict[str, float]:
         ]
         rows = [indices + first for indices, first in zip(words, first_rows(docs), strict=True)]
         for chunk, scores in score_arcs(parser.model.predict(docs), rows, parser._decoding):
-            if scores.filter is None:
-                return {}
-            heads = chunk.indices([head for member in chunk.members for head in gold[member]])[
-                :, None
-            ]
-            better = (scores.filter > scores.filter.gather(1, heads.clamp(min=0))).sum(dim=1)
-            ranks += better[heads.flatten() >= 0].tolist()
+            heads = np.array([head for member in chunk.members for head in gold[member]])
+            of_gold = np.take_along_axis(scores.filter, heads[:, None], axis=1)
+            ranks += (scores.filter > of_gold).sum(axis=1)[heads >= 0].tolist()
     return {str(k): 100 * statistics.mean(rank < k for rank in ranks) for k in KEPT_HEADS}
 
 
 def parameters_above_the_encoder(nlp: Language) -> int:
     pipes = (pipe for _, pipe in nlp.pipeline if isinstance(pipe, HeadPipe))
-    heads = (shim_of(pipe.model).module(False) for pipe in pipes)
+    heads = (network_of(pipe.model).body().module for pipe in pipes)
     return sum(weights.numel() for head in heads for weights in head.parameters())
 
 
 def measure(model: Path, data: Path) -> dict[str, Any]:
-    nlp = spacy.load(model)
+    export_pipeline(nlp := spacy.load(model))
     gold = Analysis(read_sentences(data / "test.conllu"), "test")
     parse(nlp, gold.sentences[:50], "words")  # Numba compiles
     start = time.perf_counter()

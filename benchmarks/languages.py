@@ -11,11 +11,11 @@ from official import official_scores, with_tree_as_graph
 
 from spacy_arcparse.cli.inputs import load_pipeline, unquoted
 from spacy_arcparse.errors import InputError
+from spacy_arcparse.files.conllu import read_sentences, write_sentences
 from spacy_arcparse.training.corpus import count_words
 from spacy_arcparse.training.mixture import read_split, treebanks_in
 from spacy_arcparse.treebank.documents import spell
 from spacy_arcparse.treebank.editing import spaces_after, with_spaces
-from spacy_arcparse.treebank.reader import read_sentences, write_sentences
 from spacy_arcparse.treebank.sentence import Sentence
 from spacy_arcparse.treebank.spacing import natural_gaps
 

@@ -114,7 +114,10 @@ def measure(model: str, task: str, launched: str) -> None:
     for pipe in added:
         nlp.add_pipe(pipe)
     nlp(FIRST_TEXT)
-    figures = {"Start to first parse, s": time.time() - float(launched)}
+    figures = {
+        "Start to first parse, s": time.time() - float(launched),
+        "Memory by then, MB": peak_megabytes(),
+    }
     print(json.dumps(figures | globals()[task](nlp, json.load(sys.stdin))))
 
 
@@ -127,9 +130,9 @@ def environment(threads: int) -> dict[str, str]:
 def read_sample(treebank: str, text: str | None) -> Sample:
     from accuracy import paragraphs
 
+    from spacy_arcparse.files.conllu import read_sentences
+    from spacy_arcparse.files.streams import read_lines
     from spacy_arcparse.reports.drawing import caption
-    from spacy_arcparse.treebank.files import read_lines
-    from spacy_arcparse.treebank.reader import read_sentences
 
     sentences = list(read_sentences(treebank))
     forms = [word.form for sentence in sentences for word in sentence.words]
@@ -184,7 +187,7 @@ def main() -> None:
     print("| | " + " | ".join(arguments.models) + " |\n|" + "---|" * (1 + len(arguments.models)))
     for name, row in table.items():
         cells = (
-            f"{statistics.median(row[model]):,.1f}" if row[model] else ""
+            f"{statistics.median(row[model]):,.2f}" if row[model] else ""
             for model in arguments.models
         )
         print(f"| {name} | {' | '.join(cells)} |")

@@ -6,6 +6,7 @@ Arguments that are not known here go to `spacy train`.
 import argparse
 import json
 import multiprocessing
+import os
 import random
 import subprocess
 import sys
@@ -16,7 +17,6 @@ from pathlib import Path
 from typing import Any
 
 import spacy
-import torch
 from accuracy import parse
 from compare import CONFIGS, filter_oracle, parameters_above_the_encoder
 from official import official_scores, with_paths
@@ -27,11 +27,13 @@ from study_scores import KEPT, ON_GOLD_WORDS, STUDIES, Run, add_scores, read_sco
 from spacy_arcparse.cli.inputs import unquoted, use_gpu
 from spacy_arcparse.doc.examples import IS_TRAINING_TEXT
 from spacy_arcparse.errors import InputError
+from spacy_arcparse.export.pipelines import export_pipeline
+from spacy_arcparse.files.conllu import read_sentences, write_sentences
+from spacy_arcparse.runtime.threads import THREADS
 from spacy_arcparse.training.corpus import count_words, cut_runs
-from spacy_arcparse.treebank.reader import read_sentences, write_sentences
 from spacy_arcparse.treebank.sentence import Sentence
 
-sys.path.append(str(Path(__file__).parent.parent / "assets"))
+sys.path.append(str(Path(__file__).parent.parent / "scripts"))
 from fetch import fetch, find_split, is_remote  # noqa: E402
 
 DEFAULT_RELEASE = "r2.16"
@@ -118,8 +120,9 @@ class Runner:
 
     def time(self, run: Run) -> None:
         """On one thread, with the transformer's vectors stored: they cost all systems the same."""
-        torch.set_num_threads(1)
+        os.environ[THREADS] = "1"
         nlp, gold = self.load(run)
+        export_pipeline(nlp)
         gold, times = gold[:TIMED_SENTENCES], []
         for _ in range(TIMED_ROUNDS):
             start = time.perf_counter()

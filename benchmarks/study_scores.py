@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import srsly
 from filelock import FileLock
 
-from spacy_arcparse.treebank.files import open_output
+from spacy_arcparse.files.streams import open_output
 
 STUDIES = Path(__file__).parent.parent / "configs" / "studies.yml"
 ON_GOLD_WORDS = "on gold words"  # the study's metric, where the other scores are from raw text

@@ -9,10 +9,10 @@ from pathlib import Path
 import spacy
 from accuracy import parse
 
+from spacy_arcparse.files.conllu import read_sentences, write_sentences
 from spacy_arcparse.training.corpus import create_conllu_corpus
 from spacy_arcparse.treebank.alignment import Analysis
 from spacy_arcparse.treebank.metrics import Comparison
-from spacy_arcparse.treebank.reader import read_sentences, write_sentences
 from spacy_arcparse.treebank.sentence import Sentence
 
 

@@ -233,7 +233,7 @@ comparison/arcs-2:
 
 comparison/splitting:
   like: [four separate labellers, a short run]
-  nlp.tokenizer: {"@tokenizers": spacy_arcparse.TreebankTokenizer.v1}
+  nlp.tokenizer: {"@tokenizers": spacy_arcparse.TreebankTokenizer.v2}
   components.eud_tree_splitter.model:
     width: 200
     dropout: 0.15
@@ -288,7 +288,7 @@ frozen/default:
 frozen/splitting:
   like: [a labeller with no parser, a short run]
   vars.transformer: FacebookAI/xlm-roberta-base
-  nlp.tokenizer: {"@tokenizers": spacy_arcparse.TreebankTokenizer.v1}
+  nlp.tokenizer: {"@tokenizers": spacy_arcparse.TreebankTokenizer.v2}
   components.eud_tree_splitter.model:
     width: 200
     dropout: 0.15

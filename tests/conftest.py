@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +12,7 @@ from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from spacy_arcparse.cli import main
 
+os.environ["OMP_NUM_THREADS"] = "1"  # also for the programs that the tests start
 torch.set_num_threads(1)
 settings.register_profile(
     "seeded",
@@ -44,6 +46,7 @@ def model_dir(tmp_path_factory):
         "training.optimizer.learn_rate": 0.01,
     }
     train(REPOSITORY / "configs" / "fast.cfg", output, overrides=overrides)
+    main(["export", str(output / "model-last")])
     return output / "model-last"
 
 

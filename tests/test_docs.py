@@ -1,8 +1,11 @@
+"""These also run in an install without PyTorch, and so use no helpers."""
+
 import re
+from pathlib import Path
 
 import pytest
-from helpers import REPOSITORY
 
+REPOSITORY = Path(__file__).parent.parent
 PAGES = [
     REPOSITORY / "README.md",
     *sorted(REPOSITORY.glob("docs/*.md")),

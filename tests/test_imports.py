@@ -52,6 +52,67 @@ print(len(matcher(doc)))
     assert run(program) == "1"
 
 
+_WITHOUT_THE_EXTRA = """
+sys.modules.update(dict.fromkeys(["torch", "transformers", "spacy_transformers", "numba", "onnx"]))
+import gc, pickle, spacy, spacy_arcparse, tempfile
+from spacy_arcparse.cli import main
+"""
+
+
+def test_parsing_needs_nothing_of_the_train_extra_and_leaves_the_collector_alone():
+    program = """
+nlp = spacy.blank("en")
+for name in ("treebank_tagger", "arc_parser", "eud_tree_splitter", "clearnlp_labels"):
+    nlp.add_pipe(name)
+with tempfile.TemporaryDirectory() as folder:
+    nlp.to_disk(folder)
+    nlp = pickle.loads(pickle.dumps(spacy.load(folder)))
+gc.disable = gc.freeze = None
+doc = nlp.make_doc("She saw a dog.")
+doc[0]._.fixed_dep = "obj"
+trees = nlp.get_pipe("arc_parser").best_trees(doc, k=3)
+print(len(trees), trees[0].deps[0], nlp("She saw a dog.")[3].dep_)
+"""
+    assert run(_WITHOUT_THE_EXTRA + program) == "3 obj dobj"
+
+
+def test_what_needs_the_train_extra_says_so_in_one_line(tmp_path):
+    older = REPOSITORY / "tests/released/e45c0df/fast/pipeline"
+    program = f"""
+sample, new, older = sys.argv[1], {str(tmp_path / "new")!r}, {str(older)!r}
+for command in (
+    ["adapt", sample, new],
+    ["train", older + "/config.cfg", "--output", new],
+    ["compress", "en", new],
+    ["export", older],
+    ["parse", sample, "--model", older],
+):
+    try:
+        main(command)
+    except SystemExit as stop:
+        print(stop.code)
+eisner = dict(components=dict(arc_parser=dict(decoder="eisner")))
+nlp = spacy_arcparse.load(config=eisner)
+for work in (nlp.resume_training, lambda: nlp("Go.")):
+    try:
+        work()
+    except ValueError as error:
+        print(error)
+"""
+    lines = run(_WITHOUT_THE_EXTRA + program).splitlines()
+    assert [line.endswith(": install spacy_arcparse[train]") for line in lines] == [True] * 7
+    assert not list(tmp_path.iterdir())
+
+
+def test_we_import_no_pytorch_to_parse_where_it_is_installed():
+    program = """
+import spacy_arcparse
+spacy_arcparse.load()("She saw a dog.")
+print({"nn", "export", "training"} & {name.partition("spacy_arcparse.")[2] for name in sys.modules})
+"""
+    assert run(program) == "set()"
+
+
 def test_telemetry_is_off_before_onnx_runtime_is_imported():
     program = """
 import os

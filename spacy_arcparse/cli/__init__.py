@@ -17,6 +17,7 @@ from . import (
     convert,
     download,
     evaluate,
+    export,
     models,
     oracle,
     package,
@@ -44,6 +45,7 @@ _COMMANDS = (
     specialize,
     adapt,
     calibrate,
+    export,
     compress,
     package,
 )

@@ -5,9 +5,10 @@ import json
 from pathlib import Path
 
 from ..errors import InputError
-from ..treebank.files import open_output
+from ..files import writing
+from ..files.streams import open_output
 from ..treebank.metrics import Comparison
-from . import inputs, writing
+from . import inputs
 from .evaluate import read_analysis
 
 

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from ..errors import InputError
-from ..treebank.files import open_output
+from ..files.streams import open_output
 from . import inputs
 
 
@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
         inputs.read_treebank(arguments.dev, inputs.Reading.of(arguments), skipped.handler)
     )
 
-    from ..training.calibration import calibrate
+    from ..corpus.calibration import calibrate
 
     for pipe in calibrate(inputs.load_pipeline(arguments.model), sentences, arguments.dev):
         with open_output(Path(arguments.model, pipe.name, "cfg")) as file:

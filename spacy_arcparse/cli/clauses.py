@@ -6,9 +6,10 @@ from contextlib import closing
 from typing import Any
 
 from ..errors import PipelineError
+from ..files import writing
 from ..treebank.documents import starts_document
 from ..treebank.sentence import Sentence, comment_value
-from . import inputs, jobs, parse, writing
+from . import inputs, jobs, outputs, parse
 
 _FORMATS = ("jsonl", "csv")
 _SPANS = ("subject", "copula", "predicate", "object", "indirect_object")
@@ -17,7 +18,7 @@ _COLUMNS = ("document", "sentence", *_SPANS, "obliques", "negated", "lemma", "te
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parse.add_options(parser)
-    writing.add_format_option(parser, _FORMATS)
+    outputs.add_format_option(parser, _FORMATS)
 
 
 def run(arguments: argparse.Namespace) -> None:

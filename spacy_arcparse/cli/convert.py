@@ -5,20 +5,21 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
-from . import inputs, writing
+from ..files import writing
+from . import inputs, outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a file or folder, or - for standard input")
     parser.add_argument("output", metavar="OUTPUT", help="a file, or - for standard output")
     inputs.add_format_option(parser)
-    writing.add_format_option(parser, writing.SENTENCE_FORMATS)
+    outputs.add_format_option(parser, outputs.SENTENCE_FORMATS)
     inputs.add_skip_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     output, reading = arguments.output, inputs.Reading.of(arguments)
-    output_format = writing.format_of(output, arguments.output_format, writing.SENTENCE_FORMATS)
+    output_format = writing.format_of(output, arguments.output_format, outputs.SENTENCE_FORMATS)
     paths, skipped = (
         inputs.files_in(arguments.input, output, reading),
         inputs.Skipped(arguments.skip_invalid),
@@ -30,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
         _write_docs(paths, reading, skipped, output)
     else:
         files = (inputs.read_treebank(path, reading, skipped.handler) for path in paths)
-        writing.write(chain.from_iterable(files), output, output_format)
+        outputs.write(chain.from_iterable(files), output, output_format)
     skipped.report()
 
 

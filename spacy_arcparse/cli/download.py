@@ -12,10 +12,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     nlp = inputs.load_pipeline(arguments.model)
 
-    from ..encoders.frozen.shim import transformers_of
+    from ..encoders.frozen.network import transformers_of
 
-    shims = [shim for shim in transformers_of(nlp) if not shim.is_embedded]
-    for shim in shims:
-        print(f"{arguments.model} is ready, and reads {shim.converted_file()}")
-    if not shims:
+    networks = [network for network in transformers_of(nlp) if not network.is_embedded]
+    for network in networks:
+        print(f"{arguments.model} is ready, and reads {network.converted_file()}")
+    if not networks:
         print(f"{arguments.model} needs no download")

@@ -3,8 +3,8 @@
 import argparse
 import json
 
+from ..files.streams import source_name
 from ..treebank.alignment import Analysis
-from ..treebank.files import source_name
 from ..treebank.metrics import Comparison
 from . import inputs
 

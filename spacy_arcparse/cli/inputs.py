@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import InputError, InputWarning
+from ..files.conllu import read_sentences
 from ..files.kinds import why_no_text
 from ..files.records import Columns, read_parses
+from ..files.streams import STANDARD_STREAM, extension_of, read_lines, source_name
 from ..pretrained.catalogue import DEFAULT, NAMES, describe, why_unknown
-from ..treebank.files import STANDARD_STREAM, extension_of, read_lines, source_name
-from ..treebank.reader import OnInvalid, read_sentences
+from ..treebank.reader import OnInvalid
 from ..treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -199,10 +200,12 @@ def load_pipeline(name: str | None, **settings: Any) -> "Language":
             f"{why_unknown(name)}"
         )
 
-    from ..pretrained.loading import load, load_ready
+    import spacy
+
+    from ..pretrained.loading import load, made_ready
 
     with loading(name):
-        return load(name, **settings) if is_ours else load_ready(name, **settings)
+        return load(name, **settings) if is_ours else made_ready(spacy.load(name, **settings))
 
 
 def language_of(name: str | None) -> str:

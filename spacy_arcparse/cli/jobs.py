@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,14 +15,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..errors import InputError
 from ..files import kinds, text
 from ..files.records import read_texts
+from ..files.streams import STANDARD_STREAM, PathLike, open_output, read_lines, source_name
 from ..files.tables import read_table
 from ..files.text import Passage
+from ..runtime.threads import THREADS
 from ..treebank.documents import opening_comments
-from ..treebank.files import STANDARD_STREAM, PathLike, open_output, read_lines, source_name
 from ..treebank.reader import OnInvalid
 from ..treebank.sentence import Row, Sentence, comment_value
 from ..treebank.spacing import ending_document
-from . import inputs, writing
+from . import inputs, outputs
 from .language import foreign_language
 
 if TYPE_CHECKING:
@@ -71,20 +73,18 @@ class Worker:
 
     @cached_property
     def nlp(self) -> "Language":
-        import torch
-
         if self._settings.threads:
-            torch.set_num_threads(self._settings.threads)
+            os.environ[THREADS] = str(self._settings.threads)
         inputs.use_gpu(self._settings.gpu_id)
         nlp = inputs.load_pipeline(self._settings.model)
-        gc.freeze()  # or each full collection would walk all of torch and spaCy
+        gc.freeze()  # or each full collection would walk all of spaCy
         return nlp
 
     def __call__(self, job: Job) -> Result:
         if self._settings.keeps_graphs and _has_graph(job.items[0]):
             return Result(list(map(str, job.items)), False, [])
 
-        from ..pipeline.annotator import Annotator
+        from ..corpus.annotator import Annotator
 
         if self._done % _JOBS_IN_ZONE == 0:
             self._zone.close()
@@ -190,7 +190,7 @@ def to_sentence(block: str) -> Sentence:
 
 def write_blocks(blocks: Iterable[str], path: PathLike, output_format: str) -> None:
     if output_format != "conllu":
-        writing.write(map(to_sentence, blocks), path, output_format)
+        outputs.write(map(to_sentence, blocks), path, output_format)
         return
     with open_output(path) as file:
         for block in blocks:

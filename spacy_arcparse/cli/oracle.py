@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from ..eud.empty_nodes import collapse
 from ..eud.oracle import round_trip
+from ..files import writing
 from ..treebank.graphs import with_graph
 from ..treebank.reader import OnInvalid, map_valid
 from ..treebank.sentence import Sentence
-from . import inputs, writing
+from . import inputs, outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,18 +20,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--split", choices=("full", "paper"), default="full")
     parser.add_argument("--no-brackets", action="store_true", help="only split and collate")
     inputs.add_format_option(parser)
-    writing.add_format_option(parser, writing.SENTENCE_FORMATS)
+    outputs.add_format_option(parser, outputs.SENTENCE_FORMATS)
     inputs.add_skip_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output, formats = arguments.output, writing.SENTENCE_FORMATS
+    output, formats = arguments.output, outputs.SENTENCE_FORMATS
     output_format = writing.format_of(output, arguments.output_format, formats)
     skipped = inputs.Skipped(arguments.skip_invalid)
     if not arguments.skip_invalid:
         inputs.check_first(arguments.input, lambda: _read(arguments, None))
     sentences = _read(arguments, skipped.handler)
-    writing.write((_round_trip(one, arguments) for one in sentences), output, output_format)
+    outputs.write((_round_trip(one, arguments) for one in sentences), output, output_format)
     skipped.report()
 
 

@@ -28,6 +28,12 @@ def run(arguments: argparse.Namespace) -> None:
     nlp = inputs.load_pipeline(arguments.model)
 
     from ..pretrained.wheel import build_wheel, include_transformers
+    from ..runtime.network import needs_torch
+
+    if needs_torch(nlp):
+        from ..export.pipelines import export_pipeline
+
+        export_pipeline(nlp)
 
     for key in ("name", "version", "license"):
         nlp.meta[key] = getattr(arguments, key) or nlp.meta[key]

@@ -5,14 +5,15 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from functools import partial
 
-from . import inputs, jobs, writing
+from ..files import writing
+from . import inputs, jobs, outputs
 from .processes import run_in_processes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser)
     jobs.add_confidence_option(parser)
-    writing.add_format_option(parser, writing.SENTENCE_FORMATS)
+    outputs.add_format_option(parser, outputs.SENTENCE_FORMATS)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -30,14 +31,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--threads",
         type=inputs.positive,
         metavar="N",
-        help="for each process; default: 1 with --processes, else PyTorch's choice",
+        help="for each process; default: 1 with --processes, else one for each core",
     )
     parser.add_argument("--processes", type=inputs.positive, default=1, metavar="N")
     inputs.add_gpu_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output, formats = arguments.output, writing.SENTENCE_FORMATS
+    output, formats = arguments.output, outputs.SENTENCE_FORMATS
     output_format = writing.format_of(output, arguments.output_format, formats)
     with closing(parsed(arguments, confidence=arguments.confidence)) as blocks:
         jobs.write_blocks(blocks, output, output_format)

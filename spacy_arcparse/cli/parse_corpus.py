@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError, PipelineError
-from ..treebank.files import drafts_in, without_compression
-from . import inputs, jobs, writing
+from ..files.streams import drafts_in, without_compression
+from . import inputs, jobs, outputs
 from .cluster import has_ray, map_on_cluster
 from .corpus_record import CorpusRecord, alone_in
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("output", type=Path, metavar="OUTPUT_DIR")
     jobs.add_options(parser)
     jobs.add_confidence_option(parser)
-    parser.add_argument("--output-format", choices=writing.SENTENCE_FORMATS, default="conllu")
+    parser.add_argument("--output-format", choices=outputs.SENTENCE_FORMATS, default="conllu")
     parser.add_argument(
         "--address",
         metavar="RAY_ADDRESS",

@@ -1,7 +1,7 @@
 """Jobs in several processes, in order.
 
-Each process has a pipe of its own, which its death closes. A pool's shared queue can leave the
-others waiting for ever.
+Each process has a pipe of its own, which its death closes. The standard pool shares one, and
+waits for ever if a worker dies while it sends a result.
 """
 
 import multiprocessing
@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
 from ..errors import InputError, PipelineError
-from ..treebank.files import source_name
+from ..files.streams import source_name
 from .jobs import Job, Result, Settings, Worker
 
 

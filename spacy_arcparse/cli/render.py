@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..errors import InputError
+from ..files.streams import extension_of, open_output, source_name
 from ..reports.drawing import draw_page, draw_picture
-from ..treebank.files import extension_of, open_output, source_name
 from ..treebank.sentence import Sentence
 from . import inputs
 

@@ -60,6 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
     from ..training.checkpoint import take_weights
     from ..training.corpus import ConlluCorpus
     from ..training.loop import Teacher, train
+    from ..training.planning import TreebankError
     from ..training.teacher import read_teacher_runs
 
     for path in filter(None, [arguments.config, arguments.parses, *arguments.held_out]):
@@ -69,6 +70,8 @@ def run(arguments: argparse.Namespace) -> None:
     try:
         config = load_config(arguments.config, parse_config_overrides(arguments.overrides))
         nlp = init_nlp(config, use_gpu=arguments.gpu_id)
+    except TreebankError:
+        raise
     except ConfigValidationError as error:
         raise InputError(f"{arguments.config}: {str(error).strip()}") from None
     if start:

@@ -8,8 +8,9 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..treebank.files import PathLike, open_input, open_output
-from ..treebank.reader import parse_sentence, read_sentences, write_sentences
+from ..files.conllu import read_sentences, write_sentences
+from ..files.streams import PathLike, open_input, open_output
+from ..treebank.reader import parse_sentence
 from .from_treebank import restore_doc
 from .storage import check_format
 from .to_treebank import doc_to_sentences, docs_to_sentences

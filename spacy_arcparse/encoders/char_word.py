@@ -1,24 +1,20 @@
-"""The splitting paper's encoder as a spaCy tok2vec layer."""
+"""The splitting paper's encoder as a spaCy tok2vec layer. It has no graph."""
 
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
 from spacy.strings import hash_string
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
-from thinc.api import Model
-from torch import Tensor, nn
+from thinc.api import Model, to_numpy
 
-from ..arrays import Indices
+from ..arrays import Array, Indices
 from ..doc.words import Words
 from ..errors import PipelineError
-from ..nn.layout import Layout
-from ..nn.paper_labeller import CharWordEncoder
-from ..runtime.shim import SizedShim, shim_of
-from ..runtime.tensors import as_indices, as_tensor, device_of
+from ..runtime.layout import Layout
+from ..runtime.network import Network, network_of
 from .inputs import clip
 from .registration import remembered_architecture
 from .vectors import Encoder
@@ -41,63 +37,54 @@ def build_char_word_encoder(
 
     The outputs of `copies` independent encoders stand side by side.
     """
-    settings = {
-        "width": width,
-        "depth": depth,
-        "word_width": word_width,
-        "word_rows": word_rows,
-        "char_width": char_width,
-        "dropout": dropout,
-    }
+    network = Network(
+        "nn.paper_labeller.CharWordEncoders",
+        copies=copies,
+        width=width,
+        depth=depth,
+        word_width=word_width,
+        word_rows=word_rows,
+        char_width=char_width,
+        dropout=dropout,
+    )
     return Model(
         "arcparse_char_word_encoder",
         partial(encode_docs, _prepare),
         init=_initialize,
         dims={"nO": width * copies},
-        shims=[SizedShim(partial(_make_copies, copies, **settings))],
+        shims=[network],
     )
 
 
-def _make_copies(copies: int, **settings: Any) -> nn.Module:
-    return nn.ModuleList(CharWordEncoder(**settings) for _ in range(copies))
-
-
 def _initialize(model: Encoder, X: list[Doc] | None = None, Y: Any = None) -> None:
-    shim_of(model).build(vector_width=X[0].vocab.vectors_length if X else 0)
+    network_of(model).build(vector_width=X[0].vocab.vectors_length if X else 0)
 
 
 def _prepare(model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool) -> Reader:
-    shim = shim_of(model)
-    encoders = shim.module(is_train)
-    device = device_of(encoders)
-    vocab, vector_width = docs[0].vocab, shim.sizes["vector_width"]
+    network = network_of(model)
+    vocab, vector_width = docs[0].vocab, network.sizes["vector_width"]
     if vector_width and vocab.vectors_length != vector_width:
         raise PipelineError(
             f"The encoder was trained on static vectors of width {vector_width}, and this pipeline "
             "does not have them. Load it with its own vocab."
         )
 
-    def encode(chosen: Indices, lengths: list[int]) -> Tensor:
+    def encode(chosen: Indices, lengths: list[int]) -> Array:
         # By length, so that the character BiLSTM pads little.
         used = sorted(set(words.types[chosen].tolist()), key=lambda type_: len(words.forms[type_]))
         place = {type_: index for index, type_ in enumerate(used)}
-        types = as_indices([place[type_] for type_ in words.types[chosen].tolist()], device)
+        types = np.array([place[type_] for type_ in words.types[chosen].tolist()])
         forms = [clip(words.forms[type_]) for type_ in used]
         if vector_width:
-            inputs = as_tensor(
-                model.ops.asarray2f([_static_vector(vocab, form) for form in forms])
-            ).to(device)
+            inputs = np.array([_static_vector(vocab, form) for form in forms], np.float32)
         else:
-            inputs = as_indices([hash_string(form.lower()) >> 1 for form in forms], device)
-        characters = as_indices([ord(character) for form in forms for character in form], device)
-        layout = Layout(lengths, device)
-        spellings = Layout([len(form) for form in forms], device)
-        return torch.cat(
-            [encoder(inputs, characters, spellings, types, layout) for encoder in encoders], dim=1
-        )
+            inputs = np.array([hash_string(form.lower()) >> 1 for form in forms])
+        characters = np.array([ord(character) for form in forms for character in form])
+        spellings = characters, np.array(list(map(len, forms)))
+        return network.runner(is_train)("read", inputs, *spellings, types, Layout(lengths).padding)
 
-    return Reader(encode, device, np.ones_like(words.rows), _WINDOW, _MARGIN)
+    return Reader(encode, np.ones_like(words.rows), _WINDOW, _MARGIN)
 
 
-def _static_vector(vocab: Vocab, form: str) -> Any:
-    return vocab.get_vector(form if vocab.has_vector(form) else form.lower())
+def _static_vector(vocab: Vocab, form: str) -> Array:
+    return to_numpy(vocab.get_vector(form if vocab.has_vector(form) else form.lower()))

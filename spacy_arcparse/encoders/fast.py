@@ -2,38 +2,29 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 from spacy.tokens import Doc
 from thinc.api import Model
 from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
-from torch import Tensor
 
-from ..arrays import Indices
+from ..arrays import Array, Indices
 from ..doc.words import Words
-from ..nn.encoder import FastEncoder
-from ..nn.layout import Layout
-from ..runtime.int8_lstm import Int8Stack, RowwiseLinear
-from ..runtime.onnx_graph import if_supported
-from ..runtime.shim import SizedShim, shim_of
-from ..runtime.tensors import as_indices, device_of
+from ..extras import from_train_extra
+from ..runtime.graph import Session
+from ..runtime.layout import Layout
+from ..runtime.network import Network, network_of
 from .form_cache import FormCache
 from .inputs import clip, hashed_parts, upos_ids
+from .int8_lstm import INT8_READ, int8_weights
 from .registration import remembered_architecture
 from .vectors import Encoder
 from .windows import Reader, encode_docs
 
 _WINDOW, _MARGIN = 192, 16
-_INT8_BATCH_COST, _INT8_PADDING = 384, 0.1  # a batch stays in the processor's cache
-
-
-class _Int8Encoder(NamedTuple):
-    embed: FormCache  # forms -> [forms, width]
-    lstms: Int8Stack
+_GRAPH_BATCH_COST, _GRAPH_PADDING = 384, 0.1  # a batch stays in the processor's cache
 
 
 @remembered_architecture("spacy_arcparse.FastEncoder.v1")
@@ -52,10 +43,10 @@ def build_fast_encoder(
 ) -> Encoder:
     """`wordpieces` names a Hugging Face model. Its table is fetched once, at initialization.
 
-    With `int8`, the LSTMs predict in that precision on a CPU. The stored weights stay as they are.
+    With `int8`, the LSTMs' graph runs in that precision. The stored weights stay as they are.
     """
-    make_module = partial(
-        FastEncoder,
+    network = Network(
+        "nn.encoder.FastEncoder",
         width=width,
         depth=depth,
         embed_width=embed_width,
@@ -66,10 +57,10 @@ def build_fast_encoder(
     )
     return Model(
         "arcparse_fast_encoder",
-        partial(encode_docs, partial(_prepare, int8), mixed_precision=mixed_precision),
+        partial(encode_docs, partial(_prepare, int8, mixed_precision)),
         init=partial(_initialize, wordpieces, wordpiece_width),
         dims={"nO": width},
-        shims=[SizedShim(make_module)],
+        shims=[network],
         attrs={"reads_upos": upos},
     )
 
@@ -77,84 +68,58 @@ def build_fast_encoder(
 def _initialize(
     wordpieces: str | None, width: int, model: Encoder, X: Any = None, Y: Any = None
 ) -> None:
-    shim = shim_of(model)
+    network = network_of(model)
     if not wordpieces:
-        shim.build()
+        network.build()
         return
-    table, shim.cfg["tokenizer"] = _fetch_table(wordpieces, width)
-    shim.build(table_rows=len(table), table_width=table.shape[1]).get_buffer("table").copy_(table)
-
-
-def _fetch_table(name: str, width: int) -> tuple[Tensor, str]:
-    """The model's input embeddings cut to `width` by PCA, and its tokenizer as JSON."""
-    from transformers import AutoModel, AutoTokenizer  # slow to import
-
-    table = AutoModel.from_pretrained(name).get_input_embeddings().weight.detach().float()
-    table = table - table.mean(dim=0)
-    table = table @ torch.linalg.eigh(table.T @ table).eigenvectors[:, -width:]
-    tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
-    return table * (0.5 / table.std()), tokenizer.to_str()
+    fetch_table = from_train_extra("training.transformer_encoder.fetch_table")
+    table, network.cfg["tokenizer"] = fetch_table(wordpieces, width)
+    network.build(table_rows=len(table), table_width=table.shape[1])
+    network.set_weights({"table": table})
 
 
 def _prepare(
-    int8: bool, model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool
+    int8: bool,
+    mixed_precision: bool,
+    model: Encoder,
+    docs: Sequence[Doc],
+    words: Words,
+    is_train: bool,
 ) -> Reader:
-    shim = shim_of(model)
-    module = shim.module(is_train)
-    tokenizer = shim.cfg.get("tokenizer", "")
-    device = shim.derived("device", partial(device_of, module))
-    upos = upos_ids(docs)[words.rows] if module.upos else np.zeros_like(words.rows)
-    costs = np.ones_like(words.rows)
-    if int8 and not is_train and device.type == "cpu":
-        build = partial(_compile, tokenizer, module)
-        if compiled := shim.derived("int8", partial(if_supported, build)):
-            in_int8 = partial(
-                _encode_in_int8, module, compiled, compiled.embed(words.forms), words, upos
-            )
-            batching = _INT8_BATCH_COST, _INT8_PADDING
-            return Reader(in_int8, device, costs, _WINDOW, _MARGIN, *batching, is_threaded=False)
-    encode = partial(_encode_in_torch, module, _feature_cache(tokenizer)(words.forms), words, upos)
-    return Reader(encode, device, costs, _WINDOW, _MARGIN)
+    network, costs = network_of(model), np.ones_like(words.rows)
+    run, tokenizer = network.runner(is_train, mixed_precision), network.cfg.get("tokenizer", "")
+    upos = upos_ids(docs)[words.rows] if network.settings["upos"] else costs
+    if is_train:
+        features = _feature_cache(tokenizer)(words.forms)
+
+        def learn(chosen: Indices, lengths: list[int]) -> Array:
+            """Each word is embedded by itself, so that it has its own dropout."""
+            forms, types = run("embed", features[words.types[chosen]]), np.arange(len(chosen))
+            return run("read", forms, types, upos[chosen], Layout(lengths).padding)
+
+        return Reader(learn, costs, _WINDOW, _MARGIN)
+
+    def embed(forms: list[str]) -> Array:
+        return run("embed", _features(tokenizer, forms))
+
+    forms = network.derived("forms", lambda: FormCache(embed, np.float32))(words.forms)
+    is_int8 = int8 and network.has_graph(INT8_READ)
+    read = (
+        network.derived(INT8_READ, partial(_open_int8, network))
+        if is_int8
+        else partial(run, "read")
+    )
+
+    def predict(chosen: Indices, lengths: list[int]) -> Array:
+        return read(forms, words.types[chosen], upos[chosen], Layout(lengths).padding)
+
+    if not network.has_graph("read"):
+        return Reader(predict, costs, _WINDOW, _MARGIN)
+    return Reader(predict, costs, _WINDOW, _MARGIN, _GRAPH_BATCH_COST, _GRAPH_PADDING, False)
 
 
-def _encode_in_torch(
-    module: FastEncoder,
-    features: Indices,
-    words: Words,
-    upos: Indices,
-    chosen: Indices,
-    lengths: list[int],
-) -> Tensor:
-    device = device_of(module)
-    used, types = np.unique(words.types[chosen], return_inverse=True)
-    inputs = (as_indices(array, device) for array in (features[used], types, upos[chosen]))
-    return module(*inputs, Layout(lengths, device))
-
-
-def _encode_in_int8(
-    module: FastEncoder,
-    compiled: _Int8Encoder,
-    embedded: NDArray[np.float32],
-    words: Words,
-    upos: Indices,
-    chosen: Indices,
-    lengths: list[int],
-) -> NDArray[np.float32]:
-    if not module.upos:
-        return compiled.lstms(embedded, words.types[chosen], lengths)
-    vectors, tags = torch.from_numpy(embedded[words.types[chosen]]), torch.from_numpy(upos[chosen])
-    tagged = module.add_tags(vectors, tags).numpy(force=True)
-    return compiled.lstms(tagged, np.arange(len(chosen)), lengths)
-
-
-def _compile(tokenizer: str, module: FastEncoder) -> _Int8Encoder:
-    mix = RowwiseLinear(module.mix)
-
-    def embed(forms: list[str]) -> NDArray[np.float32]:
-        return mix(module.views(torch.from_numpy(_features(tokenizer, forms))))
-
-    lstms = Int8Stack(list(module.norms), list(module.lstms))
-    return _Int8Encoder(FormCache(embed, np.float32), lstms)
+def _open_int8(network: Network) -> Session:
+    return Session(network.graphs[INT8_READ], int8_weights(network).__getitem__)
 
 
 @lru_cache(maxsize=4)

@@ -16,8 +16,9 @@ from spacy.tokens import Doc
 from ..arrays import Indices
 from ..doc.words import plain_typography
 from ..errors import InputError
-from ..nn.blocks import UPOS_IDS
+from ..runtime.layout import UPOS_IDS
 
+WORD_HASHES, PART_HASHES = 2, 7  # the columns of `hashed_parts`
 # A word is known by its first and last characters, so that a huge token costs no more than others.
 _MAX_WORD_CHARACTERS = 64
 # Forms that differ only within these classes have one shape, which is then worked out once.

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
-from torch import Tensor
 
 from ..arrays import Indices, slices
-from ..runtime.tensors import as_indices
 from .inputs import clip
 
 # In pieces: a window, and of that the context on each side.
@@ -61,12 +59,14 @@ def plain_tokenizer(serialized: str) -> Tokenizer:
     return tokenizer
 
 
-def mean_by_word(states: Tensor, windows: Sequence[PieceWindow]) -> Tensor:
-    """[the windows' pieces, ...] -> [their words, ...]."""
-    counts = np.array([count for window in windows for count in window.counts])
+def ids_and_positions(windows: Sequence[PieceWindow]) -> tuple[Indices, Indices]:
+    """[the windows' pieces] each."""
+    ids = np.array([piece for window in windows for piece in window.ids])
+    return ids, np.concatenate([np.arange(len(window.ids)) for window in windows])
+
+
+def word_pieces(windows: Sequence[PieceWindow]) -> tuple[Indices, Indices]:
+    """Which of the windows' pieces belong to words, and how many each word has."""
     spans = zip(windows, slices(len(window.ids) for window in windows), strict=True)
     rows = [span.start + window.first + np.arange(sum(window.counts)) for window, span in spans]
-    of_words = states.index_select(0, as_indices(np.concatenate(rows), states.device))
-    owners = as_indices(np.arange(len(counts)).repeat(counts), states.device)
-    sums = states.new_zeros(len(counts), *states.shape[1:]).index_add(0, owners, of_words)
-    return sums / as_indices(counts, states.device).view(-1, *[1] * (states.ndim - 1))
+    return np.concatenate(rows), np.array([count for window in windows for count in window.counts])

@@ -1,8 +1,13 @@
-"""Saving and loading a pipe's link, so that a pipeline stores each encoder exactly once."""
+"""Saving and loading a pipe's link, so that a pipeline stores each encoder once.
+
+A sourced pipe is in two pipelines, and is not told which of them saves it. So it leaves its encoder
+to another component only if that has the encoder in both.
+"""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from spacy import registry
@@ -10,30 +15,24 @@ from spacy.language import Language
 from spacy.pipeline import Tok2Vec, TrainablePipe
 from thinc.api import Model
 
-from .sharing import (
-    MISSING_ENCODER,
-    EncoderLink,
-    link_of,
-    listens,
-    our_encoders,
-    set_link,
-)
+from .registration import is_our_encoder
+from .sharing import MISSING_ENCODER, EncoderLink, link_of, listens, our_encoders, set_link
 
 # Thinc stores a model's attributes with it.
 _ATTRIBUTE = "shared_encoder"
 
 
 class _SavedLink(NamedTuple):
-    holder: str | None  # the component that stores the encoder; None for a pipe saved alone
+    holder: str | None  # the component that stores the encoder, if that is known
     config: dict[str, Any] | None = None  # these two if the holder is the pipe itself
     weights: bytes | None = None
 
 
 @contextmanager
-def link_saved(pipe: TrainablePipe, nlp: Language | None) -> Iterator[None]:
+def link_saved(pipe: TrainablePipe, pipelines: Sequence[Language]) -> Iterator[None]:
     """While this lasts, the pipe's model says where its encoder is, or carries it."""
     if link := link_of(pipe.model):
-        pipe.model.attrs[_ATTRIBUTE] = _describe(link, pipe, nlp)._asdict()
+        pipe.model.attrs[_ATTRIBUTE] = _describe(link, pipe, pipelines)._asdict()
     try:
         yield
     finally:
@@ -48,11 +47,11 @@ def restore_link(pipe: TrainablePipe, nlp: Language | None) -> None:
     if not listens(pipe.model) or not (stored or had_our_encoder):
         return
     saved, link = _SavedLink(**stored) if stored else _SavedLink(None), link_of(pipe.model)
+    earlier = _earlier_encoders(pipe, nlp) if nlp else {}
     if saved.weights is not None:
-        encoder = registry.resolve({"model": saved.config})["model"].from_bytes(saved.weights)
-        link = EncoderLink(Tok2Vec(pipe.vocab, encoder, f"{pipe.name}_encoder"))
+        link = EncoderLink(_carried_encoder(saved, pipe, earlier))
     elif nlp and saved.holder:
-        link = _link_held_by(nlp, saved.holder)
+        link = EncoderLink(earlier[saved.holder]) if saved.holder in earlier else None
     elif nlp and not link and (names := our_encoders(nlp)):
         link = EncoderLink(nlp.get_pipe(names[-1]))  # it was sourced under another name
     if link is None:
@@ -60,30 +59,38 @@ def restore_link(pipe: TrainablePipe, nlp: Language | None) -> None:
     set_link(pipe.model, link or EncoderLink(None))
 
 
-def _describe(link: EncoderLink, pipe: TrainablePipe, nlp: Language | None) -> _SavedLink:
-    if nlp is None or link.component is None:
-        return _SavedLink(None)
-    name, holder = next(
-        (name, other) for name, other in nlp.components if encoder_in(other) is link.component
-    )
-    if holder is not pipe:
-        return _SavedLink(name)
-    encoder = link.component.model
-    return _SavedLink(name, dict(encoder.attrs["config"]), encoder.to_bytes())
-
-
-def _link_held_by(nlp: Language, holder: str) -> EncoderLink | None:
-    if holder in our_encoders(nlp):
-        return EncoderLink(nlp.get_pipe(holder))
-    link = _link_in(dict(nlp.components).get(holder))
-    return link and EncoderLink(link.component)
-
-
-def encoder_in(component: object) -> object:
-    link = _link_in(component)
-    return link.component if link else component
-
-
-def _link_in(component: object) -> EncoderLink | None:
+def encoder_in(component: object) -> Tok2Vec | None:
+    """The one of our encoders that the component is, or is linked to."""
     model = getattr(component, "model", None)
-    return link_of(model) if isinstance(model, Model) and model.has_ref("tok2vec") else None
+    if isinstance(component, Tok2Vec):
+        return component if is_our_encoder(model) else None
+    link = link_of(model) if isinstance(model, Model) and model.has_ref("tok2vec") else None
+    return link.component if link else None
+
+
+def _describe(link: EncoderLink, pipe: TrainablePipe, pipelines: Sequence[Language]) -> _SavedLink:
+    if link.component is None:
+        return _SavedLink(None)
+    earlier = [_earlier_encoders(pipe, nlp) for nlp in pipelines]
+    for name in earlier[0] if earlier else ():
+        if all(encoders.get(name) is link.component for encoders in earlier):
+            return _SavedLink(name)
+    encoder = link.component.model
+    return _SavedLink(pipe.name, dict(encoder.attrs["config"]), encoder.to_bytes())
+
+
+def _carried_encoder(
+    saved: _SavedLink, pipe: TrainablePipe, earlier: dict[str, Tok2Vec]
+) -> Tok2Vec:
+    """An earlier component's, if that is the same."""
+    for own in earlier.values():
+        if own.model.attrs["config"] == saved.config and own.model.to_bytes() == saved.weights:
+            return own
+    model = registry.resolve({"model": saved.config})["model"].from_bytes(saved.weights)
+    return Tok2Vec(pipe.vocab, model, f"{pipe.name}_encoder")
+
+
+def _earlier_encoders(pipe: TrainablePipe, nlp: Language) -> dict[str, Tok2Vec]:
+    """By the name of each component before the pipe, which is saved and loaded before it."""
+    earlier = takewhile(lambda named: named[1] is not pipe, nlp.components)
+    return {name: encoder for name, other in earlier if (encoder := encoder_in(other))}

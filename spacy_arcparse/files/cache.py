@@ -9,7 +9,7 @@ import platformdirs
 from filelock import FileLock
 
 from ..errors import PipelineError
-from ..treebank.files import open_output
+from .streams import open_output
 
 CACHE_FOLDER = "ARCPARSE_CACHE"
 _BLOCK_BYTES = 1 << 20
@@ -23,12 +23,12 @@ def cached_file(stem: str, suffix: str, make: Callable[[], bytes]) -> Path:
     """The file with what `make` returns. Its name holds its checksum, so a damaged one is made
     again. It appears whole, and other processes wait for it. Reading needs no right to write."""
     folder = cache_folder()
-    if path := _sound_file(folder, stem, suffix):
+    if path := find_cached(stem, suffix):
         return path
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / f"{stem}.lock"):
-            return _sound_file(folder, stem, suffix) or _write(folder, stem, suffix, make())
+            return find_cached(stem, suffix) or _write(folder, stem, suffix, make())
     except OSError as error:
         raise unwritable(error.strerror) from None
 
@@ -39,8 +39,9 @@ def unwritable(cause: object) -> PipelineError:
     )
 
 
-def _sound_file(folder: Path, stem: str, suffix: str) -> Path | None:
-    for path in folder.glob(f"{stem}.*.{suffix}"):
+def find_cached(stem: str, suffix: str) -> Path | None:
+    """The file, if it is there and sound."""
+    for path in cache_folder().glob(f"{stem}.*.{suffix}"):
         checksum = 0
         with path.open("rb") as file:
             while block := file.read(_BLOCK_BYTES):

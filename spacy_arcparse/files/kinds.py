@@ -6,8 +6,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ..errors import InputError
-from ..treebank.files import (
-    Lines,
+from ..treebank.sentence import Lines
+from .streams import (
     NotTextError,
     PathLike,
     extension_of,

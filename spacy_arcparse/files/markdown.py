@@ -10,7 +10,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from ..errors import InputError
-from ..treebank.files import Lines
+from ..treebank.sentence import Lines
 from .text import Passage, cut_passage
 
 # The parser leaves out all that lies deeper. A list counts twice, with its item.

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 from ..errors import InputError, check_unicode
 from ..eud.graph import NodeId
 from ..treebank.documents import Document, load_json, opening_comments, spell
-from ..treebank.files import Lines
 from ..treebank.reader import OnInvalid, map_valid, parse_sentence
-from ..treebank.sentence import BLANK, Row, Sentence, in_file_order
+from ..treebank.sentence import BLANK, Lines, Row, Sentence, in_file_order
 from .text import Passage, marked, read_paragraphs
 
 Record = dict[str, Any]

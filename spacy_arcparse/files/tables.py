@@ -9,9 +9,10 @@ from typing import NamedTuple
 import regex
 
 from ..errors import InputError
-from ..treebank.files import MAX_LINE_BYTES, Lines
 from ..treebank.reader import OnInvalid, map_valid
+from ..treebank.sentence import Lines
 from .records import Columns, passages_of
+from .streams import MAX_LINE_BYTES
 from .text import Passage
 
 _SAMPLE_LINES, _MOST_ROWS_ABOVE_HEADER = 500, 20

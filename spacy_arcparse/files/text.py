@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..treebank.documents import NEW_PARAGRAPH
-from ..treebank.files import Lines, PathLike, source_name
-from ..treebank.sentence import MAX_SENTENCE_WORDS
+from ..treebank.sentence import MAX_SENTENCE_WORDS, Lines
+from .streams import PathLike, source_name
 
 # A longer paragraph is parsed in parts, which bounds memory.
 MAX_PASSAGE_CHARACTERS = 100_000

@@ -5,11 +5,13 @@ They are a module apart from it, so that they are saved and trained without it.
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
 
-from .transformer import Transformer, TransformerSizes
+from ..encoders.frozen.source import TransformerSizes, linear_layers
+from .transformer import Transformer
 
 
 class Adapter(nn.Module):
@@ -24,39 +26,24 @@ class Adapter(nn.Module):
     def add_to_output(self, layer: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
         return output + self.up(self.down(inputs[0]))
 
-    def change(self) -> Tensor:
-        """[n_out, n_in]. From half precision, so that a compressed pipeline gives the same."""
-        return self.up.weight.half().float().cpu() @ self.down.weight.half().float().cpu()
-
 
 class Adapters(nn.ModuleList):
     """One for each linear layer in the transformer's top `layers`."""
 
     def __init__(self, sizes: TransformerSizes, *, layers: int, rank: int) -> None:
-        self.n_layers = layers
+        self.layer_names = linear_layers(sizes, top=layers)
         with torch.device("meta"):
-            shapes = Transformer(sizes)
+            shapes: Any = dict(Transformer(sizes).named_modules())
         super().__init__(
-            Adapter(n_in=layer.in_features, n_out=layer.out_features, rank=rank)
-            for layer in self._adapted(shapes)
+            Adapter(n_in=shapes[name].in_features, n_out=shapes[name].out_features, rank=rank)
+            for name in self.layer_names
         )
 
     @contextmanager
     def attached(self, transformer: Transformer) -> Iterator[None]:
         """While this lasts, the transformer runs with the adapters, and they get gradients."""
         with ExitStack() as hooks:
-            for layer, adapter in self._pairs(transformer):
-                hooks.enter_context(layer.register_forward_hook(adapter.add_to_output))
+            for name, adapter in zip(self.layer_names, self, strict=True):
+                hook = cast(Adapter, adapter).add_to_output
+                hooks.enter_context(transformer.get_submodule(name).register_forward_hook(hook))
             yield
-
-    @torch.no_grad()
-    def merge_into(self, transformer: Transformer) -> None:
-        for layer, adapter in self._pairs(transformer):
-            layer.weight.data = layer.weight + adapter.change()
-
-    def _pairs(self, transformer: Transformer) -> Iterator[tuple[nn.Linear, Adapter]]:
-        return zip(self._adapted(transformer), self, strict=True)  # type: ignore[arg-type]
-
-    def _adapted(self, transformer: Transformer) -> list[nn.Linear]:
-        top = transformer.layers[len(transformer.layers) - self.n_layers :]
-        return [layer for layer in top.modules() if isinstance(layer, nn.Linear)]

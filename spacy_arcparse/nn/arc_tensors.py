@@ -9,6 +9,7 @@ class FullTensor(nn.Linear):
 
     def __init__(self, *, width: int, arc_width: int) -> None:
         super().__init__(width, arc_width * width)
+        self.shape = width, arc_width
         nn.init.normal_(self.weight, std=1 / width)
         nn.init.normal_(self.bias, std=1 / width)
 
@@ -17,13 +18,13 @@ class FullTensor(nn.Linear):
 
         The tensor meets the modifier first, which costs d²r a word and only dr an arc.
         """
-        return heads @ self(modifiers).unflatten(1, (heads.shape[2], -1))
+        return heads @ self(modifiers).view(-1, *self.shape)
 
     def queries(self, modifiers: Tensor, direction: Tensor) -> Tensor:
         """[words, d], whose product with a head is that arc's vector along `direction` [r]."""
-        shape = (-1, len(direction))
-        form = (self.weight.unflatten(0, shape) * direction[:, None]).sum(dim=1)  # [d, d]
-        return nn.functional.linear(modifiers, form, self.bias.view(shape) @ direction)
+        slices = self.weight.view(*self.shape, self.in_features)
+        form = (slices * direction[:, None]).sum(dim=1)  # [d, d]
+        return nn.functional.linear(modifiers, form, self.bias.view(self.shape) @ direction)
 
 
 class DiagonalTensor(nn.Module):

@@ -1,65 +1,13 @@
 """The arc-vector scorer: one vector per arc, a filter, refinement, and two scorers."""
 
-from functools import partial
-from typing import NamedTuple
-
-import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..arrays import MASKED
+from ..runtime.layout import DISTANCE_BUCKETS, ArcIndex
 from .arc_tensors import DiagonalTensor, FullTensor
-from .blocks import classifier, projection
-from .layout import DISTANCE_BUCKETS, MASKED, Layout, distance_bucket
+from .blocks import classifier, pad, projection, rows_of, unpad
 from .refinement import RefinementLayer
-from .scores import ArcScores
-from .steps import Index, rows_of, step
-
-
-class _Heads(NamedTuple):
-    """Each word's possible heads. A node is 0 for the root, and else one more than its word."""
-
-    nodes: Index  # [words, head]
-    buckets: Index  # [words, head]: how far the head lies. The root has its own bucket.
-
-
-class ArcIndex(NamedTuple):
-    """Where the arcs of a batch lie, if each word keeps `k` of them."""
-
-    k: int
-    heads: _Heads
-    illegal: Index  # [words, head]
-    slots: Index  # [batch, longest]: the word in each padded place
-    places: Index  # [words]: each word's among those
-    node_slots: Index  # [batch, head]
-    mask: Index  # [batch, 1, 1, longest * k]: added to the attention that each kept arc gets
-
-    @classmethod
-    def of(cls, layout: Layout, k: int) -> "ArcIndex":
-        slots, positions = layout.word_slots(), np.arange(1 + layout.longest)
-        node_slots = np.zeros((len(slots), len(positions)), np.int64)
-        node_slots[:, 1:] = slots + 1
-        buckets = distance_bucket(positions - positions[1:, None])
-        buckets[:, 0] = DISTANCE_BUCKETS
-        # A word has as many possible heads as its sentence has words.
-        is_arc = layout.mask[:, :, None] & (np.arange(k) < layout.sizes[:, None, None])
-        return cls(
-            k,
-            _Heads(node_slots[layout.sentence], buckets[layout.position]),
-            layout.illegal_heads(),
-            slots,
-            layout.mask.ravel().nonzero()[0],
-            node_slots,
-            (~is_arc * np.float32(MASKED)).reshape(len(slots), 1, 1, -1),
-        )
-
-
-class _Arcs(NamedTuple):
-    """What the vector of any arc is made of."""
-
-    nodes: Tensor  # [1 + words, d]
-    modifiers: Tensor  # [words, d]
-    kept: Tensor  # [words, k]: the heads that passed the filter
-    refined: Tensor  # [words, k, r]
 
 
 class ArcVectorScorer(nn.Module):
@@ -108,81 +56,75 @@ class ArcVectorScorer(nn.Module):
         self.arc_scorer = classifier(arc_width, max(arc_width // 2, 1), 1, dropout)
         self.label_scorer = classifier(arc_width, 2 * n_labels, n_labels, dropout)
 
-    def forward(self, words: Tensor, layout: Layout) -> ArcScores:
-        """words [words, n_in]."""
-        count = self.kept_heads if self.training else self.kept_in_prediction
-        index = ArcIndex.of(layout, min(count, layout.longest))
-        scores, filter_scores, arcs = self._score(words, index)
-        return ArcScores(scores, partial(self._label_by_head, arcs, index), filter=filter_scores)
-
-    def _label_by_head(self, arcs: _Arcs, index: ArcIndex, heads: Tensor) -> Tensor:
-        return self._label(heads, arcs, index.heads)
-
-    @step
-    def _score(self, words: Tensor, index: ArcIndex) -> tuple[Tensor, Tensor, _Arcs]:
-        """The final scores and the filter's, [words, head] each."""
-        nodes = torch.cat([self.root[None], self.as_head(words)])
-        modifiers = self.as_modifier(words)
+    def forward(self, words: Tensor, index: ArcIndex) -> tuple[Tensor, ...]:
+        """As `ParserNetwork.score_arcs`."""
+        nodes = torch.cat([self.root[None], self.as_head(words)])  # [1 + words, d]
+        modifiers = self.as_modifier(words)  # [words, d]
         filter_scores = self._filter(nodes, modifiers, index).masked_fill(index.illegal, MASKED)
         noisy = filter_scores
         if self.training and self.gumbel_noise:
             noisy = noisy - torch.empty_like(noisy).exponential_().clamp(min=1e-20).log()
-        kept = noisy.topk(index.k, dim=1).indices  # [words, k]
+        k = self.kept_heads if self.training else self.kept_in_prediction
+        kept = noisy.topk(k, dim=1).indices  # [words, k]
 
-        refined = self._build(nodes, modifiers, _among(index.heads, kept))  # [words, k, r]
+        refined = self._build(nodes, modifiers, *_among(index, kept))  # [words, k, r]
         if self.training and self.straight_through:
             expected = self._expected_vector(noisy.softmax(dim=1), nodes, modifiers, index)
             refined = refined + (expected - expected.detach())
+        is_no_arc = pad(index.illegal.gather(1, kept), index.padding) | index.is_padding[:, :, None]
+        mask = (is_no_arc.flatten(1).float() * MASKED)[:, None, None]
         for layer in self.refinement:
-            refined = layer(refined, index.slots, index.places, index.mask)
+            refined = layer(refined, k, index.padding, mask)
 
-        kept_scores = self.arc_scorer(refined).squeeze(2)  # [words, k]
+        kept_scores = self.arc_scorer(refined)[:, :, 0]  # [words, k]
         if self.score_all:
-            scores = self.arc_scorer(self._build(nodes, modifiers, index.heads)).squeeze(2)
-            scores = scores.scatter(1, kept, kept_scores)
+            scores = self.arc_scorer(self._build(nodes, modifiers, index.nodes, index.buckets))
+            scores = scores[:, :, 0].scatter(1, kept, kept_scores)
         else:
-            scores = filter_scores.scatter_add(1, kept, kept_scores)
-        arcs = _Arcs(nodes, modifiers, kept, refined)
-        return scores.masked_fill(index.illegal, MASKED), filter_scores, arcs
+            scores = filter_scores + torch.zeros_like(filter_scores).scatter(1, kept, kept_scores)
+        scores = scores.masked_fill(index.illegal, MASKED)
+        return scores, filter_scores, nodes, modifiers, kept, refined
 
-    @step
-    def _label(self, heads: Tensor, arcs: _Arcs, possible: _Heads) -> Tensor:
-        """heads [words, choices] -> logits [words, choices, labels]."""
-        is_same = heads.unsqueeze(2).eq(arcs.kept.unsqueeze(1)).float()  # [words, choices, k]
-        plain = self._build(arcs.nodes, arcs.modifiers, _among(possible, heads))
-        of_unkept = plain - plain * is_same.sum(dim=2, keepdim=True)
-        return self.label_scorer(of_unkept + is_same @ arcs.refined)
+    def label(
+        self,
+        heads: Tensor,
+        index: ArcIndex,
+        nodes: Tensor,
+        modifiers: Tensor,
+        kept: Tensor,
+        refined: Tensor,
+    ) -> Tensor:
+        """As `ParserNetwork.label_arcs`. An arc that was not kept has its plain vector."""
+        is_same = heads.unsqueeze(2).eq(kept.unsqueeze(1)).float()  # [words, choices, k]
+        plain = self._build(nodes, modifiers, *_among(index, heads))
+        return self.label_scorer(plain * (1 - is_same.sum(dim=2, keepdim=True)) + is_same @ refined)
 
-    def _build(self, nodes: Tensor, modifiers: Tensor, heads: _Heads) -> Tensor:
-        """The vectors [words, choices, r] of the arcs from these heads."""
-        vectors = self.biaffine.contract(rows_of(nodes, heads.nodes), modifiers)
-        if self.distances is None:
-            return vectors
-        return vectors + rows_of(self.distances, heads.buckets)
+    def _build(self, nodes: Tensor, modifiers: Tensor, heads: Tensor, buckets: Tensor) -> Tensor:
+        """heads as nodes, and their buckets [words, choices] -> the vectors [words, choices, r]."""
+        vectors = self.biaffine.contract(rows_of(nodes, heads), modifiers)
+        return vectors if self.distances is None else vectors + rows_of(self.distances, buckets)
 
     def _filter(self, nodes: Tensor, modifiers: Tensor, index: ArcIndex) -> Tensor:
         """[words, head]: the filter applied to every arc vector, without building any."""
-        queries = rows_of(self.biaffine.queries(modifiers, self.filter), index.slots)
-        padded = queries @ rows_of(nodes, index.node_slots).transpose(1, 2)
-        scores = padded.flatten(0, 1).index_select(0, index.places)
+        queries = pad(self.biaffine.queries(modifiers, self.filter), index.padding)
+        scores = unpad(queries @ rows_of(nodes, index.node_slots).transpose(1, 2), index.padding)
         if self.distances is None:
             return scores
-        return scores + (self.distances @ self.filter).take(index.heads.buckets)
+        return scores + (self.distances @ self.filter)[index.buckets]
 
     def _expected_vector(
         self, probabilities: Tensor, nodes: Tensor, modifiers: Tensor, index: ArcIndex
     ) -> Tensor:
         """[words, head] -> [words, 1, r]. A vector is linear in its head, so heads are averaged."""
-        padded = rows_of(probabilities, index.slots) @ rows_of(nodes, index.node_slots)
-        mean_head = padded.flatten(0, 1).index_select(0, index.places)  # [words, d]
-        expected = self.biaffine.contract(mean_head[:, None], modifiers)
+        padded = pad(probabilities, index.padding) @ rows_of(nodes, index.node_slots)
+        expected = self.biaffine.contract(unpad(padded, index.padding)[:, None], modifiers)
         if self.distances is None:
             return expected
         shares = probabilities.new_zeros(len(expected), len(self.distances))
-        shares = shares.scatter_add(1, index.heads.buckets, probabilities)
+        shares = shares.scatter_add(1, index.buckets, probabilities)
         return expected + (shares @ self.distances)[:, None]
 
 
-def _among(possible: _Heads, heads: Tensor) -> _Heads:
-    """heads [words, choices]."""
-    return _Heads(possible.nodes.gather(1, heads), possible.buckets.gather(1, heads))
+def _among(index: ArcIndex, heads: Tensor) -> tuple[Tensor, Tensor]:
+    """heads [words, choices] -> their nodes and their buckets."""
+    return index.nodes.gather(1, heads), index.buckets.gather(1, heads)

@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from .blocks import projection
-from .layout import MASKED, Layout
-from .scores import ArcScores
+from ..arrays import MASKED
+from ..runtime.layout import ArcIndex
+from .blocks import pad, projection, rows_of, unpad
 
 
 class _Biaffine(nn.Module):
@@ -13,6 +13,7 @@ class _Biaffine(nn.Module):
 
     def __init__(self, *, n_in: int, width: int, n_out: int, dropout: float) -> None:
         super().__init__()
+        self.shape = n_out, width + 1
         self.root = nn.Parameter(torch.randn(width) * 0.5)
         self.as_head = projection(n_in, width, dropout)
         self.as_modifier = projection(n_in, width, dropout)
@@ -20,14 +21,11 @@ class _Biaffine(nn.Module):
         nn.init.zeros_(self.forms.weight)
         nn.init.zeros_(self.forms.bias)
 
-    def forward(self, words: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
-        """Heads [batch, head, width + 1], and the forms contracted: [words, width + 1, n_out]."""
-        heads = nn.functional.pad(
-            layout.pad_with_root(self.as_head(words), self.root), (0, 1), value=1
-        )
-        return heads, self.forms(self.as_modifier(words)).unflatten(
-            1, (-1, heads.shape[2])
-        ).transpose(1, 2)
+    def forward(self, words: Tensor) -> tuple[Tensor, Tensor]:
+        """The nodes [1 + words, width + 1], and the forms contracted: [words, n_out, width + 1]."""
+        nodes = torch.cat([self.root[None], self.as_head(words)])
+        nodes = torch.cat([nodes, torch.ones_like(nodes[:, :1])], dim=1)
+        return nodes, self.forms(self.as_modifier(words)).view(-1, *self.shape)
 
 
 class _SiblingScorer(nn.Module):
@@ -36,20 +34,11 @@ class _SiblingScorer(nn.Module):
         self.pairs = _Biaffine(n_in=n_in, width=width, n_out=width, dropout=dropout)
         self.as_sibling = projection(n_in, width, dropout)
 
-    def forward(self, words: Tensor, layout: Layout) -> list[Tensor]:
-        """For each sentence, [dependent, head, sibling], with the root at position 0 of all."""
-        heads, modifiers = self.pairs(words, layout)
-        sentences = zip(
-            heads,
-            modifiers.split(layout.lengths),
-            self.as_sibling(words).split(layout.lengths),
-            strict=True,
-        )
-        # One sentence at a time, since padding would cost its cube.
-        return [
-            nn.functional.pad(nodes[: len(forms) + 1] @ (forms @ siblings.T), (1, 0, 0, 0, 1, 0))
-            for nodes, forms, siblings in sentences
-        ]
+    def forward(self, words: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Heads [1 + words, width + 1], dependents [words, width + 1, width] and siblings
+        [words, width]. The caller multiplies them by sentence: padding would cost its cube."""
+        nodes, forms = self.pairs(words)
+        return nodes, forms.transpose(1, 2), self.as_sibling(words)
 
 
 class BiaffineScorer(nn.Module):
@@ -66,19 +55,15 @@ class BiaffineScorer(nn.Module):
         super().__init__()
         self.arcs = _Biaffine(n_in=n_in, width=arc_width, n_out=1, dropout=dropout)
         self.labels = _Biaffine(n_in=n_in, width=label_width, n_out=n_labels, dropout=dropout)
-        self.siblings = (
-            _SiblingScorer(n_in=n_in, width=sibling_width, dropout=dropout)
-            if sibling_width
-            else None
-        )
+        if sibling_width:
+            self.siblings = _SiblingScorer(n_in=n_in, width=sibling_width, dropout=dropout)
 
-    def forward(self, words: Tensor, layout: Layout) -> ArcScores:
-        """words [words, n_in]."""
-        nodes, modifiers = self.arcs(words, layout)
-        scores = layout.unpad(layout.pad(modifiers.squeeze(2)) @ nodes.transpose(1, 2))
-        label_nodes, label_modifiers = self.labels(words, layout)
-        return ArcScores(
-            scores.masked_fill(layout.tensor(layout.illegal_heads()), MASKED),
-            lambda heads: layout.select_heads(label_nodes, heads) @ label_modifiers,
-            siblings=None if self.siblings is None else self.siblings(words, layout),
-        )
+    def forward(self, words: Tensor, index: ArcIndex) -> tuple[Tensor, ...]:
+        """As `ParserNetwork.score_arcs`."""
+        nodes, forms = self.arcs(words)
+        padded = pad(forms[:, 0], index.padding) @ rows_of(nodes, index.node_slots).transpose(1, 2)
+        scores = unpad(padded, index.padding).masked_fill(index.illegal, MASKED)
+        return scores, scores, *self.labels(words)
+
+    def label(self, heads: Tensor, index: ArcIndex, nodes: Tensor, forms: Tensor) -> Tensor:
+        return rows_of(nodes, index.nodes.gather(1, heads)) @ forms.transpose(1, 2)

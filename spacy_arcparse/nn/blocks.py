@@ -1,36 +1,16 @@
 """Small layers that several networks use."""
 
-from typing import Any
-
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .layout import Layout
+from ..runtime.layout import Padding
 
-UPOS_IDS = 21  # 0 is an unknown tag
-_LEAK = 0.1
-
-
-class _Perceptron(nn.Sequential):
-    """A linear layer, leaky ReLU, dropout, and perhaps a last linear layer."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        first: Any
-        first, _, dropout, *last = self
-        values = activate(nn.functional.linear(input, first.weight, first.bias))
-        values = dropout(values) if self.training else values
-        return last[0].forward(values) if last else values
-
-
-def activate(values: Tensor) -> Tensor:
-    """In place."""
-    return nn.functional.leaky_relu_(values, _LEAK)
+LEAK = 0.1
 
 
 def projection(n_in: int, n_out: int, dropout: float) -> nn.Sequential:
     """[..., n_in] -> [..., n_out]."""
-    return _Perceptron(nn.Linear(n_in, n_out), nn.LeakyReLU(_LEAK), nn.Dropout(dropout))
+    return nn.Sequential(nn.Linear(n_in, n_out), nn.LeakyReLU(LEAK), nn.Dropout(dropout))
 
 
 def classifier(n_in: int, n_hidden: int, n_out: int, dropout: float) -> nn.Sequential:
@@ -38,9 +18,24 @@ def classifier(n_in: int, n_hidden: int, n_out: int, dropout: float) -> nn.Seque
     return projection(n_in, n_hidden, dropout).append(nn.Linear(n_hidden, n_out))
 
 
-def sequence_dropout(padded: Tensor, rate: float, training: bool) -> Tensor:
+def rows_of(table: Tensor, indices: Tensor) -> Tensor:
+    """table [rows, width], indices [...] -> [..., width]."""
+    return torch.embedding(table, indices)
+
+
+def pad(flat: Tensor, padding: Padding) -> Tensor:
+    """[words, width] -> [batch, longest, width]."""
+    return rows_of(flat, padding.slots)
+
+
+def unpad(padded: Tensor, padding: Padding) -> Tensor:
+    """[batch, longest, width] -> [words, width]."""
+    return rows_of(padded.flatten(0, 1), padding.places)
+
+
+def sequence_dropout(padded: Tensor, rate: float) -> Tensor:
     """Drop the same channels at every step of a sequence: [batch, step, width]."""
-    if not training or not rate:
+    if not rate:
         return padded
     keep = padded.new_empty(padded.shape[0], 1, padded.shape[2]).bernoulli_(1 - rate)
     return padded * (keep / (1 - rate))
@@ -59,23 +54,24 @@ class BiLSTM(nn.Module):
         self.onward = nn.LSTM(n_in, n_out // 2, batch_first=True)
         self.backward = nn.LSTM(n_in, n_out // 2, batch_first=True)
 
-    def forward(self, padded: Tensor, layout: Layout) -> Tensor:
-        """[batch, step, n_in] -> [batch, step, n_out]."""
-        steps = np.arange(layout.longest)
-        mirrored = np.where(layout.mask, layout.sizes[:, None] - 1 - steps, steps)
-        order = layout.tensor((np.arange(len(padded))[:, None] * layout.longest + mirrored).ravel())
+    def forward(self, padded: Tensor, lengths: Tensor) -> Tensor:
+        """padded [batch, step, n_in], lengths [batch] -> [batch, step, n_out]."""
+        batch, longest, _ = padded.shape
+        steps, ends = torch.arange(longest, device=padded.device), lengths.unsqueeze(1)
+        starts = torch.arange(batch, device=padded.device).unsqueeze(1) * longest
+        mirrored = starts + torch.where(steps < ends, ends - 1 - steps, steps)
 
         def mirror(states: Tensor) -> Tensor:
-            return states.flatten(0, 1).index_select(0, order).unflatten(0, layout.mask.shape)
+            return rows_of(states.flatten(0, 1), mirrored)
 
-        return torch.cat([self.onward(padded)[0], mirror(self.backward(mirror(padded))[0])], dim=-1)
+        return torch.cat([self.onward(padded)[0], mirror(self.backward(mirror(padded))[0])], dim=2)
 
 
 def residual_lstms(
-    words: Tensor, norms: nn.ModuleList, lstms: nn.ModuleList, layout: Layout, dropout: float
+    words: Tensor, norms: nn.ModuleList, lstms: nn.ModuleList, padding: Padding, dropout: float
 ) -> Tensor:
     """[words, width] -> [words, width]. Each BiLSTM follows a norm, and one more norm ends them."""
-    states = layout.pad(words.float())  # [batch, step, width]
+    states = pad(words.float(), padding)  # [batch, step, width]
     for norm, lstm in zip(norms, lstms, strict=False):
-        states = states + lstm(sequence_dropout(norm(states), dropout, training=True), layout)
-    return layout.unpad(sequence_dropout(norms[-1](states), dropout, training=True))
+        states = states + lstm(sequence_dropout(norm(states), dropout), padding.lengths)
+    return unpad(sequence_dropout(norms[-1](states), dropout), padding)

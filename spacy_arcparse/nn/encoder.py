@@ -3,12 +3,11 @@
 import torch
 from torch import Tensor, nn
 
-from .blocks import UPOS_IDS, BiLSTM, residual_lstms
-from .layout import Layout
+from ..encoders.inputs import PART_HASHES, WORD_HASHES
+from ..runtime.layout import UPOS_IDS, Padding
+from .blocks import BiLSTM, residual_lstms, rows_of
 
-# The columns of a word's features: hashes of the word, hashes of its parts, then two wordpieces.
-_WORD_HASHES = 2
-_PART_HASHES = 7
+UPOS_GAIN = 0.3  # it gives the tags about the scale of the other features
 
 
 class FastEncoder(nn.Module):
@@ -28,9 +27,9 @@ class FastEncoder(nn.Module):
         table_width: int = 0,
     ) -> None:
         super().__init__()
-        self.dropout = dropout
-        self.words = nn.EmbeddingBag(word_rows, embed_width, mode="sum")
-        self.parts = nn.EmbeddingBag(part_rows, embed_width, mode="sum")
+        self.dropout, self.has_pieces = dropout, bool(table_rows)
+        self.words = nn.Embedding(word_rows, embed_width)
+        self.parts = nn.Embedding(part_rows, embed_width)
         # Rows start small, so that an unseen word adds little noise.
         nn.init.normal_(self.words.weight, std=0.02)
         nn.init.normal_(self.parts.weight, std=0.1)
@@ -40,29 +39,28 @@ class FastEncoder(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.lstms = nn.ModuleList(BiLSTM(n_in=width, n_out=width) for _ in range(depth))
 
-    def forward(self, features: Tensor, types: Tensor, upos: Tensor, layout: Layout) -> Tensor:
-        """features [word types, columns], types into them and upos [words] -> [words, width]."""
-        if self.training:
-            vectors = self.mix(self.views(features[types]))
-        else:
-            vectors = self.mix(self.views(features)).index_select(0, types)
-        dropout = self.dropout if self.training else 0.0
-        return residual_lstms(self.add_tags(vectors, upos), self.norms, self.lstms, layout, dropout)
-
-    def add_tags(self, vectors: Tensor, upos: Tensor) -> Tensor:
-        # The factor gives them about the scale of the other features.
-        return vectors if self.upos is None else vectors + 0.3 * self.upos(upos)
-
-    def views(self, features: Tensor) -> Tensor:
-        """[words, columns] -> [words, the input of `mix`]."""
-        pieces_start = _WORD_HASHES + _PART_HASHES
+    def embed(self, features: Tensor) -> Tensor:
+        """[forms, columns] -> [forms, width]. The columns are the hashes of a form and of its
+        parts, and then any two wordpieces."""
+        pieces_start = WORD_HASHES + PART_HASHES
+        of_word, of_parts = features[:, :WORD_HASHES], features[:, WORD_HASHES:pieces_start]
+        # As products: ONNX Runtime's sum of a lone form has other last bits, which int8 magnifies.
+        ones = torch.ones(PART_HASHES, device=features.device)
         views = [
-            self.words(features[:, :_WORD_HASHES] % self.words.num_embeddings),
-            self.parts(features[:, _WORD_HASHES:pieces_start] % self.parts.num_embeddings),
+            ones[:WORD_HASHES] @ self.words(of_word % self.words.num_embeddings),
+            ones @ self.parts(of_parts % self.parts.num_embeddings),
         ]
-        if len(self.table):
-            views.append(self.table[features[:, pieces_start:]].flatten(1).float())
+        if self.has_pieces:
+            views.append(rows_of(self.table, features[:, pieces_start:]).flatten(1).float())
         if self.training:
             # Dropping a whole view teaches the others to stand in for it on unseen words.
             views = [nn.functional.dropout1d(view, self.dropout) for view in views]
-        return torch.cat(views, dim=-1)
+        return self.mix(torch.cat(views, dim=1))
+
+    def read(self, forms: Tensor, types: Tensor, upos: Tensor, padding: Padding) -> Tensor:
+        """forms [forms, width], each word's among them and its tag [words] -> [words, width]."""
+        words = rows_of(forms, types)
+        if self.upos is not None:
+            words = words + UPOS_GAIN * self.upos(upos)
+        dropout = self.dropout if self.training else 0.0
+        return residual_lstms(words, self.norms, self.lstms, padding, dropout)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from ..encoders.frozen.source import TransformerSizes
+from ..runtime.layout import Padding
 from .adapters import Adapters
 from .blocks import BiLSTM, residual_lstms
-from .layout import Layout
-from .transformer import TransformerSizes
 
 _HASH_WIDTH = 64
 
@@ -34,7 +34,7 @@ class FrozenEncoder(nn.Module):
             sizes, layers=adapted_layers if adapter_rank else 0, rank=adapter_rank
         )
         self.shares = nn.Parameter(torch.zeros(mixed_layers))
-        self.hashes = nn.EmbeddingBag(hash_rows, _HASH_WIDTH, mode="sum") if hash_rows else None
+        self.hashes = nn.Embedding(hash_rows, _HASH_WIDTH) if hash_rows else None
         if self.hashes:
             nn.init.normal_(self.hashes.weight, std=0.1)
         self.project = nn.Linear(sizes.width + _HASH_WIDTH * bool(hash_rows), width)
@@ -44,17 +44,17 @@ class FrozenEncoder(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.lstms = nn.ModuleList(BiLSTM(n_in=width, n_out=width) for _ in range(depth))
 
-    def forward(
-        self, by_layer: Tensor, hashes: Tensor | None, treebanks: Tensor, layout: Layout
-    ) -> Tensor:
+    def read(self, by_layer: Tensor, hashes: Tensor, treebanks: Tensor, padding: Padding) -> Tensor:
         """by_layer [words, mixed layers, its width], hashes [words, parts], treebanks [words] ->
         [words, width]."""
         dropout = self.dropout if self.training else 0.0
-        inputs = nn.functional.dropout(self.shares.softmax(dim=0) @ by_layer, dropout / 2)
-        if self.hashes is not None and hashes is not None:
-            spelling = self.hashes(hashes % self.hashes.num_embeddings)
-            inputs = torch.cat([inputs, nn.functional.dropout1d(spelling, dropout)], dim=1)
+        inputs = self.shares.softmax(dim=0) @ by_layer.float()
+        inputs = nn.functional.dropout(inputs, dropout / 2) if dropout else inputs
+        if self.hashes is not None:
+            spelling = self.hashes(hashes % self.hashes.num_embeddings).sum(dim=1)
+            spelling = nn.functional.dropout1d(spelling, dropout) if dropout else spelling
+            inputs = torch.cat([inputs, spelling], dim=1)
         words = self.project(inputs)
         if self.treebanks is not None:
             words = words + self.treebanks(treebanks)
-        return residual_lstms(words, self.norms, self.lstms, layout, dropout)
+        return residual_lstms(words, self.norms, self.lstms, padding, dropout)

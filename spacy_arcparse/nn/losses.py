@@ -1,34 +1,40 @@
 """Losses, summed over words as spaCy's own are. A target of UNKNOWN gives none."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
+from ..arrays import UNKNOWN, Floats, Indices
+from ..pipeline.parser.scores import ArcScores
 from ..trees.search import force_arc, marginals
-from .layout import Layout
-from .scores import ArcScores
-
-UNKNOWN = -1
+from .tensors import as_indices
 
 
-def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+def cross_entropy(logits: Tensor, targets: ArrayLike) -> Tensor:
     """logits [items, classes], targets [items]."""
-    return nn.functional.cross_entropy(logits, targets, ignore_index=UNKNOWN, reduction="sum")
+    classes = as_indices(targets, logits.device)
+    return nn.functional.cross_entropy(logits, classes, ignore_index=UNKNOWN, reduction="sum")
 
 
-def anchored_cross_entropy(logits: Tensor, earlier: Tensor, targets: Tensor, hold: float) -> Tensor:
+def anchored_cross_entropy(
+    logits: Tensor, earlier: Floats, targets: Indices, hold: float
+) -> Tensor:
     """An item that the `earlier` logits have right, or that has no target, is held to them.
     It weighs `hold` times as much as one that is corrected.
 
     logits [items, classes], earlier [items, the first of those classes], targets [items].
     """
-    is_held = (targets == UNKNOWN) | (earlier.argmax(dim=1) == targets)
-    present = logits[is_held].log_softmax(dim=1)[:, : earlier.shape[1]]
-    drift = nn.functional.kl_div(present, earlier[is_held].softmax(dim=1), reduction="sum")
-    return hold * drift + cross_entropy(logits, targets.masked_fill(is_held, UNKNOWN))
+    is_held = (targets == UNKNOWN) | (earlier.argmax(axis=1) == targets)
+    present = logits[is_held.nonzero()[0]].log_softmax(dim=1)[:, : earlier.shape[1]]
+    wanted = torch.from_numpy(earlier[is_held]).to(logits).softmax(dim=1)
+    drift = nn.functional.kl_div(present, wanted, reduction="sum")
+    return hold * drift + cross_entropy(logits, np.where(is_held, UNKNOWN, targets))
 
 
-def tree_crf_loss(scores: ArcScores, heads: Tensor, layout: Layout, projective: bool) -> Tensor:
+def tree_crf_loss(scores: ArcScores, heads: Indices, projective: bool) -> Tensor:
     """Minus the log probability of the trees that have the known `heads` [words].
 
     Its gradient is the marginals over all trees less the marginals over those.
@@ -36,9 +42,13 @@ def tree_crf_loss(scores: ArcScores, heads: Tensor, layout: Layout, projective: 
     value = 0.0
     gradient = np.zeros(scores.heads.shape, np.float32)
     surrogate = scores.heads.new_zeros(())
-    start = 0
-    for index, (matrix, siblings) in enumerate(scores.by_sentence(layout)):
-        rows = slice(start, start := start + len(matrix) - 1)
+    on_host = replace(
+        scores,
+        heads=scores.heads.numpy(force=True),
+        siblings=[own.numpy(force=True) for own in scores.siblings],
+    )
+    for index, rows in enumerate(scores.spans):
+        matrix, siblings = on_host.of_sentence(index)
         narrowed = matrix.copy()
         for word, head in enumerate(heads[rows].tolist(), 1):
             if head != UNKNOWN:
@@ -49,8 +59,8 @@ def tree_crf_loss(scores: ArcScores, heads: Tensor, layout: Layout, projective: 
         total, all_arcs, all_siblings = marginals(matrix, projective, siblings)
         value += total - gold_total
         gradient[rows, : len(matrix)] = (all_arcs - gold_arcs)[1:]
-        if scores.siblings and all_siblings is not None and gold_siblings is not None:
-            difference = torch.from_numpy(all_siblings - gold_siblings).to(scores.heads)
-            surrogate = surrogate + (scores.siblings[index] * difference).sum()
+        if all_siblings is not None and gold_siblings is not None:
+            difference = torch.from_numpy(all_siblings - gold_siblings)[1:, :, 1:]
+            surrogate = surrogate + (scores.siblings[index] * difference.to(scores.heads)).sum()
     surrogate = surrogate + (scores.heads * torch.from_numpy(gradient).to(scores.heads)).sum()
     return surrogate - surrogate.detach() + value

@@ -1,12 +1,26 @@
 """The splitting paper's networks: its encoder, and a plain sequence labeller with four heads."""
 
+from collections.abc import Iterator, Sequence
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
-from .blocks import BiLSTM, classifier, sequence_dropout
-from .layout import Layout, like_lengths
+from ..runtime.layout import Padding
+from .blocks import BiLSTM, classifier, pad, sequence_dropout, unpad
 
 _CHARACTER_ROWS = 2003
+_LENGTH_RATIO, _LENGTH_SLACK = 1.4, 4  # between words that are padded together
+
+
+class CharWordEncoders(nn.ModuleList):
+    """Independent encoders, whose outputs stand side by side."""
+
+    def __init__(self, *, copies: int, **settings: Any) -> None:
+        super().__init__(CharWordEncoder(**settings) for _ in range(copies))
+
+    def read(self, *inputs: Any) -> Tensor:
+        return torch.cat([encoder(*inputs) for encoder in self], dim=1)
 
 
 class CharWordEncoder(nn.Module):
@@ -39,36 +53,41 @@ class CharWordEncoder(nn.Module):
         self.lstms = nn.ModuleList(BiLSTM(n_in=n_in, n_out=width) for n_in in inputs)
 
     def forward(
-        self, words: Tensor, characters: Tensor, spellings: Layout, types: Tensor, layout: Layout
+        self, words: Tensor, characters: Tensor, lengths: Tensor, types: Tensor, padding: Padding
     ) -> Tensor:
-        """words [word types, vector width] or their hashes [word types], characters [characters]
-        laid out by `spellings`, types [words] -> [words, width]."""
+        """words [word types, vector width] or their hashes [word types], their characters end
+        to end [characters] and lengths [word types], types [words] -> [words, width]."""
         if isinstance(self.words, nn.Embedding):
             words = words % self.words.num_embeddings
-        embedded = self.characters(characters % _CHARACTER_ROWS)
-        alike = like_lengths(spellings.lengths, ratio=1.4, slack=4)
-        layouts = [Layout(run, characters.device) for run in alike]
-        runs = zip(
-            embedded.split([sum(run.lengths) for run in layouts]),
-            layouts,
-            strict=True,
-        )
-        views = [self.words(words), torch.cat([self._spell(*run) for run in runs])]
+        spellings = self.characters(characters % _CHARACTER_ROWS).split(lengths.tolist())
+        spelled = torch.cat([self._spell(run) for run in _of_like_lengths(spellings)])
         views = [
-            nn.functional.dropout1d(view[types], self.dropout, self.training) for view in views
+            nn.functional.dropout1d(view[types], self.dropout, self.training)
+            for view in (self.words(words), spelled)
         ]
-        states = layout.pad(torch.cat(views, dim=1))
+        states = pad(torch.cat(views, dim=1), padding)
         for lstm in self.lstms:
-            states = sequence_dropout(lstm(states, layout), self.dropout, self.training)
-        return layout.unpad(states)
+            states = sequence_dropout(lstm(states, padding.lengths), self.dropout * self.training)
+        return unpad(states, padding)
 
-    def _spell(self, characters: Tensor, spellings: Layout) -> Tensor:
-        """[characters, char width] -> [word types, char width]: each direction's last state."""
-        onward, backward = self.speller(spellings.pad(characters), spellings).chunk(2, dim=2)
-        last = onward[
-            torch.arange(len(onward), device=onward.device), spellings.tensor(spellings.sizes - 1)
-        ]
+    def _spell(self, spellings: list[Tensor]) -> Tensor:
+        """Each [characters, char width] -> [words, char width]: each direction's last state."""
+        padded = nn.utils.rnn.pad_sequence(spellings, batch_first=True)
+        lengths = torch.tensor(list(map(len, spellings)), device=padded.device)
+        onward, backward = self.speller(padded, lengths).chunk(2, dim=2)
+        last = onward[torch.arange(len(onward), device=onward.device), lengths - 1]
         return torch.cat([last, backward[:, 0]], dim=1)
+
+
+def _of_like_lengths(spellings: Sequence[Tensor]) -> Iterator[list[Tensor]]:
+    """From the shortest on, in runs that waste little when padded."""
+    run: list[Tensor] = []
+    for spelling in spellings:
+        if run and len(spelling) > len(run[0]) * _LENGTH_RATIO + _LENGTH_SLACK:
+            yield run
+            run = []
+        run.append(spelling)
+    yield run
 
 
 class PlainLabeller(nn.Module):
@@ -85,14 +104,13 @@ class PlainLabeller(nn.Module):
         separate: bool,
     ) -> None:
         super().__init__()
-        self.separate = separate
         n_in //= len(n_brackets) if separate else 1
+        self.separate, self.n_in = separate, n_in
         self.brackets = nn.ModuleList(classifier(n_in, width, n, dropout) for n in n_brackets)
         self.relations = nn.ModuleList(classifier(n_in, width, n, dropout) for n in n_relations)
 
-    def forward(self, words: Tensor) -> list[tuple[Tensor, Tensor]]:
-        """[words, n_in] -> for each tree, logits [words, brackets] and [words, relations]."""
-        count = len(self.brackets)
-        inputs = words.chunk(count, dim=1) if self.separate else [words] * count
+    def score_trees(self, words: Tensor) -> tuple[Tensor, ...]:
+        """[words, n_in] -> each tree's logits in turn: [words, brackets], [words, relations]."""
+        inputs = words.split(self.n_in, dim=1) if self.separate else [words] * len(self.brackets)
         heads = zip(inputs, self.brackets, self.relations, strict=True)
-        return [(brackets(part), relations(part)) for part, brackets, relations in heads]
+        return tuple(layer(part) for part, *layers in heads for layer in layers)

@@ -1,16 +1,16 @@
 """All that the parser learns: an arc scorer, sentence boundaries, and optionally tag embeddings."""
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from .blocks import UPOS_IDS, BiLSTM, activate, classifier, residual_lstms
-from .layout import Layout
-from .scores import ArcScores
-from .steps import Index, rows_of, step
+from ..runtime.layout import UPOS_IDS, ArcIndex
+from .arc_vectors import ArcVectorScorer
+from .biaffine import BiaffineScorer
+from .blocks import BiLSTM, classifier, residual_lstms, rows_of
 
+_SCORERS = {"arc_vectors": ArcVectorScorer, "biaffine": BiaffineScorer}
 _BOUNDARY_WIDTH = 32
 # A few features stand against hundreds of channels, and would else be learned too slowly.
 _LAYOUT_GAIN = 8
@@ -20,62 +20,76 @@ class ParserNetwork(nn.Module):
     def __init__(
         self,
         *,
-        make_scorer: Callable[..., nn.Module],
+        scorer: str,
         n_in: int,
-        n_labels: int,
         upos_width: int,
+        rereadings: int = 0,
         n_layout: int = 0,
         finds_sentences: bool = True,
+        **settings: Any,
     ) -> None:
+        """The other `settings` are the scorer's."""
         super().__init__()
         self.upos = nn.Embedding(UPOS_IDS, upos_width) if upos_width else None
-        self.scorer = make_scorer(n_in=n_in + upos_width, n_labels=n_labels)
-        if finds_sentences:
-            self.boundaries = classifier(2 * n_in, _BOUNDARY_WIDTH, 2, dropout=0.0)
+        self.scorer: Any = _SCORERS[scorer](n_in=n_in + upos_width, **settings)
+        if rereadings:
+            self.scorer = RereadingScorer(
+                self.scorer, width=n_in, depth=rereadings, dropout=settings["dropout"]
+            )
+        self.boundaries = (
+            classifier(2 * n_in, _BOUNDARY_WIDTH, 2, dropout=0.0) if finds_sentences else None
+        )
         self.layout = nn.Linear(n_layout, _BOUNDARY_WIDTH, bias=False) if n_layout else None
         if self.layout is not None:
             nn.init.zeros_(self.layout.weight)  # a feature that training never shows says nothing
 
-    def with_tags(self, words: Tensor, upos: Tensor) -> Tensor:
-        """words [words, n_in], upos [words] -> the scorer's input."""
-        return words if self.upos is None else torch.cat([words, self.upos(upos)], dim=1)
-
-    @step
     def score_boundaries(
-        self, vectors: Tensor, before: Index, after: Index, layout: Index | None
+        self, vectors: Tensor, before: Tensor, after: Tensor, layout: Tensor
     ) -> Tensor:
         """vectors [tokens, n_in], neighbours [pairs] each, layout [pairs, n_layout] -> logits
         [pairs, 2]: none, boundary."""
-        first: Any
-        first, _, _, last = self.boundaries
+        layers: Any = self.boundaries
+        first, activation, _, last = layers
         # Each side is projected before the rows are gathered, which spares large copies.
-        of_left, of_right = first.weight.chunk(2, dim=1)
-        left = nn.functional.linear(vectors, of_left, first.bias)
-        hidden = rows_of(left, before) + rows_of(nn.functional.linear(vectors, of_right), after)
+        n_in = first.in_features // 2
+        left = nn.functional.linear(vectors, first.weight[:, :n_in], first.bias)
+        right = nn.functional.linear(vectors, first.weight[:, n_in:])
+        hidden = rows_of(left, before) + rows_of(right, after)
         if self.layout is not None:
             hidden = hidden + self.layout(layout) * _LAYOUT_GAIN
-        return last(activate(hidden))
+        return last(activation(hidden))
+
+    def score_arcs(self, words: Tensor, upos: Tensor, index: ArcIndex) -> tuple[Tensor, ...]:
+        """words [words, n_in], upos [words] -> the scores and the filter's, [words, head] each,
+        and then the state that `label_arcs` reads. A scorer without a filter repeats its scores."""
+        return self.scorer(self._with_tags(words, upos), index)
+
+    def label_arcs(self, heads: Tensor, index: ArcIndex, state: tuple[Tensor, ...]) -> Tensor:
+        """heads [words, choices] -> logits [words, choices, labels]."""
+        return self.scorer.label(heads, index, *state)
+
+    def read_siblings(self, words: Tensor, upos: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The factors of a second-order scorer's sibling scores."""
+        return self.scorer.siblings(self._with_tags(words, upos))
+
+    def _with_tags(self, words: Tensor, upos: Tensor) -> Tensor:
+        return words if self.upos is None else torch.cat([words, self.upos(upos)], dim=1)
 
 
 class RereadingScorer(nn.Module):
     """An arc scorer above residual BiLSTMs, which read each sentence once more."""
 
-    def __init__(
-        self,
-        *,
-        make_scorer: Callable[..., nn.Module],
-        n_in: int,
-        n_labels: int,
-        depth: int,
-        dropout: float,
-    ) -> None:
+    def __init__(self, scorer: nn.Module, *, width: int, depth: int, dropout: float) -> None:
         super().__init__()
         self.dropout = dropout
-        self.norms = nn.ModuleList(nn.LayerNorm(n_in) for _ in range(depth + 1))
-        self.lstms = nn.ModuleList(BiLSTM(n_in=n_in, n_out=n_in) for _ in range(depth))
-        self.scorer = make_scorer(n_in=n_in, n_labels=n_labels)
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
+        self.lstms = nn.ModuleList(BiLSTM(n_in=width, n_out=width) for _ in range(depth))
+        self.scorer: Any = scorer
 
-    def forward(self, words: Tensor, layout: Layout) -> ArcScores:
-        """words [words, n_in]."""
+    def forward(self, words: Tensor, index: ArcIndex) -> tuple[Tensor, ...]:
         dropout = self.dropout if self.training else 0.0
-        return self.scorer(residual_lstms(words, self.norms, self.lstms, layout, dropout), layout)
+        words = residual_lstms(words, self.norms, self.lstms, index.padding, dropout)
+        return self.scorer(words, index)
+
+    def label(self, *arguments: Any) -> Tensor:
+        return self.scorer.label(*arguments)

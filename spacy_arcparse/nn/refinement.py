@@ -2,7 +2,8 @@
 
 from torch import Tensor, nn
 
-from .steps import rows_of
+from ..runtime.layout import Padding
+from .blocks import pad, rows_of
 
 
 class RefinementLayer(nn.Module):
@@ -14,7 +15,7 @@ class RefinementLayer(nn.Module):
             raise ValueError(
                 f"attention_heads ({attention_heads}) must divide the arc width ({width})"
             )
-        self.attention_heads = attention_heads
+        self.width, self.attention_heads = width, attention_heads
         self.attention_in = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
         self.attention_out = nn.Linear(width, width)
         self.feed_forward = nn.Sequential(
@@ -24,14 +25,18 @@ class RefinementLayer(nn.Module):
             nn.Linear(3 * width, width),
         )
 
-    def forward(self, arcs: Tensor, slots: Tensor, places: Tensor, mask: Tensor) -> Tensor:
-        """arcs [words, k, width] -> [words, k, width]. The others are as in `ArcIndex`."""
-        _, k, width = arcs.shape
-        packed = rows_of(self.attention_in(arcs).flatten(1, 2), slots)  # [batch, word, ...]
-        packed = packed.unflatten(2, (k, 3 * self.attention_heads, width // self.attention_heads))
-        # Each is [batch, attention head, arc, part].
-        query, key, value = packed.flatten(1, 2).transpose(1, 2).chunk(3, dim=1)
-        mixed = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=mask)
-        by_slot = mixed.transpose(1, 2).flatten(0, 3).unflatten(0, (-1, k, width))
-        arcs = arcs + self.attention_out(by_slot.index_select(0, places))
+    def forward(self, arcs: Tensor, k: int, padding: Padding, mask: Tensor) -> Tensor:
+        """arcs [words, k, width] -> [words, k, width].
+
+        mask [batch, 1, 1, longest * k] is added to the attention that each arc gets.
+        """
+        part = self.width // self.attention_heads
+        packed = pad(self.attention_in(arcs).flatten(1), padding)
+        packed = packed.view(packed.shape[0], -1, 3 * self.attention_heads, part).transpose(1, 2)
+        query, key, value = packed.split(self.attention_heads, dim=1)  # [batch, head, arc, part]
+        mixed = nn.functional.scaled_dot_product_attention(
+            query, key, value, attn_mask=mask, scale=part**-0.5
+        )
+        by_word = rows_of(mixed.transpose(1, 2).reshape(-1, k * self.width), padding.places)
+        arcs = arcs + self.attention_out(by_word.view(-1, k, self.width))
         return arcs + self.feed_forward(arcs)

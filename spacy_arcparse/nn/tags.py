@@ -3,17 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from .steps import step
+from .blocks import rows_of
 
 
 class TagClassifier(nn.Linear):
     def __init__(self, *, n_in: int, n_tags: int) -> None:
         super().__init__(n_in, n_tags)
 
-    @step
-    def forward(self, input: Tensor) -> Tensor:
+    def score_tags(self, words: Tensor) -> Tensor:
         """[words, n_in] -> logits [words, tags]."""
-        return super().forward(input)
+        return self(words)
 
 
 class TagPartsClassifier(nn.Module):
@@ -29,12 +28,19 @@ class TagPartsClassifier(nn.Module):
         self.bias = nn.Parameter(torch.zeros(n_tags))
         longest = max(map(len, parts), default=0) + 1
         padded = [[*of_tag, *[n_parts] * (longest - len(of_tag))] for of_tag in parts]
-        self.register_buffer("members", torch.tensor(padded), persistent=False)  # [tags, longest]
+        members = torch.tensor(padded, dtype=torch.int32)  # [tags, longest]
+        self.register_buffer("members", members, persistent=False)
 
-    def forward(self, words: Tensor, among: Tensor | None = None) -> Tensor:
-        """words [words, n_in] -> logits [words, tags], of all tags or of those `among` them."""
-        tags = slice(None) if among is None else among
-        members, bias = self.members[tags], self.bias[tags]
+    def score_tags(self, words: Tensor) -> Tensor:
+        """[words, n_in] -> logits [words, tags]. A graph sums each tag's weights only once."""
+        if self.training:
+            return self.score_some_tags(words, slice(None))
+        by_part = torch.cat([self.parts.weight, torch.zeros_like(self.parts.weight[:1])])
+        return nn.functional.linear(words, rows_of(by_part, self.members).sum(dim=1), self.bias)
+
+    def score_some_tags(self, words: Tensor, among: Tensor | slice) -> Tensor:
+        """Likewise, of the tags `among` them. It serves a network with several treebanks' tags."""
+        members, bias = self.members[among], self.bias[among]
         # Only the parts in use are scored. The padding comes last, and scores zero.
         used, places = members.unique(return_inverse=True)
         by_part = nn.functional.pad(self.parts.weight[used[:-1]] @ words.T, (0, 0, 0, 1))

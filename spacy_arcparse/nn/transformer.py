@@ -1,18 +1,14 @@
-"""The lower layers of a BERT or RoBERTa, for prediction. Windows lie end to end, unpadded."""
+"""The lower layers of a BERT or RoBERTa, frozen. Windows lie end to end, unpadded."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
-
-class TransformerSizes(NamedTuple):
-    width: int
-    inner_width: int
-    attention_heads: int
-    layers: int
-    norm_epsilon: float
+from ..arrays import Floats
+from ..encoders.frozen.source import TransformerSizes
+from ..encoders.pieces import PieceWindow, word_pieces
+from .tensors import as_indices
 
 
 class TransformerLayer(nn.Module):
@@ -50,10 +46,11 @@ class Transformer(nn.Module):
         self.layers = nn.ModuleList(TransformerLayer(sizes) for _ in range(sizes.layers))
 
     @classmethod
-    def with_weights(cls, sizes: TransformerSizes, weights: dict[str, Tensor]) -> "Transformer":
+    def with_weights(cls, sizes: TransformerSizes, weights: Mapping[str, Floats]) -> "Transformer":
         with torch.device("meta"):
             transformer = cls(sizes)
-        transformer.load_state_dict(weights, assign=True)
+        tensors = {name: torch.from_numpy(array) for name, array in weights.items()}
+        transformer.load_state_dict(tensors, assign=True)
         return transformer.requires_grad_(False)
 
     def forward(self, embedded: Tensor, lengths: Sequence[int]) -> list[Tensor]:
@@ -62,3 +59,18 @@ class Transformer(nn.Module):
         for layer in self.layers:
             outputs.append(layer(outputs[-1], lengths))
         return outputs[1:]
+
+    @torch.no_grad()
+    def predict(self, embedded: Floats, lengths: Sequence[int]) -> list[Floats]:
+        """Likewise, from and to NumPy, wherever its weights are."""
+        outputs = self(torch.from_numpy(embedded).to(self.input_norm.weight.device), lengths)
+        return [output.numpy(force=True) for output in outputs]
+
+
+def mean_by_word(states: Tensor, windows: Sequence[PieceWindow]) -> Tensor:
+    """[the windows' pieces, ...] -> [their words, ...]."""
+    rows, counts = (as_indices(indices, states.device) for indices in word_pieces(windows))
+    owners = torch.repeat_interleave(counts)
+    sums = states.new_zeros(len(counts), *states.shape[1:])
+    sums = sums.index_add(0, owners, states.index_select(0, rows))
+    return sums / counts.view(-1, *[1] * (states.ndim - 1))

@@ -1,1 +1,1 @@
-"""The pipes. Each has a folder with its pipe, architectures, loss and decoding."""
+"""The pipes. Each has a folder with its pipe, architectures and decoding."""

@@ -9,23 +9,22 @@ from typing import Any, Self, TypeVar
 
 import srsly
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
+from spacy.pipeline import Pipe, TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
-from torch import Tensor
 
 from .. import formats
+from ..arrays import Array
 from ..encoders.saving import link_saved, restore_link
 from ..encoders.sharing import link_upstream
 from ..errors import PipelineError
-from ..runtime.collector import collector_paused
-from ..runtime.shim import shim_of
+from ..runtime.network import network_of
 from ..treebank.sentence import MAX_SENTENCE_WORDS
-from .caller import calling_pipeline
 from .head import Encoded, Head, initialize_head
-from .shipped import ORIGIN, Origin, Supplier, Weights
+from .membership import Membership, naming_pipeline
+from .shipped import ORIGIN, Origin, Weights
 
 Scorer = Callable[..., dict[str, Any]]
 GetExamples = Callable[[], Iterable[Example]]
@@ -36,7 +35,7 @@ _Value = TypeVar("_Value")
 
 
 class HeadPipe(TrainablePipe):
-    """A pipe whose model is a PyTorch network over word vectors.
+    """A pipe whose model is a network over word vectors.
 
     `cfg` holds its labels and calibration, and is stored beside the model.
     """
@@ -44,16 +43,29 @@ class HeadPipe(TrainablePipe):
     def __init__(self, nlp: Language, model: Head, name: str, scorer: Scorer | None) -> None:
         self.vocab: Vocab = nlp.vocab
         self.model = model
+        self._membership = Membership()
+        self._join(nlp)
         self.name = name
         self.scorer = scorer
         self.cfg: dict[str, Any] = {"format": formats.PIPELINE_FORMAT, "calibration": {}}
-        self.supplier: Supplier | None = None
+        self.why_untrained: str | None = None  # if the factory has found no shipped weights
         self._untrained: Weights | None = None  # what shipped weights have replaced
         link_upstream(model, nlp)
 
     @property
+    def name(self) -> str:
+        return Pipe.name.__get__(self)
+
+    @name.setter
+    def name(self, name: str) -> None:
+        """A pipeline names each pipe that it takes in, which is all that a sourced one hears."""
+        Pipe.name.__set__(self, name)  # the field that spaCy's compiled code reads
+        if nlp := naming_pipeline():
+            self._join(nlp)
+
+    @property
     def is_built(self) -> bool:
-        return shim_of(self.model).is_built
+        return network_of(self.model).is_built
 
     def update(
         self,
@@ -79,13 +91,11 @@ class HeadPipe(TrainablePipe):
         return losses
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
-        self._take_shipped_weights(if_any=True)
-        with link_saved(self, calling_pipeline(self)):
+        with link_saved(self, self._membership.pipelines_of(self)):
             return super().to_bytes(exclude=exclude)
 
     def to_disk(self, path: Path | str, *, exclude: Sequence[str] = ()) -> None:
-        self._take_shipped_weights(if_any=True)
-        with link_saved(self, calling_pipeline(self)):
+        with link_saved(self, self._membership.pipelines_of(self)):
             super().to_disk(path, exclude=exclude)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> Self:
@@ -103,6 +113,12 @@ class HeadPipe(TrainablePipe):
                 self._prepare_for(srsly.read_json(Path(path, "cfg")))
             return super().from_disk(path, exclude=exclude)
 
+    def take_weights(self, weights: Weights) -> None:
+        """Shipped ones, in place of its config's untrained model, which `initialize` restores."""
+        self._untrained = Weights(self.model, self.cfg)
+        self.model, self.cfg = weights
+        self._set_cfg()
+
     def extend_labels(self, examples: Sequence[Example]) -> None:
         """Add the examples' new labels to a trained pipe. Their Docs hold its predictions."""
         raise NotImplementedError
@@ -111,7 +127,10 @@ class HeadPipe(TrainablePipe):
         """Keep to the labels of one of the treebanks that it knows, given all its examples."""
         raise NotImplementedError
 
-    def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
+    def _join(self, nlp: Language) -> None:
+        self._membership.add(nlp)
+
+    def _loss(self, batch: Encoded, examples: list[Example]) -> Array:
         raise NotImplementedError
 
     def _read_cfg(self) -> None:
@@ -122,7 +141,6 @@ class HeadPipe(TrainablePipe):
         """The sizes that `cfg` asks of the network."""
         raise NotImplementedError
 
-    @collector_paused()
     def _set_cfg(self, **entries: Any) -> None:
         self.cfg |= entries
         self._read_cfg()
@@ -132,21 +150,12 @@ class HeadPipe(TrainablePipe):
         shipped = self.cfg[ORIGIN]["options"] if ORIGIN in self.cfg else {}
         return shipped.get(name, default) if value is None else value
 
-    def _take_shipped_weights(self, *, if_any: bool = False) -> None:
-        if self.supplier and not self.is_built and (not if_any or self.supplier.has_weights()):
-            self._replace_weights(self.supplier.weights())
-
     def _prepare_for(self, stored_cfg: dict[str, Any]) -> None:
         """Shipped weights need another network than the one in the pipeline's config."""
         self._give_back_shipped_weights()
         if ORIGIN in stored_cfg:
             self._untrained = Weights(self.model, deepcopy(self.cfg))
             self.model = Origin(**stored_cfg[ORIGIN]).build_model()
-
-    def _replace_weights(self, weights: Weights) -> None:
-        self._untrained = Weights(self.model, self.cfg)
-        self.model, self.cfg = weights
-        self._set_cfg()
 
     def _give_back_shipped_weights(self) -> None:
         if self._untrained:
@@ -162,7 +171,8 @@ class HeadPipe(TrainablePipe):
     def _encode(self, docs: Iterable[Doc]) -> Encoded | None:
         """The batch with its word vectors, or None if it has no words."""
         docs = list(docs)
-        self._take_shipped_weights()
+        if self.why_untrained and not self.is_built:
+            raise PipelineError(self.why_untrained)
         batch = self.model.predict(docs) if any(docs) else None
         return batch if batch and len(batch.words.rows) else None
 
@@ -177,11 +187,11 @@ class HeadPipe(TrainablePipe):
             raise formats.damaged(source, f"it cannot be read ({error!r:.80})") from error
         formats.check_format(self.cfg["format"])
         self._set_cfg(format=formats.PIPELINE_FORMAT)
-        shim = shim_of(self.model)
-        sizes = self._sizes().items() if shim.is_built else ()
-        if any(shim.sizes.get(name, 0) != size for name, size in sizes):
+        network = network_of(self.model)
+        sizes = self._sizes().items() if network.is_built else ()
+        if any(network.sizes.get(name, 0) != size for name, size in sizes):
             raise formats.damaged(source, "its cfg does not fit its model")
-        restore_link(self, calling_pipeline(self))
+        restore_link(self, next(reversed(self._membership.pipelines_of(self)), None))
 
 
 def first_rows(docs: Sequence[Doc]) -> list[int]:

@@ -6,7 +6,7 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-from ..encoders.frozen.shim import transformers_of
+from ..encoders.frozen.network import transformers_of
 from .catalogue import DEFAULT, NAMES, folder_of, overlay_of
 from .overlays import assembled
 
@@ -17,19 +17,22 @@ def load(name: str | Path = DEFAULT, **settings: Any) -> Language:
     `spacy.load`'s keywords follow.
     """
     if isinstance(name, Path) or (name not in NAMES and Path(name, "config.cfg").is_file()):
-        return load_ready(Path(name), **settings)
+        return made_ready(spacy.load(Path(name), **settings))
+    return made_ready(load_shipped(name, **settings))
+
+
+def load_shipped(name: str, **settings: Any) -> Language:
     folder, overlay = folder_of(name), overlay_of(name)
     if overlay is None:
-        return load_ready(folder, **settings)
+        return spacy.load(folder, **settings)
     with assembled(folder, overlay) as whole:
-        nlp = load_ready(whole, **settings)
+        nlp = spacy.load(whole, **settings)
     nlp._path = None  # the folder is gone
     return nlp
 
 
-def load_ready(source: str | Path, **settings: Any) -> Language:
-    """As `spacy.load`, but a transformer is fetched and converted now, not at the first parse."""
-    nlp = spacy.load(source, **settings)
-    for shim in transformers_of(nlp):
-        shim.converted()
+def made_ready(nlp: Language) -> Language:
+    """A transformer is fetched and converted now, not at the first parse."""
+    for network in transformers_of(nlp):
+        network.converted()
     return nlp

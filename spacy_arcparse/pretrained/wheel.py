@@ -1,16 +1,19 @@
 """A pipeline as a wheel that `spacy.load` opens. Building one needs no network."""
 
+import re
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from spacy.cli.package import package
 from spacy.language import Language
 
-from ..encoders.frozen.shim import transformers_of
+from ..encoders.frozen.network import transformers_of
 from ..errors import InputError
-from ..treebank.files import drafts_in
+from ..files.streams import drafts_in
+from ..runtime.network import needs_torch
 from .catalogue import transformer_licence
 
 _NOTICES = ("LICENSE", "LICENSES_SOURCES")  # `nlp.to_disk` would leave them behind
@@ -19,11 +22,11 @@ _BUILD = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
 
 def include_transformers(nlp: Language) -> None:
     """Make the pipeline save its int8 transformers too, and name them and their licences."""
-    if not (shims := transformers_of(nlp)):
+    if not (networks := transformers_of(nlp)):
         raise InputError("this pipeline has no frozen transformer to include")
-    for shim in shims:
-        shim.embed_transformer()
-        name = shim.identity.name
+    for network in networks:
+        network.embed_transformer()
+        name = network.identity.name
         licence = transformer_licence(name) or "LicenseRef-transformer"
         if (source := {"name": name, "license": licence}) not in nlp.meta.setdefault("sources", []):
             nlp.meta["sources"].append(source)
@@ -36,6 +39,7 @@ def build_wheel(nlp: Language, output: Path, card: Path | None) -> Path:
     output.mkdir(parents=True, exist_ok=True)
     with drafts_in(output) as scratch:
         saved, sources = Path(scratch, "model"), Path(scratch, "sources")
+        nlp.meta["requirements"] = _requirements(nlp)
         nlp.to_disk(saved)
         if card:
             shutil.copy(card, saved / "README.md")
@@ -53,3 +57,12 @@ def build_wheel(nlp: Language, output: Path, card: Path | None) -> Path:
             raise InputError(f"{output}: cannot build the wheel: {cause}")
         [wheel] = (project / "dist").iterdir()
         return wheel.replace(output / wheel.name)
+
+
+def _requirements(nlp: Language) -> list[str]:
+    """With ours as this release saves the pipeline."""
+    others = [
+        own for own in nlp.meta.get("requirements", []) if not re.match("spacy.arcparse", own)
+    ]
+    extra = "[train]" * needs_torch(nlp)
+    return [*others, f"spacy_arcparse{extra}>={version('spacy_arcparse')}"]

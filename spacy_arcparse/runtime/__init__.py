@@ -1,1 +1,1 @@
-"""Running a network: the Thinc shim, batching by cost, precision and ONNX Runtime."""
+"""Running a network without PyTorch: its graphs, its weights, and the indices of a batch."""

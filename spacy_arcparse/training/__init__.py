@@ -1,1 +1,5 @@
-"""What `spacy train` needs: the corpus reader, batcher, optimizer, callbacks and scorers."""
+"""Training: the corpus readers, batcher, optimizer, losses and loops."""
+
+from ..extras import require_train_extra
+
+require_train_extra("Training", "torch", "onnx")

@@ -14,15 +14,15 @@ from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..encoders.frozen.shim import transformers_of
+from ..corpus.calibration import reads_gold_upos
+from ..encoders.frozen.network import transformers_of
 from ..errors import InputError
+from ..files.conllu import write_sentences
 from ..pipeline.base import HeadPipe
 from ..pipeline.clearnlp.pipe import refuse_clearnlp_labels
 from ..pipeline.head import Encoded
 from ..pipeline.parser.pipe import ArcParser
-from ..treebank.reader import write_sentences
 from ..treebank.sentence import BLANK, Sentence
-from .calibration import reads_gold_upos
 from .corpus import count_words, create_conllu_corpus, make_example
 from .corrections import has_stale_graph, without_graph
 from .loop import train
@@ -93,8 +93,8 @@ def adapt(
         is_varied = len(sentences) >= _LEAST_TO_HOLD_OUT
         _configure(nlp, scratch, 1, learn_rate, _GROUPS_WHEN_HELD if is_varied else _GROUPS)
         _anchor_parsers(nlp, start)
-    for shim in (*transformers_of(nlp), *transformers_of(start)):
-        shim.vector_folder = scratch  # no later run reads these
+    for network in (*transformers_of(nlp), *transformers_of(start)):
+        network.vector_folder = scratch  # no later run reads these
     _add_labels(nlp, sentences)
     train(nlp, scratch)
 

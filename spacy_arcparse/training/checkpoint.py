@@ -12,8 +12,8 @@ from thinc.api import Model
 
 from ..encoders.sharing import our_encoders
 from ..errors import InputError
+from ..files.streams import open_output
 from ..nn.encoder import FastEncoder
-from ..treebank.files import open_output
 from .optimizer import AdamW, Key
 from .parallel import layers_of
 
@@ -97,4 +97,4 @@ def _have_like_sizes(module: torch.nn.Module, other: torch.nn.Module) -> bool:
 def _modules(nlp: Language, name: str) -> list[torch.nn.Module]:
     model = getattr(nlp.get_pipe(name), "model", None)
     layers = model.walk() if isinstance(model, Model) else ()
-    return [shim._model for layer in layers for shim in layer.shims]
+    return [shim.body().module for layer in layers for shim in layer.shims]

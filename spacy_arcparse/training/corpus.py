@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from ..doc.examples import IS_TRAINING_TEXT, IS_VARIANT
 from ..doc.from_treebank import sentences_to_doc, words_to_doc
 from ..errors import InputError
-from ..treebank.reader import read_sentences
+from ..files.conllu import read_sentences
 from ..treebank.sentence import Sentence
 from .variants import VARIANT, Composer, Run, laid_out
 

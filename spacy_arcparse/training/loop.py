@@ -20,7 +20,7 @@ from spacy.training.loop import (
 from spacy.util import fix_random_seed, registry, resolve_dot_names
 
 from ..errors import InputError
-from ..runtime.collector import existing_objects_spared
+from ..export.pipelines import export_pipeline
 from .checkpoint import Checkpoint
 from .optimizer import AdamW
 from .parallel import check_shareable, share_steps
@@ -52,7 +52,6 @@ class _Step(NamedTuple):
     teacher: Teacher | None = None
 
 
-@existing_objects_spared()
 def train(nlp: Language, output: Path, teacher: Teacher | None = None, processes: int = 1) -> None:
     """Train an initialized pipeline. Its config's steps count the treebank's batches alone."""
     teacher = teacher or Teacher([], 0)
@@ -94,6 +93,7 @@ def train(nlp: Language, output: Path, teacher: Teacher | None = None, processes
         if info["step"] <= last_done:
             continue
         if is_best is not None:
+            export_pipeline(nlp)
             update_meta(training, nlp, info)
             saved = training["before_to_disk"](nlp) if training["before_to_disk"] else nlp
             for name in ("model-last", "model-best")[: 1 + is_best]:

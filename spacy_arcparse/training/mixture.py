@@ -13,8 +13,7 @@ from spacy.training import Example
 
 from ..doc.examples import ANY_LANGUAGE, TREEBANK
 from ..errors import InputError
-from ..runtime.collector import collector_paused
-from ..treebank.reader import read_sentences
+from ..files.conllu import read_sentences
 from ..treebank.sentence import Sentence
 from ..treebank.universal import as_universal, subtypes_in
 from .corpus import count_words, make_example, sample_runs, with_variants
@@ -65,8 +64,7 @@ class TreebankMixture:
     def __call__(self, nlp: Language) -> Iterator[Example]:
         made = _EXAMPLES.setdefault(nlp, {})
         if self not in made:
-            with collector_paused():
-                made[self] = [self._example(nlp, name, run) for name, run in self.runs()]
+            made[self] = [self._example(nlp, name, run) for name, run in self.runs()]
         return iter(made[self])
 
     def names(self) -> list[str]:

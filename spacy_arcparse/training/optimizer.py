@@ -12,7 +12,7 @@ from thinc.api import Optimizer
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-from ..runtime.tensors import as_tensor
+from ..nn.tensors import as_tensor
 
 Key = tuple[int, str]  # a layer's or a shim's ID, and the name of its parameter
 # The share of each rate that holds until `step_schedules` is first called. A loop of the user's own

@@ -26,8 +26,9 @@ def check_shareable(nlp: Language) -> None:
         "fork" not in multiprocessing.get_all_start_methods()
         or get_current_ops().device_type != "cpu"
         or any(layer.param_names for layer in layers_of(nlp))
+        or not all(hasattr(shim, "body") for layer in layers_of(nlp) for shim in layer.shims)
     ):
-        raise InputError("--processes needs a CPU, a system that forks, and only PyTorch layers")
+        raise InputError("--processes needs a CPU, a system that forks, and only our networks")
 
 
 def layers_of(nlp: Language) -> Iterator[Model]:
@@ -82,7 +83,10 @@ def _share_memory(nlp: Language, optimizer: AdamW) -> None:
     sharing would hold a file open for each tensor, and a transformer has too many."""
     shims = (shim for layer in layers_of(nlp) for shim in layer.shims)
     weights = [
-        tensor for shim in shims for tensor in shim._model.parameters() if tensor.requires_grad
+        tensor
+        for shim in shims
+        for tensor in shim.body().module.parameters()
+        if tensor.requires_grad
     ]
     moments = [tensor for state in optimizer.snapshot().values() for tensor in state.values()]
     for tensor in weights + moments:

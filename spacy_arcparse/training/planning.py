@@ -1,9 +1,9 @@
 """Fitting a config to its treebank, before anything is initialized."""
 
-import sys
 from collections.abc import Callable, Iterable
 from importlib.metadata import version
 
+from confection import ConfigValidationError
 from spacy import registry
 from spacy.language import Language
 from spacy.pipeline import Tok2Vec
@@ -21,6 +21,13 @@ from .mixture import TreebankMixture
 
 # By factory, the columns that a pipe learns from.
 _COLUMNS = {"treebank_tagger": ("lemma", "upos", "xpos", "feats"), "eud_tree_splitter": ("deps",)}
+
+
+class TreebankError(ConfigValidationError, InputError):
+    """`spacy train` tells only a config's errors without a traceback."""
+
+    def __str__(self) -> str:
+        return str(self.desc)
 
 
 @registry.callbacks("spacy_arcparse.fit_to_treebank.v1")
@@ -64,7 +71,7 @@ def _fit(nlp: Language, config: Config) -> None:
             _read(dev, nlp)
         train.check_heads(sentences)
     except InputError as error:
-        sys.exit(str(error))  # `spacy train` would show a traceback
+        raise TreebankError(title="The treebank cannot be used", desc=str(error)) from None
     _leave_out_pipes(nlp, sentences)
     plan_steps(nlp, [range(count_words(run)) for run in train.runs(sentences)])
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from spacy.language import Language
 
-from ..pipeline.annotator import Annotator
+from ..corpus.annotator import Annotator
 from ..pipeline.tagger.pipe import TreebankTagger
 from ..treebank.sentence import BLANK, Row, Sentence
 from ..words.lemmas.tagged import TaggedForm

@@ -9,13 +9,13 @@ import spacy
 from spacy.language import Language
 from spacy.util import load_config
 
+from ..corpus.calibration import calibrate
 from ..doc.examples import ANY_LANGUAGE
 from ..errors import InputError
 from ..pipeline.base import HeadPipe
-from ..runtime.shim import shim_of
+from ..runtime.network import network_of
 from ..treebank.sentence import Sentence
 from ..treebank.universal import as_universal, subtypes_in
-from .calibration import calibrate
 from .compression import save_compressed
 from .corpus import count_words, cut_runs, make_example, sample_runs
 from .mixture import read_split, treebanks_in
@@ -63,7 +63,7 @@ def load_for(network: Path, name: str) -> Language:
     if encoder["adapter_rank"]:  # so that `adapt` leaves them as they are, and shared
         overrides["components.tok2vec.model.adapters_from"] = network.as_posix()
     nlp = spacy.load(network, config=overrides, exclude=["tokenizer"])
-    if name not in shim_of(nlp.get_pipe("tok2vec").model).sizes["treebanks"]:
+    if name not in network_of(nlp.get_pipe("tok2vec").model).sizes["treebanks"]:
         raise InputError(f"it did not learn the treebank {name!r}")
     return nlp
 

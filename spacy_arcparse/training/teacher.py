@@ -11,9 +11,8 @@ from spacy.vocab import Vocab
 from ..doc.examples import UNSURE_BOUNDARIES
 from ..doc.words import is_paragraph_break
 from ..errors import InputError
-from ..runtime.collector import collector_paused
+from ..files.conllu import read_sentences
 from ..treebank.editing import followed_by, spaces_after
-from ..treebank.reader import read_sentences
 from ..treebank.sentence import BLANK, Row, Sentence
 from .corpus import make_example
 from .variants import laid_out, restyled
@@ -53,7 +52,6 @@ def teacher_examples(runs: Sequence[TeacherRun], vocab: Vocab, variants: float) 
     return [run.example(vocab, with_graphs=with_graphs, variants=variants) for run in runs]
 
 
-@collector_paused()
 def read_teacher_runs(path: Path, held_out: Iterable[Sentence]) -> tuple[list[TeacherRun], int]:
     """The runs of a CoNLL-U file or folder, and how many sentences were dropped as held out."""
     forbidden, rng = set(map(_fingerprint, held_out)), random.Random(0)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from ..errors import InputError
-from .files import Lines
-from .sentence import BLANK, Row, comment_value
+from .sentence import BLANK, Lines, Row, comment_value
 
 _STANDARD = [name.upper() for name in Row._fields]
 

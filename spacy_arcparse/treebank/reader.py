@@ -9,9 +9,8 @@ from typing import TypeVar
 
 from ..errors import InputError, check_unicode
 from .checks import check_sentence
-from .files import PathLike, open_output, read_lines, source_name
 from .plus import in_standard_columns
-from .sentence import BLANK, MAX_SENTENCE_WORDS, Row, Sentence
+from .sentence import BLANK, MAX_SENTENCE_WORDS, Lines, Row, Sentence
 
 OnInvalid = Callable[[InputError], None]
 _Item = TypeVar("_Item")
@@ -21,26 +20,16 @@ _Block = list[tuple[int, str]]
 _MAX_BLOCK_LINES = 10 * MAX_SENTENCE_WORDS
 
 
-def read_sentences(
-    path: PathLike,
-    *,
-    conllx: bool = False,
-    encoding: str | None = None,
-    sound_graphs: bool = False,
-    on_invalid: OnInvalid | None = None,
+def sentences_in(
+    lines: Lines, source: str, conllx: bool, sound_graphs: bool, on_invalid: OnInvalid | None
 ) -> Iterator[Sentence]:
-    """The file's sentences. A bad one raises InputError, or goes to `on_invalid` instead."""
-    source = source_name(path)
-
     def read(block: _Block) -> Sentence:
         sentence = _parse(block, source, conllx)
         if sound_graphs and sentence.has_graph:
             sentence.sound_graph()
         return sentence
 
-    return map_valid(
-        read, _blocks(in_standard_columns(read_lines(path, encoding), source)), on_invalid
-    )
+    return map_valid(read, _blocks(in_standard_columns(lines, source)), on_invalid)
 
 
 def map_valid(
@@ -63,13 +52,7 @@ def parse_sentence(text: str, source: str) -> Sentence:
     return _parse(list(enumerate(text.strip("\n").split("\n"), 1)), source, conllx=False)
 
 
-def write_sentences(sentences: Iterable[Sentence], path: PathLike) -> None:
-    with open_output(path) as file:
-        for sentence in sentences:
-            file.write(str(sentence).encode())
-
-
-def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[_Block]:
+def _blocks(lines: Lines) -> Iterator[_Block]:
     """The lines of each sentence. Comments that stand alone join the next one."""
     block: _Block = []
     overflowed = False

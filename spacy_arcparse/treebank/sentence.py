@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..eud.graph import Edge, Graph, NodeId
 from ..eud.tree import Tree, Word
 
+Lines = Iterable[tuple[int, str]]  # of a file, each after its number
 BLANK = "_"
 MAX_SENTENCE_WORDS = 1000
 

@@ -7,8 +7,13 @@ One recurrence serves the best tree (max) and the partition function (sum). Sibl
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from ..extras import require_train_extra
+
+require_train_extra("Eisner's decoder", "numba")
+
+from numba import njit  # noqa: E402
 
 Scores = NDArray[np.float64]
 

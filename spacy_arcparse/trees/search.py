@@ -1,7 +1,7 @@
 """Trees in order of their score, under constraints.
 
-The projective algorithms are imported where they are called: Numba is slow to load, and every spaCy
-program imports this module.
+The projective algorithms are imported where they are called: Numba is slow to load, and comes
+only with the [train] extra.
 """
 
 import heapq

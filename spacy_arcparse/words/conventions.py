@@ -4,7 +4,7 @@ A treebank has too few addresses, emoji or formulas to teach these. Each convent
 treebank contradicts it. Then the learned model decides, and takes the convention as a hint.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from functools import cache
 from typing import NamedTuple
 
@@ -139,16 +139,19 @@ def verdicts(chunk: str, language: str, overruled: Container[str]) -> dict[int, 
         marks = {name: rule for name, rule in _AT_THE_ENDS.items() if name not in overruled}
         for name, start, end in _matches(chunk, marks):
             found[start] = found[end] = name, True
-    for name, start, end in reversed(list(_matches(chunk, whole))):
+    for name, start, end in reversed(_matches(chunk, whole)):
         found |= dict.fromkeys(range(start + 1, end), (name, False))
         if name in ("address", "e-mail", "domain or file") and end < len(chunk):
             found[end] = f"end of {name}", True
     return found
 
 
-def _matches(chunk: str, rules: dict[str, str]) -> Iterator[tuple[str, int, int]]:
-    for name, rule in rules.items():
-        yield from ((name, match.start(), match.end()) for match in _compiled(rule).finditer(chunk))
+def _matches(chunk: str, rules: dict[str, str]) -> list[tuple[str, int, int]]:
+    return [
+        (name, match.start(), match.end())
+        for name, rule in rules.items()
+        for match in _compiled(rule).finditer(chunk)
+    ]
 
 
 @cache

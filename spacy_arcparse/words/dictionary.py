@@ -6,16 +6,14 @@ only exact spellings, so each is indexed once, into the user's cache.
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
+from importlib.metadata import version
 from typing import Any, NamedTuple
 
-import simplemma
 from marisa_trie import BytesTrie
-from simplemma.strategies.dictionaries import DefaultDictionaryFactory
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from ..errors import PipelineError
-from ..files.cache import cached_file
+from ..files.cache import cached_file, find_cached
 from .spelling import Spelling, fold
 
 _INDEX_FORMAT = 1
@@ -81,15 +79,24 @@ class Dictionary:
 @cache
 def dictionary_of(language: str) -> Dictionary:
     code = _SIMPLEMMA_CODES.get(language, language)
-    if code not in SUPPORTED_LANGUAGES:
-        return Dictionary(language, None)
-    stem = f"simplemma-{simplemma.__version__}-{code}-{_INDEX_FORMAT}"
-    build = partial(_build_index, code)
-    try:
-        path = cached_file(stem, "marisa", lambda: build().tobytes())
-    except PipelineError:  # a cache that cannot be written costs only time
-        return Dictionary(language, build())
+    stem = f"simplemma-{version('simplemma')}-{code}-{_INDEX_FORMAT}"
+    if not (path := find_cached(stem, "marisa")):
+        if not _is_supported(code):
+            return Dictionary(language, None)
+        try:
+            path = cached_file(stem, "marisa", lambda: _build_index(code).tobytes())
+        except PipelineError:  # a cache that cannot be written costs only time
+            return Dictionary(language, _build_index(code))
     return Dictionary(language, BytesTrie().frombytes(path.read_bytes()))
+
+
+def _is_supported(code: str) -> bool:
+    if not code:
+        return False
+    # It takes a fifth of a second to import.
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return code in SUPPORTED_LANGUAGES
 
 
 def _build_index(code: str) -> BytesTrie:
@@ -98,6 +105,8 @@ def _build_index(code: str) -> BytesTrie:
 
 def _index_rows(code: str) -> Iterator[tuple[str, bytes]]:
     """A row leaves out a spelling that is the same as its key."""
+    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+
     spelling, n_forms = Spelling(code), Counter[str]()
     for form, lemma in DefaultDictionaryFactory(cache_max_size=0).get_dictionary(code).items():
         form, lemma = spelling.standard(form), spelling.standard(lemma)

@@ -91,11 +91,6 @@ class TreebankTokenizer:
         self.__dict__.update(state)
         self.forget_cuts()
 
-    @property
-    def base(self) -> Self:
-        """Where v1 took spaCy's settings and special cases. Its programs still give them here."""
-        return self
-
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         return map(self, texts)
 

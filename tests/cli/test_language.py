@@ -3,8 +3,8 @@ import spacy
 from helpers import SHARED, needs_treebanks
 
 from spacy_arcparse.cli.language import foreign_language
+from spacy_arcparse.files.conllu import read_sentences
 from spacy_arcparse.files.text import Passage
-from spacy_arcparse.treebank.reader import read_sentences
 
 
 @pytest.mark.parametrize(

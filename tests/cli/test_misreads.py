@@ -14,10 +14,10 @@ import pytest
 from helpers import SAMPLE, validation_errors
 
 from spacy_arcparse import read_conllu
-from spacy_arcparse.cli import parse_corpus, writing
+from spacy_arcparse.cli import outputs, parse_corpus
+from spacy_arcparse.files import streams, writing
 from spacy_arcparse.files.markdown import read_prose
-from spacy_arcparse.treebank import files
-from spacy_arcparse.treebank.files import read_lines
+from spacy_arcparse.files.streams import read_lines
 from spacy_arcparse.treebank.reader import parse_sentence
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0" * 9
@@ -188,7 +188,7 @@ def test_csv_streams_a_long_document(tmp_path):
     row = "1\tGo" + "\t_" * 8
     sentences = (parse_sentence("# newdoc\n" * (n == 0) + row, "") for n in range(10_000))
     tracemalloc.start()
-    writing.write(sentences, tmp_path / "a.csv", "csv")
+    outputs.write(sentences, tmp_path / "a.csv", "csv")
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 1_000_000
@@ -197,7 +197,7 @@ def test_csv_streams_a_long_document(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it stands in for Windows by the folder's mode")
 def test_on_windows_a_draft_lies_in_no_private_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(files.sys, "platform", "win32")
+    monkeypatch.setattr(streams.sys, "platform", "win32")
     (tmp_path / "plain").mkdir()
-    with files.drafts_in(tmp_path) as drafts:
+    with streams.drafts_in(tmp_path) as drafts:
         assert drafts.stat().st_mode == (tmp_path / "plain").stat().st_mode

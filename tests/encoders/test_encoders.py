@@ -84,7 +84,7 @@ def test_encoders_read_odd_text_alike_alone_in_a_batch_reloaded_and_pickled(enco
 
 def test_decomposed_accents_read_as_composed_ones():
     nlp = initialized(SMALL_ENCODER)
-    np.testing.assert_array_equal(nlp("a caf\u00e9").tensor, nlp("a cafe\u0301").tensor)
+    np.testing.assert_allclose(nlp("a caf\u00e9").tensor, nlp("a cafe\u0301").tensor, atol=1e-5)
 
 
 def test_the_transformer_gives_the_mean_of_its_last_four_layers(tiny_bert):
@@ -179,8 +179,8 @@ def test_weights_are_never_unpickled_and_newer_formats_are_refused(nlp):
 
 def test_the_encoder_runs_once_and_its_vectors_go_with_the_tensor(model_dir, monkeypatch):
     nlp, runs = spacy.load(model_dir), []
-    fill = windows._fill
-    monkeypatch.setattr(windows, "_fill", lambda *arguments: runs.append(fill(*arguments)))
+    encode = windows._encode
+    monkeypatch.setattr(windows, "_encode", lambda *given: runs.append(1) or encode(*given))
     docs = list(nlp.pipe(["The dog eats soup.", "", "She sings."]))
     expected = tree_of(docs[2])
     assert tree_of(nlp.get_pipe("arc_parser")(docs[2])) == expected

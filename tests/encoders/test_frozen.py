@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import safetensors.torch
 import spacy
 import torch
@@ -16,12 +17,17 @@ from spacy.cli.train import train
 from transformers import AutoModel
 
 from spacy_arcparse import read_conllu
-from spacy_arcparse.encoders.frozen import conversion, shim
+from spacy_arcparse.cli import main
+from spacy_arcparse.encoders.frozen import conversion, int8, network
 from spacy_arcparse.encoders.frozen.source import Identity, read_source
 from spacy_arcparse.encoders.pieces import Pieces
 from spacy_arcparse.errors import PipelineError
+from spacy_arcparse.export.channels import measure_channels
+from spacy_arcparse.export.int8_transformer import transformer_graphs
 from spacy_arcparse.files.cache import cached_file
 from spacy_arcparse.nn.adapters import Adapters
+from spacy_arcparse.nn.transformer import Transformer
+from spacy_arcparse.training.adaptable import AdaptableTransformer
 
 TEXTS = ["The baker kneads the dough.", "", " \n", "Close the window! " * 40, "<s> x" + "y" * 99]
 
@@ -51,7 +57,8 @@ def frozen(tmp_path_factory, tiny_bert):
     shutil.copytree(tiny_bert, folder / "local" / "tiny")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ARCPARSE_TRANSFORMERS", str(folder / "local"))
-        return trained(folder, "example/tiny")
+        main(["export", str(pipeline := trained(folder, "example/tiny"))])
+    return pipeline
 
 
 @pytest.fixture
@@ -59,7 +66,7 @@ def cache(frozen, tmp_path, monkeypatch):
     """An empty one, in a process that has loaded no transformer."""
     monkeypatch.setenv("ARCPARSE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("ARCPARSE_TRANSFORMERS", str(frozen.parent / "local"))
-    monkeypatch.setattr(shim, "_LOADED", {})
+    monkeypatch.setattr(network, "_OPEN", {})
     return tmp_path / "cache"
 
 
@@ -71,20 +78,37 @@ def run_offline(*arguments, **variables):
 
 def test_our_transformer_is_hugging_faces_also_in_int8(tiny_bert):
     source = read_source(Identity(tiny_bert, layers=3))
-    tensors = safetensors.torch.load(
-        conversion.convert(source.identity, Adapters(source.sizes, layers=0, rank=0))
+    tensors = safetensors.numpy.load(conversion.convert(source, measure_channels(source))).get
+    graphs = int8.TransformerGraphs(**transformer_graphs(source.sizes))
+    in_onnx = int8.ConvertedTransformer(tensors, int8.LayersInOnnx(tensors, source.sizes, graphs))
+    in_torch = int8.ConvertedTransformer(
+        tensors, int8.layers_in_torch(tensors, source.sizes, "cpu")
     )
-    converted = conversion.ConvertedTransformer(tensors, source.sizes, torch.device("cpu"))
-    forms = ["The", "baker", "kneads", "."]
-    windows = Pieces(converted.tokenizer, forms, 128).windows(np.array([0, 1, 2, 3, 1]), [4, 1])
-    oracle = AutoModel.from_pretrained(tiny_bert)
-    adaptable = conversion.AdaptableTransformer(source, torch.device("cpu"), torch.float32)
-    for window, in_int8 in zip(windows, converted.word_vectors(windows, [1, 3]), strict=True):
+    adaptable = AdaptableTransformer(source, torch.device("cpu"), mixed_precision=False)
+    oracle, forms = AutoModel.from_pretrained(tiny_bert), ["The", "baker", "kneads", "."]
+    windows = Pieces(in_onnx.tokenizer, forms, 128).windows(np.array([0, 1, 2, 3, 1]), [4, 1])
+    expected = []
+    for window in windows:
         states = oracle(torch.tensor([window.ids]), output_hidden_states=True).hidden_states
-        expected = conversion.pool([states[1][0], states[3][0]], [window])
-        exact = adaptable.word_vectors([window], [1, 3], Adapters(source.sizes, layers=0, rank=0))
-        assert torch.allclose(exact, expected, atol=1e-4)
-        assert torch.allclose(in_int8.float(), expected, atol=0.05)
+        pieces = torch.layer_norm(torch.stack([states[1], states[3]], dim=2)[0, 1:-1], [16])
+        expected += [word.mean(dim=0).tolist() for word in pieces.split(window.counts)]
+    no_adapters = Adapters(source.sizes, layers=0, rank=0)
+    assert np.allclose(
+        adaptable.word_vectors(windows, [1, 3], no_adapters, True), expected, atol=1e-4
+    )
+    for converted in (in_onnx, in_torch):
+        assert np.allclose(
+            np.concatenate(converted.word_vectors(windows, [1, 3])), expected, atol=0.05
+        )
+
+
+def test_weights_in_bfloat16_are_read(tiny_bert, tmp_path):
+    shutil.copytree(tiny_bert, tmp_path / "half")
+    weights = safetensors.torch.load_file(f"{tiny_bert}/model.safetensors")
+    halves = {name: own.bfloat16() for name, own in weights.items()}
+    safetensors.torch.save_file(halves, tmp_path / "half" / "model.safetensors")
+    table = read_source(Identity(str(tmp_path / "half"), layers=1)).table
+    assert table.tolist() == halves["embeddings.word_embeddings.weight"].tolist()
 
 
 def test_a_doc_does_not_depend_on_its_batch_or_process(frozen, cache):
@@ -100,13 +124,13 @@ def test_a_doc_does_not_depend_on_its_batch_or_process(frozen, cache):
 
 
 def test_training_computes_each_texts_vectors_once(tiny_bert, cache, tmp_path, monkeypatch):
-    computed, compute = [], conversion.ConvertedTransformer.word_vectors
+    computed, compute = [], int8.ConvertedTransformer.word_vectors
 
     def counting(self, windows, layers):
         computed.extend(map(repr, windows))
         return compute(self, windows, layers)
 
-    monkeypatch.setattr(conversion.ConvertedTransformer, "word_vectors", counting)
+    monkeypatch.setattr(int8.ConvertedTransformer, "word_vectors", counting)
     trained(tmp_path / "first", tiny_bert, steps=4)
     assert len(computed) == len(set(computed)) > 10
     computed.clear()
@@ -117,7 +141,7 @@ def test_training_computes_each_texts_vectors_once(tiny_bert, cache, tmp_path, m
 def test_adapters_are_trained_merged_and_taken_over(tiny_bert, cache, tmp_path):
     def adapters(folder):
         model = spacy.load(folder).get_pipe("tok2vec").model
-        return torch.cat([p.flatten() for p in model.shims[0]._model.adapters.parameters()])
+        return torch.cat([p.flatten() for p in model.shims[0].body().module.adapters.parameters()])
 
     first = trained(tmp_path / "first", tiny_bert, steps=8, adapter_rank=2)
     second = trained(tmp_path / "second", tiny_bert, adapter_rank=2, adapters_from=str(first))
@@ -131,12 +155,22 @@ def test_adapters_are_trained_merged_and_taken_over(tiny_bert, cache, tmp_path):
     for weights in made.parameters():
         torch.nn.init.normal_(weights, std=0.25)
         weights.data = weights.half().float()
-    transformer, embedded = source.transformer(), torch.randn(5, 16)
+    transformer, embedded = (
+        Transformer.with_weights(source.sizes, source.weights),
+        torch.randn(5, 16),
+    )
     with made.attached(transformer):
         expected = transformer(embedded, [5])[-1]
     assert not torch.allclose(transformer(embedded, [5])[-1], expected, atol=1e-2)
-    made.merge_into(transformer)
-    assert torch.allclose(transformer(embedded, [5])[-1], expected, atol=1e-4)
+    halves = [own.half().numpy(force=True) for own in made.parameters()]
+    merged = conversion.with_adapters(
+        source, list(map(conversion.Adapter, halves[::2], halves[1::2]))
+    )
+    assert torch.allclose(
+        Transformer.with_weights(merged.sizes, merged.weights)(embedded, [5])[-1],
+        expected,
+        atol=1e-4,
+    )
 
 
 def test_a_cached_file_is_made_once_and_again_if_damaged(cache):
@@ -209,9 +243,8 @@ def test_it_can_be_adapted(frozen, cache, arcparse, tmp_path):
 
 
 def test_a_failure_of_the_hub_is_told_by_its_cause(monkeypatch):
-    def refuse(*_, local_files_only, **__):
-        cause = None if local_files_only else OSError(28, "No space left on device")
-        raise ValueError("We couldn't connect.") from cause
+    def refuse(*_, **__):
+        raise ValueError("We couldn't connect.") from OSError(28, "No space left on device")
 
     monkeypatch.delenv("ARCPARSE_TRANSFORMERS", raising=False)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)

@@ -29,8 +29,8 @@ def host(model_dir):
 
 @pytest.fixture
 def encoder_runs(monkeypatch):
-    runs, fill = [], windows._fill
-    monkeypatch.setattr(windows, "_fill", lambda *arguments: runs.append(fill(*arguments)))
+    runs, encode = [], windows._encode
+    monkeypatch.setattr(windows, "_encode", lambda *given: runs.append(1) or encode(*given))
     return runs
 
 
@@ -74,6 +74,21 @@ def test_an_encoder_that_is_sourced_under_another_name_is_trained_and_saved(mode
         for _ in range(2):
             pipeline.update(examples_of(pipeline))
         assert weights(pipeline, "ours") != before
+
+
+def test_both_pipelines_of_a_sourced_pipe_save_it_whole(model_dir, tmp_path, encoder_runs):
+    source, host = spacy.load(model_dir), spacy.blank("en")
+    host.add_pipe("arc_parser", source=source)
+    expected = tree_of(source(TEXT))
+    for name, nlp in {
+        "source": source,
+        "host": host,
+        "copy": pickle.loads(pickle.dumps(source)),
+    }.items():
+        nlp.to_disk(tmp_path / name)
+        loaded = spacy.load(tmp_path / name)
+        encoder_runs.clear()
+        assert (tree_of(loaded(TEXT)), len(encoder_runs)) == (expected, 1)
 
 
 def test_a_changed_form_is_encoded_again(nlp):

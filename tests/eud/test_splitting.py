@@ -14,9 +14,9 @@ from spacy_arcparse.eud.repair import repair_tree
 from spacy_arcparse.eud.shared_objects import shared_objects
 from spacy_arcparse.eud.split import split_graph
 from spacy_arcparse.eud.tree import Arc, Slot, Tree, Word
+from spacy_arcparse.files.conllu import read_sentences, write_sentences
 from spacy_arcparse.treebank.graphs import with_graph
 from spacy_arcparse.treebank.metrics import Counts
-from spacy_arcparse.treebank.reader import read_sentences, write_sentences
 from spacy_arcparse.treebank.sentence import Row, Sentence
 
 

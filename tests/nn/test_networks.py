@@ -3,14 +3,17 @@ import pytest
 import torch
 from helpers import all_trees
 
+from spacy_arcparse.arrays import UNKNOWN, map_arrays, slices
 from spacy_arcparse.nn.arc_vectors import ArcVectorScorer
 from spacy_arcparse.nn.biaffine import BiaffineScorer
-from spacy_arcparse.nn.blocks import BiLSTM
+from spacy_arcparse.nn.blocks import BiLSTM, pad, unpad
+from spacy_arcparse.nn.body import Body
 from spacy_arcparse.nn.encoder import FastEncoder
-from spacy_arcparse.nn.layout import Layout
-from spacy_arcparse.nn.losses import UNKNOWN, cross_entropy, tree_crf_loss
-from spacy_arcparse.nn.tree_index import TreeIndex
+from spacy_arcparse.nn.losses import cross_entropy, tree_crf_loss
 from spacy_arcparse.nn.tree_labeller import TreeLabeller
+from spacy_arcparse.pipeline.parser.scores import ArcScores
+from spacy_arcparse.runtime.layout import Layout
+from spacy_arcparse.runtime.tree_index import TreeIndex
 from spacy_arcparse.trees.search import sibling_triples
 
 
@@ -40,6 +43,15 @@ def arc_vectors(**changes):
     return ArcVectorScorer(**{"kept_in_prediction": settings["kept_heads"]} | settings)
 
 
+def score(scorer, words, layout):
+    index = map_arrays(lambda array: torch.from_numpy(array).to(words.device), layout.arcs(4))
+    heads, filtered, *state = scorer(words, index)
+    spans, siblings = slices(layout.lengths), []
+    if hasattr(scorer, "siblings") and len(spans) == 1:
+        siblings = [torch.einsum("hi,dij,sj->dhs", *scorer.siblings(words))]
+    return ArcScores(spans, heads, filtered, lambda own: scorer.label(own, index, *state), siblings)
+
+
 def crf2o():
     scorer = BiaffineScorer(
         n_in=8, n_labels=5, arc_width=6, label_width=4, sibling_width=3, dropout=0.0
@@ -53,10 +65,10 @@ def crf2o():
 def test_the_straight_through_term_gives_the_filter_a_gradient(straight_through):
     scorer = arc_vectors(score_all=True, straight_through=straight_through)
     words, layout = torch.randn(5, 8), Layout([5])
-    scores = scorer(words, layout).heads
-    cross_entropy(scores, torch.tensor([2, 0, 2, 3, 2])).backward()
+    scores = score(scorer, words, layout).heads
+    cross_entropy(scores, [2, 0, 2, 3, 2]).backward()
     assert (scorer.filter.grad is not None and bool(scorer.filter.grad.any())) == straight_through
-    torch.testing.assert_close(scores, scorer.eval()(words, layout).heads)
+    torch.testing.assert_close(scores, score(scorer.eval(), words, layout).heads)
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
@@ -76,37 +88,37 @@ def test_the_filter_is_linear_in_arc_vectors_that_it_never_builds(diagonal):
     torch.testing.assert_close(
         scorer.biaffine.contract(heads.expand(4, -1, -1), modifiers), vectors
     )
-    legal = ~Layout([4]).illegal_heads()
+    legal = ~Layout([4]).illegal_heads(5)
     torch.testing.assert_close(
-        scorer(words, Layout([4])).filter[legal], (vectors @ scorer.filter)[legal]
+        score(scorer, words, Layout([4])).filter[legal], (vectors @ scorer.filter)[legal]
     )
 
 
 @pytest.mark.parametrize("score_all", [True, False])
 def test_unkept_arcs_skip_refinement(score_all):
     scorer, words, layout = arc_vectors(score_all=score_all).eval(), torch.randn(6, 8), Layout([6])
-    before = scorer(words, layout)
-    labels = before.label(layout.all_heads())
+    before = score(scorer, words, layout)
+    labels = before.label(torch.arange(7).expand(6, -1))
     kept = torch.zeros(6, 7, dtype=torch.bool).scatter(1, before.filter.topk(2).indices, True)
     for parameter in scorer.refinement.parameters():
         torch.nn.init.normal_(parameter)
-    after = scorer(words, layout)
+    after = score(scorer, words, layout)
     assert torch.equal(before.heads != after.heads, kept)
-    assert torch.equal((labels != after.label(layout.all_heads())).any(dim=2), kept)
+    assert torch.equal((labels != after.label(torch.arange(7).expand(6, -1))).any(dim=2), kept)
 
 
 def test_fewer_arcs_may_be_kept_in_prediction():
     scorer = arc_vectors(kept_heads=4, kept_in_prediction=2)
     for is_training, kept in ((True, 4), (False, 2)):
-        scores = scorer.train(is_training)(torch.randn(6, 8), Layout([6]))
+        scores = score(scorer.train(is_training), torch.randn(6, 8), Layout([6]))
         assert (scores.heads != scores.filter).sum(dim=1).tolist() == [kept] * 6
 
 
 def test_gumbel_noise_acts_in_training_only():
     scorer, words, layout = arc_vectors(gumbel_noise=True), torch.randn(9, 8), Layout([9])
-    assert not torch.equal(scorer(words, layout).heads, scorer(words, layout).heads)
+    assert not torch.equal(score(scorer, words, layout).heads, score(scorer, words, layout).heads)
     scorer.eval()
-    assert torch.equal(scorer(words, layout).heads, scorer(words, layout).heads)
+    assert torch.equal(score(scorer, words, layout).heads, score(scorer, words, layout).heads)
 
 
 @pytest.mark.parametrize(
@@ -116,10 +128,11 @@ def test_gumbel_noise_acts_in_training_only():
 def test_neighbours_in_a_batch_change_no_score(make):
     scorer, lengths = make().eval(), [20, 1, 3, 3, 5, 5]
     words = torch.randn(sum(lengths), 8)
-    together = scorer(words, Layout(lengths)).heads.split(lengths)
+    together = score(scorer, words, Layout(lengths)).heads.split(lengths)
     for own, expected in zip(words.split(lengths), together, strict=True):
         torch.testing.assert_close(
-            scorer(own, Layout([len(own)])).heads, expected[:, : len(own) + 1]
+            score(scorer, own, Layout([len(own)])).heads[:, : len(own) + 1],
+            expected[:, : len(own) + 1],
         )
 
 
@@ -132,7 +145,8 @@ def test_the_bilstm_equals_a_packed_one():
     packed.load_state_dict(ours.onward.state_dict() | reverse)
     layout, words = Layout([2, 5]), torch.randn(7, 3)
     expected = torch.cat([packed(own)[0] for own in words.split([2, 5])])
-    torch.testing.assert_close(layout.unpad(ours(layout.pad(words), layout)), expected)
+    padding = map_arrays(torch.from_numpy, layout.padding)
+    torch.testing.assert_close(unpad(ours(pad(words, padding), padding.lengths), padding), expected)
 
 
 @pytest.mark.parametrize(
@@ -141,13 +155,15 @@ def test_the_bilstm_equals_a_packed_one():
 @pytest.mark.parametrize("gold", [[2, 0, 2, 2], [2, UNKNOWN, UNKNOWN, 3]])
 def test_the_crf_loss_and_its_gradient_equal_enumeration(make, projective, gold):
     words = torch.randn(4, 8, requires_grad=True)
-    scores = make()(words, Layout([4]))
+    scores = score(make(), words, Layout([4]))
 
     def total(trees):
         own = [
             scores.heads[range(4), heads].sum()
             + sum(
-                scores.siblings[0][triple] for triple in sibling_triples(heads) if scores.siblings
+                own[word - 1, head, sibling - 1]
+                for word, head, sibling in sibling_triples(heads)
+                for own in scores.siblings
             )
             for heads in trees
         ]
@@ -161,7 +177,7 @@ def test_the_crf_loss_and_its_gradient_equal_enumeration(make, projective, gold)
             if all(b in (a, UNKNOWN) for a, b in zip(heads, gold, strict=True))
         ]
     )
-    loss = tree_crf_loss(scores, torch.tensor(gold), Layout([4]), projective)
+    loss = tree_crf_loss(scores, np.array(gold), projective)
     torch.testing.assert_close(loss, expected)
     torch.testing.assert_close(
         *(torch.autograd.grad(own, words, retain_graph=True) for own in (loss, expected))
@@ -170,19 +186,20 @@ def test_the_crf_loss_and_its_gradient_equal_enumeration(make, projective, gold)
 
 def test_the_networks_stay_on_their_device():
     """The meta device has no data, so a copy to the host fails, as does a stray host tensor."""
-    layout = Layout([5, 2], torch.device("meta"))
+    layout = Layout([5, 2])
     sizes = {"embed_width": 4, "word_rows": 9, "part_rows": 9, "dropout": 0.1}
-    encoder = FastEncoder(width=8, depth=1, **sizes).to("meta")
-    indices = torch.zeros(7, 9, dtype=torch.long, device="meta")
-    words = encoder(indices, indices[:, 0], indices[:, 0], layout)
+    encoder = Body(FastEncoder(width=8, depth=1, **sizes).to("meta"))
+    forms = encoder.learn("embed", np.zeros((7, 9), np.int64))
+    words = encoder.learn("read", forms, layout.position, layout.position, layout.padding)
     scorers = (arc_vectors(kept_heads=4, gumbel_noise=True, straight_through=True), crf2o())
-    outputs = [scorer.to("meta")(words, layout).heads for scorer in scorers]
+    outputs = [score(scorer.to("meta"), words, layout).heads for scorer in scorers]
 
     sizes = {"n_brackets": [3] * 4, "n_relations": [3] * 4, "n_deprels": 3, "n_cases": 1}
-    labeller = TreeLabeller(n_in=8, width=8, rounds=1, dropout=0.1, **sizes).to("meta")
+    run = Body(TreeLabeller(n_in=8, width=8, rounds=1, dropout=0.1, **sizes).to("meta")).learn
     heads, ends = np.array([0, 1, 1, 1, 1, 2, 0]), np.array([1, 5])
-    nodes = labeller.read_tree(words, TreeIndex(heads, heads, layout))
-    edges = labeller.label_edges(nodes, ends, heads[ends], (0,)).vectors
-    outputs.append(labeller.score_markers(nodes, ends, heads[ends], edges))
-    outputs.append(labeller.score_heads(nodes, ends, np.array([1, 2])))
+    tree = TreeIndex(heads, heads, 3, layout)
+    states, _ = run("read_tree", words, tree.nodes)
+    edges, *_ = run("label_edges", states, tree.edges(ends, heads[ends]))
+    outputs.append(run("score_markers", states, edges, tree.markers(ends, heads[ends])))
+    outputs.append(run("score_heads", states, *tree.candidates(ends, np.array([1, 2]))))
     assert all(output.is_meta for output in outputs)

@@ -9,7 +9,7 @@ from helpers import SAMPLE, SMALL_ARCS, edges_of, examples_of, tree_of, words_of
 from spacy.tokens import Doc
 
 import spacy_arcparse
-from spacy_arcparse.encoders import fast
+from spacy_arcparse.encoders import windows
 
 TEXT = "Ada has a dog. She wanted to sleep in the barn."
 PIPES = ("treebank_tagger", "arc_parser", "eud_tree_splitter")
@@ -30,8 +30,8 @@ def blank_with(*names, lang="en", **config):
 
 def encoder_runs(nlp, monkeypatch):
     nlp("Warm up.")
-    runs, call = [], fast.Int8Stack.__call__
-    monkeypatch.setattr(fast.Int8Stack, "__call__", lambda *given: runs.append(1) or call(*given))
+    runs, call = [], windows._encode
+    monkeypatch.setattr(windows, "_encode", lambda *given: runs.append(1) or call(*given))
     nlp("No other test has this text, " + str(id(nlp)))
     return len(runs)
 

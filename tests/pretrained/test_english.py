@@ -7,10 +7,10 @@ from helpers import REPOSITORY, SHARED, edges_of, needs_treebanks, table, tree_o
 from spacy.pipeline.tok2vec import DEFAULT_TOK2VEC_MODEL
 
 import spacy_arcparse
-from spacy_arcparse.pipeline.annotator import Annotator
+from spacy_arcparse.corpus.annotator import Annotator
+from spacy_arcparse.files.conllu import read_sentences
 from spacy_arcparse.treebank.alignment import Analysis
 from spacy_arcparse.treebank.metrics import Comparison
-from spacy_arcparse.treebank.reader import read_sentences
 
 TEXT = "Ada Lovelace wanted to visit Paris. \"I can't leave London,\" she said, and she didn't."
 PIPES = ("arc_parser", "eud_tree_splitter")

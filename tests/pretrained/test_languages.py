@@ -9,7 +9,7 @@ from helpers import REPOSITORY, edges_of, table, tree_of, validation_errors, wri
 
 import spacy_arcparse
 from spacy_arcparse import read_conllu
-from spacy_arcparse.encoders.frozen.shim import transformers_of
+from spacy_arcparse.encoders.frozen.network import transformers_of
 from spacy_arcparse.pretrained.catalogue import MULTILINGUAL, folder_of, overlay_of
 from spacy_arcparse.pretrained.overlays import assembled
 

@@ -1,6 +1,3 @@
-import gc
-import threading
-
 import numpy as np
 import pytest
 import spacy
@@ -9,9 +6,9 @@ import torch
 from helpers import SMALL_ARCS, SMALL_ENCODER, examples_of, small_pipeline, train, tree_of
 
 from spacy_arcparse.encoders import form_cache
-from spacy_arcparse.nn.compression import compress, decompress
-from spacy_arcparse.runtime import onnx_graph, precision
-from spacy_arcparse.runtime.collector import collector_paused
+from spacy_arcparse.nn import precision
+from spacy_arcparse.runtime.compression import compress, decompressed
+from spacy_arcparse.runtime.network import networks_in
 
 TEXTS = ["The baker kneads the dough.", "A dog", "She wanted to sing , and dance " * 9, "sleeps"]
 
@@ -26,14 +23,11 @@ def test_int8_is_near_float32_and_the_same_in_any_batch(model_dir):
         assert 0 < np.abs(exact(text).tensor - doc.tensor).mean() < 0.03
 
 
-def test_threads_change_nothing(nlp):
+def test_threads_change_nothing(nlp, monkeypatch):
     texts = [" ".join(TEXTS[2].split()[:length]) for length in range(1, 60, 3)]
     one = [doc.tensor for doc in nlp.pipe(texts)]
-    torch.set_num_threads(2)
-    try:
-        two = [doc.tensor for doc in nlp.pipe(texts)]
-    finally:
-        torch.set_num_threads(1)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    two = [doc.tensor for doc in nlp.pipe(texts)]
     np.testing.assert_array_equal(np.concatenate(one), np.concatenate(two))
 
 
@@ -71,12 +65,13 @@ def test_mixed_precision_trains_in_bfloat16_or_says_why_not(monkeypatch):
 
 
 def test_compressed_weights_are_near_and_survive_a_second_round():
-    weights = {"table": torch.randn(9000, 8), "layer": torch.randn(4, 8)}
+    random = np.random.default_rng(0).standard_normal
+    weights = {"table": random((9000, 8), np.float32), "layer": random((4, 8), np.float32)}
     stored = compress(weights)
-    assert (stored["table"].dtype, stored["layer"].dtype) == (torch.int8, torch.float16)
-    restored = {name: own.float() for name, own in decompress(stored).items()}
-    torch.testing.assert_close(restored, weights, atol=0.03, rtol=0)
-    assert torch.equal(compress(restored)["table"], stored["table"])
+    assert (stored["table"].dtype, stored["layer"].dtype) == (np.int8, np.float16)
+    for name, own in weights.items():
+        np.testing.assert_allclose(decompressed(stored, name), own, atol=0.03)
+    np.testing.assert_equal(compress(stored), stored)
 
 
 def test_a_compressed_pipeline_is_smaller_and_parses_alike(arcparse, nlp, model_dir, tmp_path):
@@ -93,40 +88,13 @@ def test_a_compressed_pipeline_is_smaller_and_parses_alike(arcparse, nlp, model_
     assert arcparse("compress", model_dir, tmp_path / "small", "--force").code == 0
 
 
-def test_torch_runs_the_encoder_where_onnx_runtime_lacks_an_operator(nlp, model_dir, monkeypatch):
-    add = onnx_graph.OnnxGraph.add
-
-    def add_unknown(graph, operator, *inputs, **attributes):
-        return add(graph, operator.replace("LSTM", "Unknown"), *inputs, **attributes)
-
-    expected = tree_of(nlp(TEXTS[0]))
-    monkeypatch.setattr(onnx_graph.OnnxGraph, "add", add_unknown)
-    with pytest.warns(UserWarning, match="cannot run a part of the network, so PyTorch"):
-        assert tree_of(spacy.load(model_dir)(TEXTS[0])) == expected
-
-
 def test_inputs_go_to_the_modules_device_whatever_thinc_says(model_dir, monkeypatch):
     """On Apple's GPU, Thinc's arrays and its default device differ."""
-    nlp = spacy.load(model_dir, config={"components.tok2vec.model.int8": False})
+    nlp = spacy.load(model_dir)
+    for network in networks_in(nlp):
+        network.body()
+        network.graphs = {}
     expected = tree_of(nlp(TEXTS[0]))
     monkeypatch.setattr(thinc.util, "get_torch_default_device", lambda: torch.device("meta"))
     assert tree_of(nlp(TEXTS[0])) == expected
     assert nlp.update(examples_of(nlp))["arc_parser"] > 0
-
-
-def test_a_thread_that_ends_its_pause_does_not_end_anothers():
-    has_paused, may_end = threading.Event(), threading.Event()
-
-    def pause():
-        with collector_paused():
-            has_paused.set()
-            may_end.wait()
-
-    thread = threading.Thread(target=pause)
-    thread.start()
-    has_paused.wait()
-    with collector_paused():
-        may_end.set()
-        thread.join()
-        assert not gc.isenabled()
-    assert gc.isenabled()

@@ -2,15 +2,17 @@ import re
 import shutil
 from collections import Counter
 
+import numpy as np
 import pytest
 import spacy
 import torch
 from helpers import SAMPLE, case, edges_of, table, tree_of
 
 from spacy_arcparse import load, read_conllu
-from spacy_arcparse.nn.losses import UNKNOWN, anchored_cross_entropy
+from spacy_arcparse.arrays import UNKNOWN
+from spacy_arcparse.files.conllu import read_sentences
+from spacy_arcparse.nn.losses import anchored_cross_entropy
 from spacy_arcparse.training.corrections import has_stale_graph
-from spacy_arcparse.treebank.reader import read_sentences
 
 
 @pytest.fixture
@@ -142,5 +144,5 @@ def test_las_is_told_on_a_dev_file_or_on_a_held_out_part(arcparse, model_dir, tm
 def test_only_a_wrong_answer_moves_an_anchored_model():
     earlier = torch.tensor([[2.0, 0.0], [2.0, 0.0], [0.0, 1.0]])
     logits = earlier.clone().requires_grad_()
-    anchored_cross_entropy(logits, earlier, torch.tensor([0, 1, UNKNOWN]), hold=3.0).backward()
+    anchored_cross_entropy(logits, earlier.numpy(), np.array([0, 1, UNKNOWN]), hold=3.0).backward()
     assert (logits.grad.abs().sum(dim=1) > 1e-6).tolist() == [False, True, False]

@@ -10,7 +10,7 @@ from spacy_arcparse.words import dictionary
 @pytest.fixture(autouse=True)
 def without_dictionaries(monkeypatch):
     """Indexing them all would take minutes."""
-    monkeypatch.setattr(dictionary, "SUPPORTED_LANGUAGES", ())
+    monkeypatch.setattr(dictionary, "_is_supported", lambda code: False)
     yield
     dictionary.dictionary_of.cache_clear()
 

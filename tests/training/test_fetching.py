@@ -14,7 +14,7 @@ def fetched(folder, files, treebank, lang):
             file = folder / "ud" / f"{stem}-ud-{split}.conllu"
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(stem)
-    command = [REPOSITORY / "assets/fetch.py", folder / "ud", "r1", treebank, lang, folder / "out"]
+    command = [REPOSITORY / "scripts/fetch.py", folder / "ud", "r1", treebank, lang, folder / "out"]
     done = subprocess.run([sys.executable, *command], capture_output=True, text=True)
     return done.stderr if done.returncode else (folder / "out/train.conllu").read_text()
 

@@ -20,6 +20,7 @@ from spacy_arcparse.nn.tags import TagPartsClassifier
 from spacy_arcparse.pipeline.splitter.tags import TagSet
 from spacy_arcparse.pretrained.overlays import assembled, write_overlay
 from spacy_arcparse.training.corpus import count_words
+from spacy_arcparse.training.losses.splitter import tag_loss
 from spacy_arcparse.training.mixture import create_treebank_mixture, read_split
 from spacy_arcparse.treebank.reader import parse_sentence
 from spacy_arcparse.treebank.universal import as_universal
@@ -113,9 +114,14 @@ def test_a_tag_scores_the_sum_of_its_parts():
     module, words = TagPartsClassifier(n_in=3, n_tags=4, n_parts=5, parts=parts), torch.randn(6, 3)
     torch.nn.init.normal_(module.bias)
     expected = torch.stack([module.parts(words)[:, own].sum(dim=1) for own in parts], 1)
-    assert torch.allclose(module(words), expected + module.bias, atol=1e-6)
+    for is_train in (True, False):
+        assert torch.allclose(
+            module.train(is_train).score_tags(words), expected + module.bias, atol=1e-6
+        )
     among = torch.tensor([2, 1])
-    assert torch.allclose(module(words, among), (expected + module.bias)[:, among], atol=1e-6)
+    assert torch.allclose(
+        module.score_some_tags(words, among), (expected + module.bias)[:, among], atol=1e-6
+    )
 
 
 def test_relations_that_come_to_the_same_share_their_probability():
@@ -123,8 +129,8 @@ def test_relations_that_come_to_the_same_share_their_probability():
     carried = [with_parts(template, CARRIED_OVER) for template in templates]
     assert carried == ["{rel}", "{rel}:{marker}", "{rel}:{marker}", "conj>obl:{word}"]
     logits = torch.tensor([[0.4, 0.3, 0.2, 0.1]]).log()
-    assert TagSet(carried).decode(logits) == (["{rel}:{marker}"], [pytest.approx(0.5)])
-    assert TagSet(carried).loss(logits, ["{rel}:{marker}"]) == pytest.approx(-np.log(0.5))
+    assert TagSet(carried).decode(logits.numpy()) == (["{rel}:{marker}"], [pytest.approx(0.5)])
+    assert tag_loss(TagSet(carried), logits, ["{rel}:{marker}"]) == pytest.approx(-np.log(0.5))
 
 
 def test_each_pipeline_has_its_own_words_lemmas_and_labels(built):
@@ -240,7 +246,7 @@ def test_a_list_is_fetched_from_an_unpacked_release(tmp_path):
         "de: {treebank: German-GSD, licence: MIT}\n"
         "es: {treebank: Spanish-GSD, licence: MIT, helper: true, release: r2.9}\n"
     )
-    command = [sys.executable, REPOSITORY / "assets/fetch_list.py", listed, release, "r1", output]
+    command = [sys.executable, REPOSITORY / "scripts/fetch_list.py", listed, release, "r1", output]
     subprocess.run(command, check=True)
     assert (output / "de/train.conllu").read_text() == GERMAN * 18
     assert (output / "de/dev.conllu").read_text() == GERMAN * 2

@@ -13,8 +13,9 @@ from spacy.training.loop import train
 from spacy.util import load_config, load_model_from_config, resolve_dot_names
 from thinc.api import Adam
 
+from spacy_arcparse.files.conllu import read_sentences, write_sentences
+from spacy_arcparse.nn.parser import ParserNetwork
 from spacy_arcparse.treebank.editing import without_final_stop
-from spacy_arcparse.treebank.reader import read_sentences, write_sentences
 
 CONFIGS = REPOSITORY / "configs"
 LABELS = 45
@@ -31,7 +32,10 @@ def test_it_resolves_and_trains_with_a_small_encoder(path, tmp_path):
         path, overrides={"paths.train": data, "paths.dev": data, "training.max_steps": 2}
     )
     *_, name = load_model_from_config(config, auto_fill=True).pipe_names
-    config["components"][name]["model"]["tok2vec"] = SMALL_ENCODER
+    model = config["components"][name]["model"]
+    model["tok2vec"] = SMALL_ENCODER
+    if "projection_width" in model:  # the large ones have 50 million parameters
+        model["projection_width"] = 16
     nlp = init_nlp(config)
     before = nlp.get_pipe(name).model.to_bytes()
     train(nlp, tmp_path)
@@ -66,12 +70,9 @@ def test_parameters_follow_appendix_a(name, millions):
     else:
         x, y, z = model["arc_width"], model["label_width"], model.get("sibling_width", 0)
         expected = 2 * 1024 * (x + y) + x * x + y * y * LABELS + 3 * 1024 * z + z**3
+    settings = nlp.get_pipe("arc_parser").model.shims[0].settings | {"upos_width": 0}
     with torch.device("meta"):
-        network = (
-            nlp.get_pipe("arc_parser")
-            .model.shims[0]
-            .make_module(n_in=1024, n_labels=LABELS, upos_width=0)
-        )
+        network = ParserNetwork(**settings, n_in=1024, n_labels=LABELS)
     # The formulas leave out biases.
     assert sum(weights.numel() for weights in network.scorer.parameters()) == pytest.approx(
         expected, rel=0.015

@@ -12,11 +12,11 @@ import spacy_arcparse
 from spacy_arcparse import read_conllu
 from spacy_arcparse.doc.examples import UNSURE_BOUNDARIES
 from spacy_arcparse.doc.to_treebank import doc_to_sentences
-from spacy_arcparse.runtime.shim import shim_of
+from spacy_arcparse.files.conllu import read_sentences, write_sentences
+from spacy_arcparse.runtime.network import network_of
 from spacy_arcparse.training import loop
 from spacy_arcparse.training.checkpoint import Checkpoint, take_weights
 from spacy_arcparse.training.teacher import read_teacher_runs
-from spacy_arcparse.treebank.reader import read_sentences, write_sentences
 
 
 @pytest.fixture
@@ -182,10 +182,11 @@ def test_a_shallower_encoder_ends_in_the_norm_that_the_pipes_know():
     config = shipped.config.copy()
     config["components"]["tok2vec"]["model"]["depth"] = 1
     shallow = spacy.util.load_model_from_config(config, disable=shipped.pipe_names[1:])
-    deep_encoder = shim_of(shipped.get_pipe("tok2vec").model)._model
+    deep_encoder = network_of(shipped.get_pipe("tok2vec").model).body().module
     rows, width = deep_encoder.table.shape
-    shim = shim_of(shallow.get_pipe("tok2vec").model)
-    encoder = shim.build(table_rows=rows, table_width=width)
+    network = network_of(shallow.get_pipe("tok2vec").model)
+    network.build(table_rows=rows, table_width=width)
+    encoder = network.body().module
     assert take_weights(shallow, shipped, "en") == ["tok2vec"]
     assert torch.equal(encoder.norms[0].weight, deep_encoder.norms[0].weight)
     assert torch.equal(encoder.norms[-1].weight, deep_encoder.norms[-1].weight)

@@ -19,11 +19,13 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from typer.testing import CliRunner
 
+from spacy_arcparse import InputError
 from spacy_arcparse.cli.inputs import unquoted
+from spacy_arcparse.pipeline.scorers import score_graphs, score_trees
+from spacy_arcparse.runtime.network import needs_torch
 from spacy_arcparse.training.batcher import batch_by_length
 from spacy_arcparse.training.corpus import create_conllu_corpus
 from spacy_arcparse.training.optimizer import create_adamw
-from spacy_arcparse.training.scorers import score_graphs, score_trees
 
 FAST = REPOSITORY / "configs" / "fast.cfg"
 
@@ -93,7 +95,7 @@ def test_the_last_weights_are_the_average():
 def test_averaging_changes_the_saved_weights(tmp_path):
     def weights(start):
         nlp = train_briefly(tmp_path, SAMPLE, **{"training.optimizer.averaging_start": start})
-        return nlp.get_pipe("arc_parser").model.shims[0].module(False).scorer.filter
+        return nlp.get_pipe("arc_parser").model.shims[0].body().module.scorer.filter
 
     assert torch.equal(weights(1.0), weights(1.0))
     assert not torch.equal(weights(1.0), weights(0.25))
@@ -110,10 +112,18 @@ def test_pipes_that_the_treebank_cannot_teach_are_left_out(tmp_path, capsys):
     ("name", "message"),
     [("12a", ":12: .*cycle"), ("11b", ":3: .*unreachable"), ("08b", ":3: no word has a HEAD")],
 )
-def test_a_bad_treebank_is_refused_before_training(tmp_path, name, message):
-    with pytest.raises(SystemExit, match=case(name).name + message):
+def test_a_bad_treebank_is_refused_before_training(tmp_path, name, message, capsys):
+    with pytest.raises(SystemExit):
         train_briefly(tmp_path, case(name))
+    assert re.search(case(name).name + message, capsys.readouterr().out)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_callback_raises_rather_than_exits():
+    paths = {"paths.train": str(case("12a")), "paths.dev": str(SAMPLE)}
+    nlp = spacy.util.load_model_from_config(spacy.util.load_config(FAST, paths), auto_fill=True)
+    with pytest.raises(InputError, match=r"^\S+12a_basic_cycle.conllu:12: .*cycle"):
+        nlp.initialize()
 
 
 def test_invalid_sentences_can_be_skipped(tmp_path, capsys):
@@ -178,8 +188,8 @@ def test_the_project_fetches_from_a_git_tag_trains_and_evaluates(tmp_path):
         subprocess.run(["git", *command.split()], cwd=source, check=True)
     for folder in ("configs", "benchmarks"):
         shutil.copytree(REPOSITORY / folder, project / folder)
-    (project / "assets").mkdir()
-    for file in ("project.yml", "assets/fetch.py"):
+    (project / "scripts").mkdir()
+    for file in ("project.yml", "scripts/fetch.py"):
         shutil.copy(REPOSITORY / file, project / file)
     variables = [
         "--vars.source",
@@ -195,13 +205,14 @@ def test_the_project_fetches_from_a_git_tag_trains_and_evaluates(tmp_path):
     scores = json.loads((project / "metrics/English-EWT-r2.16/fast/scores.json").read_text())
     assert (scores["words"]["Words"], scores["trees"]["LAS"]) == (100, 100)
     assert scores["words"]["LAS"] < 100
+    assert not needs_torch(spacy.load(project / "training/English-EWT-r2.16/fast/model-best"))
 
 
 def test_an_update_leaves_no_wrapper_around_the_weights():
     nlp = small_pipeline()
     examples = examples_of(nlp, case("00"))
     nlp.initialize(lambda: examples)
-    weights = nlp.get_pipe("arc_parser").model.shims[0].module(False).scorer.filter
+    weights = nlp.get_pipe("arc_parser").model.shims[0].body().module.scorer.filter
     storage, before = weights.untyped_storage(), weights.detach().clone()
     nlp.update(examples)
     assert weights.untyped_storage() is storage
@@ -229,7 +240,7 @@ def test_debug_model_works(pipe):
 def test_quoted_paths_in_the_project_survive_windows_splitting():
     commands = srsly.read_yaml(REPOSITORY / "project.yml")["commands"]
     for line in (line for command in commands for line in command["script"] if '"' in line):
-        scripts = "assets/fetch(_list)?|benchmarks/(accuracy|studies|study_tables)"
+        scripts = "scripts/fetch(_list)?|benchmarks/(accuracy|studies|study_tables)"
         assert re.match(f"python (({scripts}).py|-m spacy_arcparse) ", line)
         line = re.sub(r"\$\{.*?\}", "a b", line)
         assert unquoted(shlex.split(line, posix=False)) == shlex.split(line)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from helpers import SAMPLE, validation_errors, written
 
 from spacy_arcparse.doc.from_treebank import sentences_to_doc
+from spacy_arcparse.files.conllu import read_sentences
 from spacy_arcparse.training.variants import Composer, laid_out
-from spacy_arcparse.treebank.reader import read_sentences
 
 
 def test_variants_are_valid_and_of_every_kind(vocab, tmp_path):

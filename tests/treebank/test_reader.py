@@ -5,10 +5,9 @@ import pytest
 from helpers import case
 
 from spacy_arcparse import InputError
-from spacy_arcparse.files import text
-from spacy_arcparse.treebank import files
-from spacy_arcparse.treebank.files import MAX_LINE_BYTES, open_output
-from spacy_arcparse.treebank.reader import read_sentences
+from spacy_arcparse.files import streams, text
+from spacy_arcparse.files.conllu import read_sentences
+from spacy_arcparse.files.streams import MAX_LINE_BYTES, open_output
 
 CLEAN = case("00").read_text()
 
@@ -56,17 +55,17 @@ def test_faults_are_told_by_line(tmp_path, old, new, message):
 
 
 def test_a_bad_byte_after_the_sample_is_refused_at_its_line(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_SAMPLE_BYTES", 20)
+    monkeypatch.setattr(streams, "_SAMPLE_BYTES", 20)
     with pytest.raises(InputError, match=":4: the line is not .*--encoding"):
         read(tmp_path, CLEAN.replace("2\tkettle", "2\tkéttle").encode("latin-1"))
 
 
 @pytest.mark.parametrize("size", range(40, 46))
 def test_utf8_is_read_wherever_the_sample_ends(tmp_path, monkeypatch, size):
-    monkeypatch.setattr(files, "_SAMPLE_BYTES", size)
+    monkeypatch.setattr(streams, "_SAMPLE_BYTES", size)
     content = "a" * 40 + "😀 café\n"
     (tmp_path / "in.txt").write_bytes(content.encode())
-    assert list(files.read_lines(tmp_path / "in.txt")) == [(1, content)]
+    assert list(streams.read_lines(tmp_path / "in.txt")) == [(1, content)]
 
 
 @pytest.mark.parametrize("words", [1001, 30_000])
@@ -108,7 +107,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, failure):
 def test_passages_are_the_text_and_cut_no_word(tmp_path, monkeypatch, content):
     monkeypatch.setattr(text, "MAX_PASSAGE_CHARACTERS", 100)
     (tmp_path / "in.txt").write_text(content)
-    passages = list(text.read_paragraphs(files.read_lines(tmp_path / "in.txt")))
+    passages = list(text.read_paragraphs(streams.read_lines(tmp_path / "in.txt")))
     assert len(passages) > 1
     assert "".join(passage.text for passage in passages) == content
     assert [word for passage in passages for word in passage.text.split()] == content.split()

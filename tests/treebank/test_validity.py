@@ -5,8 +5,8 @@ from itertools import chain
 import numpy as np
 from helpers import random_tree, validation_errors
 
-from spacy_arcparse.nn.layout import Layout
 from spacy_arcparse.pipeline.parser.screening import Facts, Screen
+from spacy_arcparse.runtime.layout import Layout
 from spacy_arcparse.treebank.validity import WordFacts, find_faults
 
 UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905

@@ -9,7 +9,7 @@ import pytest
 from helpers import SHARED, all_trees, crosses, needs_treebanks, random_tree
 from scipy.special import logsumexp
 
-from spacy_arcparse.treebank.reader import read_sentences
+from spacy_arcparse.files.conllu import read_sentences
 from spacy_arcparse.trees.properties import nonprojective_words
 from spacy_arcparse.trees.pseudo_projective import lift, restore
 from spacy_arcparse.trees.search import best_tree, marginals, ranked_trees

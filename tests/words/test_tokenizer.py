@@ -11,11 +11,9 @@ from hypothesis import strategies as st
 from spacy_arcparse import InputError, from_token_list, read_conllu
 
 
-@pytest.fixture(params=["v1", "v2"])
-def config(request):
-    return {
-        "nlp": {"tokenizer": {"@tokenizers": f"spacy_arcparse.TreebankTokenizer.{request.param}"}}
-    }
+@pytest.fixture
+def config():
+    return {"nlp": {"tokenizer": {"@tokenizers": "spacy_arcparse.TreebankTokenizer.v2"}}}
 
 
 def test_any_text_is_kept_and_written_as_valid_conllu(nlp, tmp_path):
@@ -25,6 +23,7 @@ def test_any_text_is_kept_and_written_as_valid_conllu(nlp, tmp_path):
     @settings(max_examples=300)
     @given(st.lists(st.text() | odd).map("".join))
     @example("\x08\x00")
+    @example("caf\ufffd")
     @example("  a \n b\t\u00a0")
     def check(text):
         doc = nlp(text)
@@ -38,7 +37,9 @@ def test_any_text_is_kept_and_written_as_valid_conllu(nlp, tmp_path):
     check()
     written(docs, tmp_path)
     errors = validation_errors(tmp_path / "out.conllu")
-    assert [error for error in errors if "unicode-normalization" not in error] == []
+    # The validator objects to decomposed accents and to U+FFFD, which a user's text keeps.
+    about_text = ("unicode-normalization", "invalid-utf")
+    assert [error for error in errors if not any(name in error for name in about_text)] == []
 
 
 def test_the_tokenizer_learns_multiword_tokens(config, tmp_path):

@@ -1,5 +1,3 @@
-import re
-
 import pytest
 import spacy
 from helpers import REPOSITORY
@@ -19,9 +17,7 @@ def test_a_cut_by_analogy_is_the_cut_by_junctions():
     assert cuts == {chunk: nlp.tokenizer._by_junctions(chunk) for chunk in cuts}
 
 
-@pytest.mark.parametrize("version", ["v1", "v2"])
-def test_a_rule_that_cuts_inside_words_loses_no_text(version):
-    tokenizer = {"@tokenizers": f"spacy_arcparse.TreebankTokenizer.{version}"}
-    nlp = spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
-    nlp.tokenizer.base.infix_finditer = re.compile("(?<=[a-z])(?=[A-Z])").finditer
-    assert [token.text for token in nlp("(camelHump)")] == ["(", "camel", "Hump", ")"]
+def test_it_no_longer_learns():
+    nlp = spacy.load(REPOSITORY / "tests/released/e94d193/pipeline")
+    with pytest.raises(ValueError, match="Train with spacy_arcparse.TreebankTokenizer.v2"):
+        nlp.tokenizer.initialize(list, nlp=nlp)

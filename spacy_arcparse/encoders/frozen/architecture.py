@@ -1,35 +1,30 @@
 """The frozen transformer and its small network as a spaCy tok2vec layer."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import srsly
-import torch
 from spacy.tokens import Doc
 from thinc.api import Model
-from torch import Tensor
 
-from ...arrays import Indices
+from ... import formats
+from ...arrays import Array, Indices
 from ...doc.examples import ANY_LANGUAGE, IS_TRAINING_TEXT, TREEBANK
 from ...doc.words import Words
 from ...errors import PipelineError
 from ...files.cache import cache_folder
-from ...nn.frozen_encoder import FrozenEncoder
-from ...nn.layout import Layout
-from ...runtime.precision import autocast, training_dtype
-from ...runtime.shim import read_shim
-from ...runtime.tensors import as_indices, device_of
+from ...runtime.layout import Layout
+from ...runtime.network import stored_weights
 from ...words.spelling import Spelling
 from ..inputs import hashed_parts
 from ..pieces import Pieces, PieceWindow
 from ..registration import remembered_architecture
 from ..vectors import Encoder
 from ..windows import Reader, encode_docs
-from .shim import FrozenShim
+from .network import FrozenNetwork
 from .source import Identity, read_source
 from .stored_vectors import stored_vectors
 
@@ -69,8 +64,8 @@ def build_frozen_transformer_encoder(
         raise ValueError(f"adapted_layers must be from 1 to {max(layers)}, not {adapted_layers}.")
     if adapters_from and not adapter_rank:
         raise ValueError("adapters_from needs the adapter_rank that they were trained with.")
-    make_module = partial(
-        FrozenEncoder,
+    network = FrozenNetwork(
+        "nn.frozen_encoder.FrozenEncoder",
         mixed_layers=len(layers),
         width=width,
         depth=depth,
@@ -85,32 +80,31 @@ def build_frozen_transformer_encoder(
         partial(encode_docs, partial(_prepare, settings)),
         init=partial(_initialize, Identity(name, max(layers), revision), adapters_from),
         dims={"nO": width},
-        shims=[FrozenShim(make_module)],
+        shims=[network],
     )
 
 
 def _initialize(
     wanted: Identity, adapters_from: str | None, model: Encoder, X: Any = None, Y: Any = None
 ) -> None:
-    shim, source = model.shims[0], read_source(wanted)
-    shim.cfg = {"transformer": source.identity._asdict()}
-    shim.build(transformer=list(source.sizes), treebanks=model.attrs.pop(TREEBANK, []))
+    network, source = model.shims[0], read_source(wanted)
+    network.cfg = {"transformer": source.identity._asdict()}
+    network.build(transformer=list(source.sizes), treebanks=model.attrs.pop(TREEBANK, []))
     if adapters_from:
-        _take_adapters(shim, Path(adapters_from, "tok2vec", "model"))
+        _take_adapters(network, Path(adapters_from, "tok2vec", "model"))
 
 
-def _take_adapters(shim: FrozenShim, path: Path) -> None:
+def _take_adapters(network: FrozenNetwork, path: Path) -> None:
+    own = network.weights(lambda name: name.startswith("adapters."))
     try:
-        cfg, weights = read_shim(srsly.read_msgpack(path)["shims"][0][0])
-        is_same_transformer = cfg["transformer"]["checksum"] == shim.identity.checksum
+        stored = formats.unpack(srsly.read_msgpack(path)["shims"][0][0], "The model")
+        weights = stored_weights(stored)
         adapters = {name: weights[name] for name in weights if name.startswith("adapters.")}
-        module = shim.module(is_train=False)
-        module.adapters.load_state_dict(
-            {name.partition(".")[2]: adapters[name] for name in adapters}
-        )
+        network.set_weights(adapters)
+        is_same_transformer = stored["cfg"]["transformer"]["checksum"] == network.identity.checksum
     except (OSError, ValueError, LookupError, RuntimeError):
         is_same_transformer = False
-    if not is_same_transformer:
+    if not is_same_transformer or adapters.keys() != own.keys():
         raise PipelineError(
             f"{path}: there are no adapters here for this transformer, with these layers, "
             "adapted_layers and adapter_rank"
@@ -120,34 +114,30 @@ def _take_adapters(shim: FrozenShim, path: Path) -> None:
 def _prepare(
     settings: _Settings, model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool
 ) -> Reader:
-    shim = model.shims[0]
-    module = shim.module(is_train)
-    device = device_of(module)
+    network = model.shims[0]
+    treebanks = _treebank_ids(docs, network.sizes.get("treebanks", []), settings.treebank)
     is_training_text = is_train or all(IS_TRAINING_TEXT in doc.user_data for doc in docs)
-    by_layer: Callable[[list[PieceWindow]], Tensor]
     if is_training_text and settings.trains_adapters:
-        transformer = shim.adaptable(training_dtype(device, settings.mixed_precision))
-        by_layer = partial(
-            transformer.word_vectors, layers=settings.layers, adapters=module.adapters
-        )
+        transformer = network.adaptable(settings.mixed_precision)
+        adapters = network.body().module.adapters
+        by_layer = partial(transformer.word_vectors, adapters=adapters, is_train=is_train)
     else:
-        transformer = shim.converted()
-        by_layer = partial(_frozen_vectors, shim, settings.layers, is_training_text)
+        transformer = network.converted()
+        by_layer = partial(_frozen_vectors, network, is_training_text)
     spelling = Spelling(docs[0].lang_)
     forms = [spelling.with_typed_accent(spelling.standard(form)) for form in words.forms]
     pieces = Pieces(transformer.tokenizer, forms, len(transformer.positions))
-    hashes = hashed_parts(forms) if module.hashes else np.zeros((len(forms), 0))
-    treebanks = _treebank_ids(docs, shim.sizes.get("treebanks", []), settings.treebank)[words.rows]
+    hashes = hashed_parts(forms) if network.settings["hash_rows"] else np.zeros((len(forms), 0))
+    run = network.runner(is_train, settings.mixed_precision)
 
-    def encode(chosen: Indices, lengths: list[int]) -> Tensor:
+    def encode(chosen: Indices, lengths: list[int]) -> Array:
         types = words.types[chosen]
-        vectors = by_layer(pieces.windows(types, lengths)).to(device).float()
-        vectors = vectors.view(len(chosen), len(settings.layers), -1)
-        ids = as_indices(hashes[types], device), as_indices(treebanks[chosen], device)
-        with autocast(device) if is_train and settings.mixed_precision else nullcontext():
-            return module(vectors, *ids, Layout(lengths, device))
+        vectors = by_layer(pieces.windows(types, lengths), settings.layers)
+        vectors = vectors.reshape(len(chosen), len(settings.layers), -1)
+        of_words = hashes[types], treebanks[words.rows[chosen]]
+        return run("read", vectors, *of_words, Layout(lengths).padding)
 
-    return Reader(encode, device, pieces.costs(words.types), pieces.limit, pieces.margin)
+    return Reader(encode, pieces.costs(words.types), pieces.limit, pieces.margin)
 
 
 def _treebank_ids(docs: Sequence[Doc], known: list[str], default: str) -> Indices:
@@ -160,9 +150,11 @@ def _treebank_ids(docs: Sequence[Doc], known: list[str], default: str) -> Indice
 
 
 def _frozen_vectors(
-    shim: FrozenShim, layers: list[int], is_kept: bool, windows: list[PieceWindow]
-) -> Tensor:
-    compute = partial(shim.converted().word_vectors, layers=layers)
-    name = "-".join(map(str, [shim.conversion_name, *layers]))
-    store = (shim.vector_folder or cache_folder() / "vectors") / f"{name}.sqlite"
-    return torch.cat(stored_vectors(store, windows, compute) if is_kept else compute(windows))
+    network: FrozenNetwork, is_kept: bool, windows: list[PieceWindow], layers: list[int]
+) -> Array:
+    compute = partial(network.converted().word_vectors, layers=layers)
+    if not is_kept:
+        return np.concatenate(compute(windows))
+    name = "-".join(map(str, [network.conversion_name, *layers]))
+    store = (network.vector_folder or cache_folder() / "vectors") / f"{name}.sqlite"
+    return np.concatenate(stored_vectors(store, windows, compute))

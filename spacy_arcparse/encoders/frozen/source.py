@@ -7,14 +7,14 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import safetensors
-import torch
-from torch import Tensor
 
+from ...arrays import Floats
 from ...errors import PipelineError
-from ...nn.transformer import Transformer, TransformerSizes
 from ..pieces import plain_tokenizer
 
+LINEAR_PARTS = ("attention_in", "attention_out", "expand", "contract")  # of a layer
 LOCAL_FOLDER = "ARCPARSE_TRANSFORMERS"
 _FILES = _CONFIG, _TOKENIZER, _WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
 _KINDS = ("bert", "camembert", "roberta", "xlm-roberta")
@@ -27,6 +27,14 @@ _LAYER_PARTS = {
     "contract": ["output.dense"],
     "output_norm": ["output.LayerNorm"],
 }
+
+
+class TransformerSizes(NamedTuple):
+    width: int
+    inner_width: int
+    attention_heads: int
+    layers: int
+    norm_epsilon: float
 
 
 class Identity(NamedTuple):
@@ -42,12 +50,15 @@ class Source(NamedTuple):
     identity: Identity
     sizes: TransformerSizes
     tokenizer: str  # as JSON
-    table: Tensor  # [pieces, width]
-    positions: Tensor  # [positions, width]
-    weights: dict[str, Tensor]
+    table: Floats  # [pieces, width]
+    positions: Floats  # [positions, width]
+    weights: dict[str, Floats]
 
-    def transformer(self) -> Transformer:
-        return Transformer.with_weights(self.sizes, self.weights)
+
+def linear_layers(sizes: TransformerSizes, top: int | None = None) -> list[str]:
+    """The names of those in the `top` layers, or in all."""
+    layers = range(0 if top is None else sizes.layers - top, sizes.layers)
+    return [f"layers.{layer}.{part}" for layer in layers for part in LINEAR_PARTS]
 
 
 def read_source(wanted: Identity) -> Source:
@@ -87,30 +98,21 @@ def _find(wanted: Identity) -> tuple[Path, str | None]:
 
 
 def _download(wanted: Identity) -> Path:
-    from huggingface_hub import hf_hub_download  # slow to import
+    import huggingface_hub as hub  # slow to import
 
-    def fetch(revision: str | None, *, offline: bool) -> Path:
-        config = hf_hub_download(wanted.name, _CONFIG, revision=revision, local_files_only=offline)
-        folder = Path(config).parent
-        if not offline:
+    try:
+        folder = Path(hub.hf_hub_download(wanted.name, _CONFIG, revision=wanted.revision)).parent
+        if not (folder / _WEIGHTS).is_file():
             print(f"Downloading {wanted.name} from huggingface.co, once.", file=sys.stderr)
         for file in _FILES:
-            hf_hub_download(wanted.name, file, revision=folder.name, local_files_only=offline)
-        return folder
-
-    # A mirror may know a revision by another name. The checksum tells if the weights are the same.
-    attempts = [(wanted.revision, True), (wanted.revision, False), (None, True), (None, False)]
-    failures = []
-    for revision, offline in dict.fromkeys(attempts):
-        try:
-            return fetch(revision, offline=offline)
-        except Exception as error:  # the errors of its HTTP client have no narrower base
-            failures += [] if offline else [error]
-    raise PipelineError(
-        f"cannot get the transformer {wanted.name} from huggingface.co: {_cause(failures[0])}. "
-        f"Or run `arcparse download` on another machine and copy its cache folder, or set "
-        f"{LOCAL_FOLDER} to a folder with the transformer's {', '.join(_FILES)}"
-    )
+            hub.hf_hub_download(wanted.name, file, revision=folder.name)
+    except Exception as error:  # the errors of its HTTP client have no narrower base
+        raise PipelineError(
+            f"cannot get the transformer {wanted.name} from huggingface.co: {_cause(error)}. "
+            f"Or run `arcparse download` on another machine and copy its cache folder, or set "
+            f"{LOCAL_FOLDER} to a folder with the transformer's {', '.join(_FILES)}"
+        ) from None
+    return folder
 
 
 def _cause(error: BaseException) -> str:
@@ -122,6 +124,8 @@ def _cause(error: BaseException) -> str:
 
 
 def _read(folder: Path, wanted: Identity) -> Source:
+    import ml_dtypes  # noqa: F401 (NumPy then reads bfloat16)
+
     config = json.loads((folder / _CONFIG).read_bytes())
     if config.get("model_type") not in _KINDS or config["hidden_act"] != "gelu":
         kinds = ", ".join(_KINDS)
@@ -135,11 +139,11 @@ def _read(folder: Path, wanted: Identity) -> Source:
         layers=wanted.layers,
         norm_epsilon=config["layer_norm_eps"],
     )
-    with safetensors.safe_open(folder / _WEIGHTS, "pt") as file:
+    with safetensors.safe_open(folder / _WEIGHTS, "np") as file:
         stored_names = {_plain_name(name): name for name in file.keys()}  # noqa: SIM118
 
-        def read(name: str) -> Tensor:
-            return file.get_tensor(stored_names[name]).float()
+        def read(name: str) -> Floats:
+            return file.get_tensor(stored_names[name]).astype(np.float32, copy=False)
 
         weights = {}
         for kind in ("weight", "bias"):
@@ -147,7 +151,7 @@ def _read(folder: Path, wanted: Identity) -> Source:
             for layer in range(wanted.layers):
                 for ours, theirs in _LAYER_PARTS.items():
                     parts = [read(f"encoder.layer.{layer}.{part}.{kind}") for part in theirs]
-                    stacked = torch.cat(parts) if len(parts) > 1 else parts[0]
+                    stacked = np.concatenate(parts) if len(parts) > 1 else parts[0]
                     weights[f"layers.{layer}.{ours}.{kind}"] = stacked
         # RoBERTa's positions start after the ID of its padding.
         first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
@@ -170,5 +174,5 @@ def _checksum(source: Source) -> str:
     vocabulary = sorted(plain_tokenizer(source.tokenizer).get_vocab().items())
     digest = hashlib.sha256(json.dumps([source.sizes, vocabulary]).encode())
     for tensor in (source.table, source.positions, *source.weights.values()):
-        digest.update(tensor.contiguous().numpy().data)
+        digest.update(np.ascontiguousarray(tensor).data)
     return digest.hexdigest()

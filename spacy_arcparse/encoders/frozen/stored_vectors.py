@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-import torch
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
 from ...files.cache import unwritable
 from ..pieces import PieceWindow
@@ -16,11 +16,13 @@ _BUSY_SECONDS = 600
 
 
 def stored_vectors(
-    path: Path, windows: Sequence[PieceWindow], compute: Callable[[list[PieceWindow]], list[Tensor]]
-) -> list[Tensor]:
-    """For each window its vectors [words, ...] in half precision, flattened, on the CPU.
+    path: Path,
+    windows: Sequence[PieceWindow],
+    compute: Callable[[list[PieceWindow]], list[NDArray]],
+) -> list[NDArray]:
+    """For each window its vectors [words, ...] in half precision, flattened.
 
-    `name` stands for all that decides what `compute` gives for a window.
+    The file's name stands for all that decides what `compute` gives for a window.
     """
     keys = [hashlib.sha256(repr(tuple(window)).encode()).digest() for window in windows]
     try:
@@ -32,24 +34,21 @@ def stored_vectors(
         raise unwritable(error) from None
     except sqlite3.DatabaseError:  # it is damaged, and the next call starts another
         path.unlink(missing_ok=True)
-        return [vectors.cpu().flatten() for vectors in compute(list(windows))]
-    return [torch.frombuffer(bytearray(found[key]), dtype=torch.float16) for key in keys]
+        return [vectors.ravel() for vectors in compute(list(windows))]
+    return [np.frombuffer(found[key], np.float16) for key in keys]
 
 
 def _read_or_compute(
     database: sqlite3.Connection,
     windows: dict[bytes, PieceWindow],
-    compute: Callable[[list[PieceWindow]], list[Tensor]],
+    compute: Callable[[list[PieceWindow]], list[NDArray]],
 ) -> dict[bytes, bytes]:
     database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, value BLOB)")
     query = "SELECT key, value FROM vectors WHERE key = ?"
     found = dict(row for key in windows for row in database.execute(query, [key]).fetchall())
     if missing := [key for key in windows if key not in found]:
         computed = compute([windows[key] for key in missing])
-        found |= {
-            key: vectors.numpy(force=True).tobytes()
-            for key, vectors in zip(missing, computed, strict=True)
-        }
+        found |= {key: vectors.tobytes() for key, vectors in zip(missing, computed, strict=True)}
         with database:
             rows = [(key, found[key]) for key in missing]
             database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)

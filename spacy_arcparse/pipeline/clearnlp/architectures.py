@@ -1,12 +1,8 @@
 """The registered architecture of a parser on an encoder that was trained for another."""
 
-from functools import partial
-
 from spacy import registry
 
 from ...encoders.vectors import Encoder
-from ...nn.arc_vectors import ArcVectorScorer
-from ...nn.parser import RereadingScorer
 from ..head import Head, require_at_least
 from ..parser.architectures import build_parser
 
@@ -19,8 +15,11 @@ def build_rereading_arc_vectors(
 ) -> Head:
     """Arc vectors above `depth` BiLSTM layers of its own, for an encoder that stays frozen."""
     require_at_least(1, depth=depth, projection_width=projection_width, arc_width=arc_width)
-    scorer = partial(
-        ArcVectorScorer,
+    return build_parser(
+        tok2vec,
+        "arc_vectors",
+        upos_width=0,
+        rereadings=depth,
         projection_width=projection_width,
         arc_width=arc_width,
         diagonal=True,
@@ -35,5 +34,3 @@ def build_rereading_arc_vectors(
         gumbel_noise=False,
         straight_through=False,
     )
-    rereading = partial(RereadingScorer, make_scorer=scorer, depth=depth, dropout=_DROPOUT)
-    return build_parser(tok2vec, rereading, upos_width=0)

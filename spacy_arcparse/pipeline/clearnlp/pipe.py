@@ -7,25 +7,28 @@ from spacy.lang.en.syntax_iterators import noun_chunks
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from torch import Tensor
 
-from ...arrays import Indices
+from ...arrays import Array, Indices
 from ...doc import storage
 from ...doc.sentences import given_sentences
 from ...doc.tokens import Tokens
 from ...doc.trees import write_trees
 from ...errors import PipelineError
-from ...runtime.collector import collector_paused
+from ...extras import from_train_extra
 from ..base import GetExamples, HeadPipe, first_rows
 from ..head import Encoded, Head
 from ..parser import decoding
 from ..parser.forest import Decoding, Parse, Request
 from ..parser.labels import LabelSet
-from ..parser.loss import tree_loss
 from .scheme import LABELS, gold_trees
 
 _DECODING = Decoding(
-    projective=False, crf=False, second_order=False, mbr=False, unique_arguments=False
+    projective=False,
+    crf=False,
+    second_order=False,
+    mbr=False,
+    unique_arguments=False,
+    filter_loss=True,
 )
 
 
@@ -52,7 +55,6 @@ class ClearNlpLabels(HeadPipe):
         self._give_back_shipped_weights()
         self._initialize_model(get_examples, nlp)
 
-    @collector_paused()
     def predict(self, docs: Iterable[Doc]) -> _Parsed | None:
         if not (batch := self._encode(docs)):
             return None
@@ -62,7 +64,6 @@ class ClearNlpLabels(HeadPipe):
         parse = decoding.parse(batch, list(map(Request, sentences)), self._labels, _DECODING)
         return _Parsed(batch.tokens, sentences, parse)
 
-    @collector_paused()
     def set_annotations(self, docs: Iterable[Doc], scores: _Parsed | None) -> None:
         docs = list(docs)
         for doc in docs:
@@ -78,9 +79,10 @@ class ClearNlpLabels(HeadPipe):
             for name in (storage.HEAD_CONFIDENCE, storage.DEP_CONFIDENCE):
                 storage.remove_all(doc, name, offsets[words])
 
-    def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
+    def _loss(self, batch: Encoded, examples: list[Example]) -> Array:
         firsts = zip(examples, first_rows(batch.docs), strict=True)
         trees = [tree for example, first in firsts for tree in gold_trees(example, first)]
+        tree_loss = from_train_extra("training.losses.parser.tree_loss")
         return tree_loss(batch, trees, self._labels, _DECODING)[0]
 
     def _read_cfg(self) -> None:

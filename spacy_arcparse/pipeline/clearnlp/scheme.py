@@ -8,7 +8,7 @@ from ...doc import storage
 from ...doc.examples import align
 from ...doc.tokens import NO_HEAD
 from ...doc.trees import ROOT
-from ..parser.loss import GoldTree
+from ..parser.gold import GoldTree
 
 LABELS = (
     ROOT,

@@ -1,16 +1,12 @@
 """The parser's registered architectures."""
 
-from collections.abc import Callable
-from functools import partial
+from typing import Any
 
 from spacy import registry
-from torch import nn
 
 from ...encoders.registration import remembered_architecture
 from ...encoders.vectors import Encoder
-from ...nn.arc_vectors import ArcVectorScorer
-from ...nn.biaffine import BiaffineScorer
-from ...nn.parser import ParserNetwork
+from ...runtime.network import Network
 from ..head import Head, build_head, require_at_least
 
 
@@ -42,8 +38,10 @@ def build_arc_vectors(
         attention_heads=attention_heads,
     )
     require_at_least(0, layers=layers)
-    scorer = partial(
-        ArcVectorScorer,
+    return build_parser(
+        tok2vec,
+        "arc_vectors",
+        upos_width,
         projection_width=projection_width,
         arc_width=arc_width,
         diagonal=diagonal,
@@ -58,7 +56,6 @@ def build_arc_vectors(
         gumbel_noise=gumbel_noise,
         straight_through=straight_through,
     )
-    return build_parser(tok2vec, scorer, upos_width, has_filter=True)
 
 
 @registry.architectures("spacy_arcparse.LOC.v1")
@@ -70,8 +67,14 @@ def build_loc(
     upos_width: int = 0,
 ) -> Head:
     require_at_least(1, arc_width=arc_width, label_width=label_width)
-    scorer = partial(BiaffineScorer, arc_width=arc_width, label_width=label_width, dropout=dropout)
-    return build_parser(tok2vec, scorer, upos_width)
+    return build_parser(
+        tok2vec,
+        "biaffine",
+        upos_width,
+        arc_width=arc_width,
+        label_width=label_width,
+        dropout=dropout,
+    )
 
 
 @registry.architectures("spacy_arcparse.CRF2O.v1")
@@ -84,26 +87,18 @@ def build_crf2o(
     upos_width: int = 0,
 ) -> Head:
     require_at_least(1, arc_width=arc_width, label_width=label_width, sibling_width=sibling_width)
-    scorer = partial(
-        BiaffineScorer,
+    return build_parser(
+        tok2vec,
+        "biaffine",
+        upos_width,
         arc_width=arc_width,
         label_width=label_width,
         sibling_width=sibling_width,
         dropout=dropout,
     )
-    return build_parser(tok2vec, scorer, upos_width, second_order=True)
 
 
-def build_parser(
-    tok2vec: Encoder,
-    scorer: Callable[..., nn.Module],
-    upos_width: int,
-    *,
-    second_order: bool = False,
-    has_filter: bool = False,
-) -> Head:
+def build_parser(tok2vec: Encoder, scorer: str, upos_width: int, **settings: Any) -> Head:
     require_at_least(0, upos_width=upos_width)
-    make_module = partial(ParserNetwork, make_scorer=scorer, upos_width=upos_width)
-    return build_head(
-        "arc_parser", tok2vec, make_module, second_order=second_order, has_filter=has_filter
-    )
+    network = Network("nn.parser.ParserNetwork", scorer=scorer, upos_width=upos_width, **settings)
+    return build_head("arc_parser", tok2vec, network)

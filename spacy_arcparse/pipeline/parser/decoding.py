@@ -1,53 +1,72 @@
 """From the parser's scores to labelled trees."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from ...arrays import Indices
+from ...arrays import MASKED, Array, Indices, Run, log_softmax, softmax
 from ...encoders.inputs import upos_ids
-from ...nn.layout import MASKED
-from ...nn.scores import ArcScores
+from ...runtime.layout import ArcIndex
 from ...trees.properties import is_tree
 from ..head import Chunk, Encoded
 from .forest import MAX_PROBABILITY, Decoding, Forest, Parse, Request
+from .gaps import layout_features
 from .labels import LabelSet
-from .layout import layout_features
 from .repair import Repairer, is_valid
+from .scores import ArcScores
 from .screening import Facts, Screen
 
 _HEADS_AT_A_TIME = 32  # bounds the memory for labelling every arc
 
 
-def score_boundaries(batch: Encoded, before: Indices, after: Indices) -> Tensor:
+def score_boundaries(batch: Encoded, before: Indices, after: Indices) -> Array:
     """The rows of neighbouring words [pairs] each -> logits [pairs, 2]."""
-    layout = None
-    if batch.module.layout is not None:
+    layout = np.zeros((len(after), 0), np.float32)
+    if batch.network.sizes.get("n_layout"):
         features = layout_features(batch.tokens)
         is_all = len(after) == len(features)
         layout = features if is_all else features[batch.words.rows.searchsorted(after)]
-    return batch.module.score_boundaries(batch.vectors, before, after, layout)
+    return batch.run("score_boundaries", batch.vectors, before, after, layout)
 
 
 def score_arcs(
     batch: Encoded, sentences: Sequence[Indices], decoding: Decoding
 ) -> Iterator[tuple[Chunk, ArcScores]]:
-    upos = upos_ids(batch.docs) if batch.module.upos else None
+    settings = batch.network.settings
+    upos = upos_ids(batch.docs) if settings["upos_width"] else None
     for chunk in batch.chunks(sentences, power=3 if decoding.second_order else 2):
-        words = chunk.words
-        if upos is not None:
-            words = batch.module.with_tags(words, batch.indices(upos[chunk.rows]))
-        yield chunk, batch.module.scorer(words, chunk.layout)
+        words = chunk.words, chunk.rows if upos is None else upos[chunk.rows]
+        index = chunk.layout.arcs(least_heads(settings))
+        scores, filter_scores, *state = batch.run("score_arcs", *words, index)
+        label = partial(_label_arcs, batch.run, index, tuple(state))
+        siblings = _score_siblings(batch.run, words, chunk, index) if decoding.second_order else []
+        yield chunk, ArcScores(chunk.spans, scores, filter_scores, label, siblings)
+
+
+def least_heads(settings: Mapping[str, Any]) -> int:
+    """A scorer with these settings keeps this many heads of a word, however short its sentence."""
+    return max(settings.get("kept_heads", 0), settings.get("kept_in_prediction", 0))
+
+
+def _label_arcs(run: Run, index: ArcIndex, state: tuple[Array, ...], heads: Array) -> Array:
+    return run("label_arcs", heads, index, state)
+
+
+def _score_siblings(run: Run, words: tuple, chunk: Chunk, index: ArcIndex) -> list[Array]:
+    nodes, dependents, siblings = run("read_siblings", *words)
+    return [
+        nodes[heads[: 1 + span.stop - span.start]] @ (dependents[span] @ siblings[span].T)
+        for heads, span in zip(index.node_slots, chunk.spans, strict=True)
+    ]
 
 
 def boundary_probabilities(batch: Encoded) -> NDArray[np.float32]:
     """[words]: that a sentence starts at each word."""
     rows = batch.words.rows
-    with batch.predicting():
-        logits = score_boundaries(batch, np.append(rows[-1], rows[:-1]), rows).numpy(force=True)
+    logits = score_boundaries(batch, np.concatenate([rows[-1:], rows[:-1]]), rows)
     return 0.5 + 0.5 * np.tanh((logits[:, 1] - logits[:, 0]) / 2)
 
 
@@ -60,10 +79,9 @@ def parse(
 ) -> Parse:
     """Of all the requests' words, in the order of their rows. With `facts`, it is valid UD."""
     rows, parses, screen = [], [], facts and Screen(facts, labels.plain)
-    with batch.predicting():
-        for chunk, scores in score_arcs(batch, [request.rows for request in requests], decoding):
-            rows.append(chunk.rows)
-            parses.append(_ChunkDecoder(chunk, scores, requests, labels, decoding).parse(screen))
+    for chunk, scores in score_arcs(batch, [request.rows for request in requests], decoding):
+        rows.append(chunk.rows)
+        parses.append(_ChunkDecoder(chunk, scores, requests, labels, decoding).parse(screen))
     if len(requests) == 1:
         return parses[0]
     order = np.concatenate(rows).argsort()
@@ -80,18 +98,17 @@ def best_parses(
 ) -> list[tuple[float, Parse]]:
     """Up to `count` parses with distinct heads, best first."""
     found: dict[bytes, tuple[float, Parse]] = {}
-    with batch.predicting():
-        [(chunk, scores)] = score_arcs(batch, [request.rows], decoding)
-        decoder = _ChunkDecoder(chunk, scores, [request], labels, decoding)
-        [forest] = decoder.forests([0]).values()
-        for score, heads in forest.ranked():
-            labelled = forest.label(heads, by_label := decoder.label_probabilities(np.array(heads)))
-            if facts:
-                labelled = Repairer(forest, facts.of(request.rows), labelled, by_label).repaired()
-            # Two trees may be restored or repaired to the same one.
-            found.setdefault(labelled.heads.tobytes(), (score, labelled))
-            if len(found) == count:
-                break
+    [(chunk, scores)] = score_arcs(batch, [request.rows], decoding)
+    decoder = _ChunkDecoder(chunk, scores, [request], labels, decoding)
+    [forest] = decoder.forests([0]).values()
+    for score, heads in forest.ranked():
+        labelled = forest.label(heads, by_label := decoder.label_probabilities(np.array(heads)))
+        if facts:
+            labelled = Repairer(forest, facts.of(request.rows), labelled, by_label).repaired()
+        # Two trees may be restored or repaired to the same one.
+        found.setdefault(labelled.heads.tobytes(), (score, labelled))
+        if len(found) == count:
+            break
     return list(found.values())
 
 
@@ -109,11 +126,11 @@ class _ChunkDecoder:
         self.chunk, self.scores, self.labels, self.decoding = chunk, scores, labels, decoding
         self.requests = [requests[member] for member in chunk.members]
         if not decoding.crf:
-            scores.heads = scores.heads.log_softmax(dim=1)
+            scores.heads = log_softmax(scores.heads)
 
     def parse(self, screen: Screen | None) -> Parse:
         """Each word takes its best head and label. Only sentences that need more get a forest."""
-        by_head, spans = self.scores.heads.numpy(force=True), self.chunk.spans
+        by_head, spans = self.scores.heads, self.chunk.spans
         heads = by_head.argmax(axis=1)
         words = np.arange(len(heads))
         head_probabilities = np.exp(by_head[words, heads], dtype=np.float64)
@@ -138,22 +155,20 @@ class _ChunkDecoder:
     def forests(self, sentences: Sequence[int]) -> dict[int, Forest]:
         if not sentences:
             return {}
-        scores = self.scores.by_sentence(self.chunk.layout, sentences)
         forests = {
-            sentence: Forest(arcs, siblings, self.requests[sentence], self.labels, self.decoding)
-            for sentence, (arcs, siblings) in zip(sentences, scores, strict=True)
+            at: Forest(*self.scores.of_sentence(at), self.requests[at], self.labels, self.decoding)
+            for at in sentences
         }
         self._favour_suitable_heads(forests)
         return forests
 
     def label_probabilities(self, heads: Indices) -> NDArray[np.float64]:
         """heads [words] -> [words, label]. Label 0 is the root's, and only the root's."""
-        logits = self.scores.label(self.chunk.indices(heads[:, None])).numpy(force=True)
-        logits = logits[:, 0]
+        logits = self.scores.label(heads[:, None])[:, 0].astype(np.float64)
         logits[:, 0] = np.where(heads, MASKED, -MASKED)
         if self.labels.untrained:
             logits[:, self.labels.untrained] = -np.inf
-        return torch.from_numpy(logits).softmax(dim=1, dtype=torch.float64).numpy()
+        return softmax(logits)
 
     def _repair(self, screen: Screen, parse: Parse, by_label: NDArray[np.float64]) -> None:
         """In place."""
@@ -191,8 +206,8 @@ class _ChunkDecoder:
         """[rows, head]: the log probability of each row's label under each head."""
         if not rows:
             return []
-        parts = [
-            self.scores.label(heads).log_softmax(dim=2)[rows, :, label_ids]
-            for heads in self.chunk.layout.all_heads().split(_HEADS_AT_A_TIME, dim=1)
-        ]
-        return torch.cat(parts, dim=1).numpy(force=True)
+        n_words, n_heads = self.scores.heads.shape
+        heads = np.tile(np.arange(n_heads), (n_words, 1))
+        blocks = np.array_split(heads, 1 + n_heads // _HEADS_AT_A_TIME, axis=1)
+        parts = (self.scores.label(block.copy())[rows] for block in blocks)
+        return np.hstack([log_softmax(part)[np.arange(len(rows)), :, label_ids] for part in parts])

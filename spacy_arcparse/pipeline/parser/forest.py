@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from ...arrays import Indices
 from ...doc.trees import ROOT
 from ...errors import InputError
-from ...nn.scores import Matrix
 from ...trees.pseudo_projective import restore
 from ...trees.search import best_tree, force_arc, marginals, ranked_trees
 from .labels import LabelSet, exclusive_groups, make_arguments_unique
+from .scores import Matrix
 
 # Only what the user has fixed is certain.
 MAX_PROBABILITY = 1 - 1e-9
@@ -26,7 +26,7 @@ class Decoding:
     second_order: bool
     mbr: bool
     unique_arguments: bool
-    filter_loss: bool = True
+    filter_loss: bool
 
     @property
     def may_be_greedy(self) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ...nn.losses import UNKNOWN
+from ...arrays import UNKNOWN
 from ...trees.pseudo_projective import plain_label
 
 _SUBJECT, _OBJECT, _OTHER = range(3)

@@ -6,12 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
-from torch import Tensor
 
-from ...arrays import Indices
+from ...arrays import Array, Indices
 from ...doc import storage
 from ...doc.examples import ANY_LANGUAGE, AlignedExample, align, original_references
 from ...doc.glossary import add_to_glossary
@@ -19,8 +17,8 @@ from ...doc.noun_chunks import offer_ud_noun_chunks, ud_noun_chunks
 from ...doc.tokens import Tokens
 from ...doc.trees import ROOT, UNSPECIFIED, to_spacy_label, write_trees
 from ...errors import InputError
-from ...runtime.collector import collector_paused
-from ...runtime.shim import shim_of
+from ...extras import from_train_extra
+from ...runtime.network import network_of
 from ...treebank.sentence import MAX_SENTENCE_WORDS
 from ..base import (
     GUESSED_TREES,
@@ -31,7 +29,6 @@ from ..base import (
     check_max_length,
     first_rows,
 )
-from ..caller import calling_pipeline
 from ..confidence import calibrated
 from ..head import Encoded, Head
 from ..new_labels import confusions, likest
@@ -39,9 +36,9 @@ from ..segmentation import Probabilities, binding_flags, by_punctuation, segment
 from . import decoding
 from .constraints import Constraints
 from .forest import Decoding, Parse, Request, UnsatisfiableError
+from .gaps import N_FEATURES, line_starts
+from .gold import GoldTree, gold_gaps, gold_trees, made_projective
 from .labels import LabelSet
-from .layout import N_FEATURES, line_starts
-from .loss import GoldTree, boundary_loss, gold_gaps, gold_trees, made_projective, tree_loss
 from .repair import learn_copulas
 from .screening import Facts
 
@@ -88,12 +85,13 @@ class ArcParser(HeadPipe):
         self.ud_noun_chunks = noun_chunks
         super().__init__(nlp, model, name, scorer)
         self.max_length = check_max_length(max_length)
-        second_order = model.attrs["second_order"]
+        settings = network_of(model).settings
+        second_order, has_filter = "sibling_width" in settings, "kept_heads" in settings
         decoders = ["eisner"] if second_order else ["chu_liu_edmonds", "eisner"]
         losses = ["crf"] if second_order else ["local", "crf"]
         check_choice("decoder for this architecture", decoder := decoder or decoders[0], decoders)
         check_choice("loss for this architecture", loss := loss or losses[0], losses)
-        if not filter_loss and not model.attrs["has_filter"]:
+        if not filter_loss and not has_filter:
             raise ValueError("This architecture has no filter, so remove filter_loss = false.")
         self._decoding = Decoding(
             projective=decoder == "eisner",
@@ -101,7 +99,7 @@ class ArcParser(HeadPipe):
             second_order=second_order,
             mbr=mbr,
             unique_arguments=unique_arguments,
-            filter_loss=filter_loss,
+            filter_loss=filter_loss and has_filter,
         )
         # While it is adapted: the network that it started from.
         self.anchor: Callable[[Sequence[Doc]], Encoded] | None = None
@@ -114,17 +112,6 @@ class ArcParser(HeadPipe):
         # Foreign labels are those of the other treebanks that the network has learned.
         no_labels: dict[str, list[str]] = {"untrained_labels": [], "foreign_labels": []}
         self._set_cfg(labels=[ROOT, UNSPECIFIED], boundaries_seen=0, copulas=[], **no_labels)
-
-    @property
-    def name(self) -> str:
-        return Pipe.name.__get__(self)
-
-    @name.setter
-    def name(self, name: str) -> None:
-        """A pipeline names each pipe that it takes in, which is all that a sourced one hears."""
-        Pipe.name.__set__(self, name)  # the field that spaCy's compiled code reads
-        if self.ud_noun_chunks and (nlp := calling_pipeline(self)):
-            offer_ud_noun_chunks(nlp)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -149,7 +136,7 @@ class ArcParser(HeadPipe):
             untrained_labels=[*self.cfg["untrained_labels"], label],
         )
         if self.is_built:
-            shim_of(self.model).grow(**self._sizes())
+            network_of(self.model).grow(**self._sizes())
         return 1
 
     def extend_labels(self, examples: Sequence[Example]) -> None:
@@ -161,7 +148,7 @@ class ArcParser(HeadPipe):
             found = learn_copulas(example.reference for example in examples)
             self._set_cfg(copulas=sorted({*copulas, *found}))
         like = likest(new, known, confusions(examples, attrgetter("dep_")))
-        shim_of(self.model).grow(like, **self._sizes())
+        network_of(self.model).grow(like, **self._sizes())
 
     def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
         own = {ROOT, UNSPECIFIED, *self._labels_of(examples)}
@@ -195,7 +182,6 @@ class ArcParser(HeadPipe):
         self._set_cfg(foreign_labels=[], copulas=learn_copulas(original_references(get_examples())))
         self._initialize_model(get_examples, nlp)
 
-    @collector_paused()
     def predict(self, docs: Iterable[Doc]) -> _Parsed | None:
         """The batch's sentences with their parses, or None if it has no words."""
         if not (batch := self._encode(docs)):
@@ -212,7 +198,6 @@ class ArcParser(HeadPipe):
             raise constraints[number].unsatisfiable(error.request, tokens.bounds[number]) from None
         return _Parsed(tokens, sentences, parse)
 
-    @collector_paused()
     def set_annotations(self, docs: Iterable[Doc], scores: _Parsed | None) -> None:
         docs = list(docs)
         for doc in docs if self.ud_noun_chunks else ():
@@ -240,8 +225,8 @@ class ArcParser(HeadPipe):
             return []
         if len(words) > self._word_limit:
             raise InputError(f"the sentence is longer than the limit of {self._word_limit:,} words")
-        self._take_shipped_weights()
-        constraints, batch = Constraints(span.doc), self.model.predict([span.doc])
+        constraints, batch = Constraints(span.doc), self._encode([span.doc])
+        assert batch is not None
         request = constraints.request(words, first_row=0)
         facts = self._facts(tokens)
         try:
@@ -249,6 +234,11 @@ class ArcParser(HeadPipe):
         except UnsatisfiableError:
             raise constraints.unsatisfiable(request, first_row=0) from None
         return [_scored_tree(span, words.tolist(), parse, score) for score, parse in parses]
+
+    def _join(self, nlp: Language) -> None:
+        super()._join(nlp)
+        if self.ud_noun_chunks:
+            offer_ud_noun_chunks(nlp)
 
     def _find_sentences(
         self, batch: Encoded, tokens: Tokens, constraints: list[Constraints]
@@ -302,7 +292,7 @@ class ArcParser(HeadPipe):
         trees = (tree for gold in references for tree in self._gold_trees(gold, align(gold)))
         return {label for tree in trees for label in tree.labels if label}
 
-    def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
+    def _loss(self, batch: Encoded, examples: list[Example]) -> Array:
         trees, gaps, starts = [], [], []
         for example, first in zip(examples, first_rows(batch.docs), strict=True):
             aligned = align(example)
@@ -316,11 +306,12 @@ class ArcParser(HeadPipe):
             self._admit(shown := {label for tree in trees for label in tree.labels})
             self._set_cfg(untrained_labels=[label for label in untrained if label not in shown])
         anchor = self.anchor(batch.docs) if self.anchor else None
+        tree_loss = from_train_extra("training.losses.parser.tree_loss")
         loss, guesses = tree_loss(batch, trees, self._labels, self._decoding, anchor)
         for number, guess in guesses.items():
             doc, start = starts[number]
             doc.user_data.setdefault(GUESSED_TREES, {})[str(start)] = tuple(guess)
-        return loss + boundary_loss(batch, gaps)
+        return loss + from_train_extra("training.losses.parser.boundary_loss")(batch, gaps)
 
     def _read_cfg(self) -> None:
         barred = self.cfg["untrained_labels"] + self.cfg["foreign_labels"]

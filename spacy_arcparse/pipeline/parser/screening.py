@@ -13,7 +13,7 @@ from spacy.parts_of_speech import NAMES as POS_NAMES
 from ...arrays import Indices
 from ...doc.tokens import Tokens
 from ...eud.tree import universal
-from ...nn.layout import Layout
+from ...runtime.layout import Layout
 from ...treebank import validity
 from ...treebank.validity import WordFacts
 
@@ -86,7 +86,7 @@ def _is_crossed(words: Indices, heads: Indices, layout: Layout) -> Flags:
     """[words]: whether another arc crosses each one's."""
     positions = layout.position + 1
     starts, ends = np.minimum(heads, positions), np.maximum(heads, positions)
-    others = layout.word_slots()[layout.sentence[words]]  # [words, position]
+    others = layout.padding.slots[layout.sentence[words]]  # [words, position]
     start, end, left, right = starts[words, None], ends[words, None], starts[others], ends[others]
     # Two arcs cross if the one that starts first also ends first, but after the other's start.
     is_staggered = (left - start) * (right - end) > 0

@@ -1,14 +1,8 @@
 """The splitter's registered architecture."""
 
-from functools import partial
-from typing import Any
-
-from torch import nn
-
 from ...encoders.registration import remembered_architecture
 from ...encoders.vectors import Encoder
-from ...nn.paper_labeller import PlainLabeller
-from ...nn.tree_labeller import TreeLabeller
+from ...runtime.network import Network
 from ..head import Head, build_head, require_at_least
 
 DEFAULT_ROUNDS = 3
@@ -26,13 +20,11 @@ def build_four_tree_labeller(
     the `paper` split, each tree reads its own quarter of the encoder's output."""
     require_at_least(1, width=width)
     require_at_least(0, rounds=rounds)
-    make_module = partial(
-        _make_labeller, width=width, rounds=rounds, dropout=dropout, separate=separate
+    network = Network(
+        "nn.tree_labeller.make_labeller",
+        width=width,
+        rounds=rounds,
+        dropout=dropout,
+        separate=separate,
     )
-    return build_head("four_tree_labeller", tok2vec, make_module, separate=separate, rounds=rounds)
-
-
-def _make_labeller(*, split: str, rounds: int, separate: bool, **settings: Any) -> nn.Module:
-    if split == "paper":
-        return PlainLabeller(separate=separate, **settings)
-    return TreeLabeller(rounds=rounds, **settings)
+    return build_head("four_tree_labeller", tok2vec, network)

@@ -7,17 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor
 
-from ...arrays import Indices, slices
+from ...arrays import UNKNOWN, Floats, Indices, Run, slices, softmax
 from ...eud import brackets
 from ...eud.case_labels import pointers_used
 from ...eud.repair import repair_tree
 from ...eud.tree import BASIC, TREES, Slot, Tree
-from ...nn.losses import UNKNOWN
-from ...nn.tree_labeller import Nodes, TreeLabeller
 from ..head import Chunk
 from ..segmentation import Probabilities
+from .labeller import TreeReading, score_deprels
 from .sentences import Predicted, is_blank
 from .tags import FullTags, best_of
 
@@ -25,7 +23,6 @@ from .tags import FullTags, best_of
 _LEAST_PROBABILITY = 0.45
 # A bracket's partner is overruled by a head whose edge is this many times as likely.
 _OVERRULING_RATIO = 4.0
-_ALL_TREES = tuple(range(len(TREES)))
 
 
 class _Edges(NamedTuple):
@@ -38,8 +35,8 @@ class _Edges(NamedTuple):
 
 
 class ChunkDecoder:
-    def __init__(self, module: TreeLabeller, tags: FullTags, chunk: Chunk) -> None:
-        self.module, self.tags, self.chunk = module, tags, chunk
+    def __init__(self, run: Run, tags: FullTags, chunk: Chunk) -> None:
+        self.run, self.tags, self.chunk = run, tags, chunk
 
     def predict(self, trees: Sequence[Tree]) -> list[Predicted]:
         """For the chunk's basic trees. A blank one is predicted too."""
@@ -53,11 +50,11 @@ class ChunkDecoder:
             trees = [sentence.tree for sentence in sentences]
         if len(self.tags.cases) > 1:
             self._fill_in_cases(trees)
-        nodes = self.module.read_tree(self.chunk.words, self.tags.index_trees(trees, self.chunk))
-        edges = _basic_edges(nodes.tree.heads)
-        if further := self._further_edges(nodes):
+        reading = TreeReading(self.run, self.tags, self.chunk, trees)
+        edges = _basic_edges(reading.tree.heads)
+        if further := self._further_edges(reading):
             edges = _Edges._make(map(np.concatenate, zip(edges, further, strict=True)))
-        changed, slots, kept[:] = self._label(nodes, edges)
+        changed, slots, kept[:] = self._label(reading, edges)
 
         words = edges.words[changed]
         places = (layout.sentence[words], edges.trees[changed], layout.position[words] + 1)
@@ -67,13 +64,13 @@ class ChunkDecoder:
 
     def _with_basic_trees(self, sentences: list[Predicted]) -> list[Predicted]:
         chunk = self.chunk
-        logits = self.module.basic_brackets(chunk.words)
+        logits = self.run("score_basic_brackets", chunk.words)
         tags, tag_probabilities = self.tags.brackets[BASIC].decode(logits)
         by_sentence = (tags[span] for span in chunk.spans)
         heads = [
             head for part in by_sentence for head in repair_tree(brackets.decode(part), len(part))
         ]
-        logits = self.module.score_deprels(chunk.words, chunk.indices(heads), chunk.layout)
+        logits = score_deprels(self.run, chunk, heads)
         deprels, deprel_probabilities = self.tags.deprels.decode(logits)
         probabilities = list(map(mul, tag_probabilities, deprel_probabilities))
 
@@ -88,22 +85,22 @@ class ChunkDecoder:
         return list(map(completed, sentences, chunk.spans))
 
     def _fill_in_cases(self, trees: Sequence[Tree]) -> None:
-        cases, _ = self.tags.cases.decode(self.module.cases(self.chunk.words))
+        cases, _ = self.tags.cases.decode(self.run("score_cases", self.chunk.words))
         for tree, span in zip(trees, self.chunk.spans, strict=True):
             tree.cases = [
                 given or case for given, case in zip(tree.cases, cases[span], strict=True)
             ]
 
-    def _further_edges(self, nodes: Nodes) -> _Edges | None:
+    def _further_edges(self, reading: TreeReading) -> _Edges | None:
         """Brackets say which words have an edge, and with which head. Edge scores mend pairs."""
-        logits = nodes.brackets.numpy(force=True)
+        logits = reading.brackets
         has_edge = self._edge_probabilities(logits)
         further_trees, words = (has_edge >= _LEAST_PROBABILITY).nonzero()
         if not len(words):
             return None
         trees = further_trees + 1
         partners = self._bracket_partners(logits, trees.tolist(), words.tolist())
-        by_head = self.module.score_heads(nodes, words, trees).softmax(dim=1).numpy(force=True)
+        by_head = softmax(reading.score_heads(words, trees))
         by_head[np.arange(by_head.shape[1]) == partners[:, None]] *= _OVERRULING_RATIO
         probabilities = by_head.max(axis=1) / by_head.sum(axis=1) * has_edge[further_trees, words]
         kept = probabilities.astype(np.float64) >= _LEAST_PROBABILITY
@@ -132,15 +129,17 @@ class ChunkDecoder:
             partners += [heads.get(word - span.start + 1, UNKNOWN) for _, word in edges]
         return np.array(partners)
 
-    def _label(self, nodes: Nodes, edges: _Edges) -> tuple[Indices, list[Slot], Probabilities]:
+    def _label(
+        self, reading: TreeReading, edges: _Edges
+    ) -> tuple[Indices, list[Slot], Probabilities]:
         """The edges that need a slot, those slots, and the confidence of each basic edge."""
-        vectors, by_tree = self.module.label_edges(nodes, edges.words, edges.heads, _ALL_TREES)
+        vectors, *by_tree = reading.label_edges(edges.words, edges.heads)
         templates, confidences, is_changed = self._templates(by_tree, edges.trees)
         confidences *= edges.probabilities
-        n_words, root = len(nodes.tree.heads), self.tags.deprels.ids.get("root")
+        n_words, root = len(reading.tree.heads), self.tags.deprels.ids.get("root")
         # A given tree may have a label that no graph allows, or one that we do not know.
-        deprels = nodes.tree.deprels
-        is_changed[:n_words] |= ((deprels == root) != (nodes.tree.heads == 0)) | (deprels < 0)
+        deprels = reading.tree.deprels
+        is_changed[:n_words] |= ((deprels == root) != (reading.tree.heads == 0)) | (deprels < 0)
         is_changed[edges.words[n_words:]] = True
         changed = is_changed.nonzero()[0]
         names = templates[changed].tolist()
@@ -149,11 +148,10 @@ class ChunkDecoder:
         uses = np.array(list(map(pointers_used, names)), bool).reshape(markers.shape)
         if len(with_markers := (uses[:, 0] | uses[:, 1]).nonzero()[0]):
             marked = changed[with_markers]
-            of_marked = vectors.index_select(0, self.chunk.indices(marked))
-            logits = self.module.score_markers(
-                nodes, edges.words[marked], edges.heads[marked], of_marked
+            logits = reading.score_markers(
+                edges.words[marked], edges.heads[marked], vectors[marked]
             )
-            best, sureness = best_of(logits.flatten(0, 1).softmax(dim=1))
+            best, sureness = best_of(softmax(logits.reshape(-1, logits.shape[2])))
             markers[with_markers] = best.reshape(-1, 2) + 1
             confidences[marked] *= sureness.reshape(-1, 2).prod(axis=1, where=uses[with_markers])
         pairs = map(tuple, markers.tolist())
@@ -161,7 +159,7 @@ class ChunkDecoder:
         return changed, list(map(Slot._make, zip(*fields, strict=True))), confidences[:n_words]
 
     def _templates(
-        self, by_tree: Sequence[Tensor], trees: Indices
+        self, by_tree: Sequence[Floats], trees: Indices
     ) -> tuple[NDArray[np.object_], Probabilities, NDArray[np.bool_]]:
         """[edges] each: the likeliest relation in the edge's own tree, its probability, and
         whether that is more than the word's basic edge."""

@@ -1,18 +1,15 @@
 """The `full` split, whose labeller reads the basic tree."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from torch import Tensor
-
+from ...arrays import Run
 from ...eud.collate import collate
 from ...eud.shared_objects import OBJECT, shared_objects
 from ...eud.split import split_graph
 from ...eud.tree import CONJUNCT, Arc, Split, Tree
 from ..head import Chunk
 from .decoding import ChunkDecoder
-from .loss import chunk_loss
-from .sentences import GoldGraph, Predicted
+from .sentences import Predicted
 from .tags import FullTags
 
 
@@ -28,11 +25,8 @@ class FullSplit(FullTags):
             _add_shared_objects(arcs, predicted)
         return arcs
 
-    def loss(self, module: Any, chunk: Chunk, gold: Sequence[GoldGraph]) -> Tensor:
-        return chunk_loss(module, self, chunk, gold)
-
-    def predict(self, module: Any, chunk: Chunk, trees: Sequence[Tree]) -> list[Predicted]:
-        return ChunkDecoder(module, self, chunk).predict(trees)
+    def predict(self, run: Run, chunk: Chunk, trees: Sequence[Tree]) -> list[Predicted]:
+        return ChunkDecoder(run, self, chunk).predict(trees)
 
 
 def _add_shared_objects(arcs: list[Arc], predicted: Predicted) -> None:

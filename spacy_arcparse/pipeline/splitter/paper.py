@@ -5,14 +5,14 @@ from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
-from torch import Tensor
 
+from ...arrays import Array, Run
 from ...eud import paper
 from ...eud.case_labels import learn_lexicon
 from ...eud.repair import repair_tree
 from ...eud.tree import BASIC, TREES, Arc, Split, Tree, universal
 from ..head import Chunk
-from .sentences import GoldGraph, Predicted, is_blank
+from .sentences import Predicted, is_blank
 from .tags import TagSet
 
 
@@ -31,7 +31,7 @@ class PaperSplit:
 
     @staticmethod
     def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:
-        by_tree = _gold_tags(graphs)
+        by_tree = gold_tags(graphs)
         return {
             "lexicon": learn_lexicon(graphs),
             "brackets": [sorted(set(tags.brackets)) for tags in by_tree],
@@ -51,18 +51,10 @@ class PaperSplit:
     def collate(self, predicted: Predicted) -> list[Arc]:
         return paper.collate(predicted.split, predicted.tree, self.lexicon)
 
-    def loss(self, module: Any, chunk: Chunk, gold: Sequence[GoldGraph]) -> Tensor:
-        targets = _gold_tags([(graph.tree, graph.arcs) for graph in gold])
-        loss = chunk.words.new_zeros(())
-        for tree, (bracket_logits, relation_logits) in enumerate(module(chunk.words)):
-            loss = loss + self.brackets[tree].loss(bracket_logits, targets[tree].brackets)
-            loss = loss + self.relations[tree].loss(relation_logits, targets[tree].relations)
-        return loss
-
-    def predict(self, module: Any, chunk: Chunk, trees: Sequence[Tree]) -> list[Predicted]:
+    def predict(self, run: Run, chunk: Chunk, trees: Sequence[Tree]) -> list[Predicted]:
         """A blank tree is replaced by the predicted basic tree."""
         splits: list[Split] = [[] for _ in trees]
-        for tree, (bracket_logits, relation_logits) in enumerate(module(chunk.words)):
+        for tree, (bracket_logits, relation_logits) in enumerate(score_trees(run, chunk)):
             tags, tag_probabilities = self.brackets[tree].decode(bracket_logits)
             relations, relation_probabilities = self.relations[tree].decode(relation_logits)
             confidences = list(map(mul, tag_probabilities, relation_probabilities))
@@ -74,13 +66,19 @@ class PaperSplit:
         return list(map(_predicted, splits, trees))
 
 
+def score_trees(run: Run, chunk: Chunk) -> list[tuple[Array, Array]]:
+    """For each tree, logits [words, brackets] and [words, relations]."""
+    logits = run("score_trees", chunk.words)
+    return list(zip(logits[::2], logits[1::2], strict=True))
+
+
 def _predicted(split: Split, given: Tree) -> Predicted:
     tree = _basic_tree(split, given) if is_blank(given) else given
     certain = [1.0] * len(tree.ids)
     return Predicted(split, tree, np.array(certain), certain, is_new_tree=is_blank(given))
 
 
-def _gold_tags(graphs: Sequence[tuple[Tree, list[Arc]]]) -> list[_TreeTags]:
+def gold_tags(graphs: Sequence[tuple[Tree, list[Arc]]]) -> list[_TreeTags]:
     by_tree = [_TreeTags([], []) for _ in TREES]
     for tree, arcs in graphs:
         for tags, slots in zip(by_tree, paper.split_graph(arcs, tree), strict=True):

@@ -10,8 +10,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example, validate_get_examples
 from spacy.util import minibatch
-from torch import Tensor
 
+from ...arrays import Array
 from ...doc.glossary import add_to_glossary
 from ...doc.tokens import Tokens
 from ...doc.trees import read_trees
@@ -20,8 +20,8 @@ from ...eud.case_labels import to_label
 from ...eud.known_labels import labels_in, with_known_labels
 from ...eud.templates import CARRIED_OVER, parts_in, with_parts
 from ...eud.tree import TREES, Arc, Slot, Tree
-from ...runtime.collector import collector_paused
-from ...runtime.shim import shim_of
+from ...extras import from_train_extra
+from ...runtime.network import network_of
 from ...treebank.metrics import Counts
 from ..base import GetExamples, HeadPipe, Scorer, check_choice, check_max_length, first_rows
 from ..head import Encoded, Head
@@ -61,7 +61,7 @@ class EudTreeSplitter(HeadPipe):
         super().__init__(nlp, model, name, scorer)
         self.max_length = check_max_length(max_length)
         check_choice("split", split, list(_SPLITS))
-        if model.attrs["separate"] and split != "paper":
+        if network_of(model).settings["separate"] and split != "paper":
             raise ValueError('The model\'s separate = true needs split = "paper".')
         if not 0 <= predicted_trees <= 1:
             raise ValueError(f"predicted_trees is a share from 0 to 1, not {predicted_trees}.")
@@ -96,7 +96,7 @@ class EudTreeSplitter(HeadPipe):
             new = sorted(set(found["relations"][tree]) - set(templates))
             relations[tree] = templates + new
             self._set_cfg(tags=known | {"relations": list(relations), "lexicon": lexicon})
-            shim_of(self.model).grow(likest(new, templates, Counter()), **self._sizes())
+            network_of(self.model).grow(likest(new, templates, Counter()), **self._sizes())
 
     def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
         """Each relation stays a class, but loses the parts that the treebank's labels lack."""
@@ -111,7 +111,6 @@ class EudTreeSplitter(HeadPipe):
         tags = tags | {"relations": relations, "lexicon": own["lexicon"]}
         self._set_cfg(tags=tags, known_labels=labels_in(graphs))
 
-    @collector_paused()
     def predict(self, docs: Iterable[Doc]) -> Labelled | None:
         """The batch's sentences with their four trees, or None if it has no words."""
         if not (batch := self._encode(docs)):
@@ -121,14 +120,12 @@ class EudTreeSplitter(HeadPipe):
         sentences = segment(tokens, flags, probabilities, self.max_length)
         trees = list(map(complete_or_blank, read_trees(tokens, sentences)))
         predicted: dict[int, Predicted] = {}
-        with batch.predicting():
-            for chunk in batch.chunks(sentences):
-                given = [trees[member] for member in chunk.members]
-                found = self._split.predict(batch.module, chunk, given)
-                predicted.update(zip(chunk.members, found, strict=True))
+        for chunk in batch.chunks(sentences):
+            given = [trees[member] for member in chunk.members]
+            found = self._split.predict(batch.run, chunk, given)
+            predicted.update(zip(chunk.members, found, strict=True))
         return Labelled(tokens, sentences, [predicted[index] for index in range(len(sentences))])
 
-    @collector_paused()
     def set_annotations(self, docs: Iterable[Doc], scores: Labelled | None) -> None:
         if scores is None:
             return
@@ -173,25 +170,21 @@ class EudTreeSplitter(HeadPipe):
         for word, slot in slots.items():
             yield word, slot.head, to_label(slot, word, tree, self._split.lexicon)
 
-    def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
+    def _loss(self, batch: Encoded, examples: list[Example]) -> Array:
         gold = []
         for example, first in zip(examples, first_rows(batch.docs), strict=True):
             for graph in aligned_graphs(example):
                 is_predicted = random.random() < self._predicted_trees
                 shown = parsed_tree(example.predicted, graph) if is_predicted else graph.tree
                 gold.append(graph._replace(rows=graph.rows + first, shown=shown))
-        loss = batch.vectors.new_zeros(())
-        for chunk in batch.chunks([graph.rows for graph in gold]):
-            graphs = [gold[member] for member in chunk.members]
-            loss = loss + self._split.loss(batch.module, chunk, graphs)
-        return loss
+        return from_train_extra("training.losses.splitter.graph_loss")(batch, self._split, gold)
 
     def _refuse_idle_options(self) -> None:
         """Only when training starts, and only other values than the defaults: a stored config has
         every key, and must still open."""
         is_set = {
             "predicted_trees": self._predicted_trees != _DEFAULT_PREDICTED_TREES,
-            "rounds": self.model.attrs["rounds"] != DEFAULT_ROUNDS,
+            "rounds": network_of(self.model).settings["rounds"] != DEFAULT_ROUNDS,
         }
         if self.cfg["split"] == "paper" and (names := [name for name in is_set if is_set[name]]):
             raise PipelineError(

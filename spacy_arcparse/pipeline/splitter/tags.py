@@ -1,21 +1,16 @@
 """The labeller's classes."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, repeat
+from itertools import repeat
 from typing import Any
 
 import numpy as np
-from torch import Tensor
 
-from ...arrays import Indices, slices
+from ...arrays import UNKNOWN, Floats, Indices, slices, softmax
 from ...eud import brackets
 from ...eud.case_labels import CASE, RELATION, learn_lexicon
 from ...eud.split import split_graph
 from ...eud.tree import BASIC, TREES, Arc, Slot, Tree, universal
-from ...nn.losses import UNKNOWN, cross_entropy
-from ...nn.tree_index import TreeIndex
-from ...runtime.tensors import as_indices
-from ..head import Chunk
 from ..segmentation import Probabilities
 
 
@@ -26,7 +21,9 @@ class TagSet:
     def __init__(self, tags: Sequence[str]) -> None:
         self.tags, self.by_id = list(tags), np.array(tags, object)
         self.ids = {tag: index for index, tag in reversed(list(enumerate(tags)))}
-        self._first_places = self.indices(tags) if len(self.ids) < len(tags) else None
+        self.merging = None  # [tags, tags]: from each tag to its first place
+        if len(self.ids) < len(tags):
+            self.merging = np.eye(len(tags), dtype=np.float32)[self.indices(tags)]
 
     def __len__(self) -> int:
         return len(self.tags)
@@ -34,28 +31,15 @@ class TagSet:
     def indices(self, tags: Iterable[str]) -> Indices:
         return np.fromiter(map(self.ids.get, tags, repeat(UNKNOWN)), np.int64)
 
-    def loss(self, logits: Tensor, gold: Iterable[str]) -> Tensor:
-        """logits [items, tags]. A gold tag that the set lacks gives no loss."""
-        if self._first_places is not None:
-            logits = (self._merged(logits) + 1e-30).log()
-        return cross_entropy(logits, as_indices(self.indices(gold), logits.device))
-
-    def decode(self, logits: Tensor) -> tuple[list[str], list[float]]:
+    def decode(self, logits: Floats) -> tuple[list[str], list[float]]:
         """[items, tags] -> the best tag of each item, and its probability."""
         best, probabilities = self.best(logits)
         return self.by_id[best].tolist(), probabilities.tolist()
 
-    def best(self, logits: Tensor) -> tuple[Indices, Probabilities]:
+    def best(self, logits: Floats) -> tuple[Indices, Probabilities]:
         """Likewise, with the tags' places."""
-        return best_of(self._merged(logits))
-
-    def _merged(self, logits: Tensor) -> Tensor:
-        """[items, tags] -> probabilities [items, tags]."""
-        probabilities = logits.softmax(dim=1)
-        if self._first_places is None:
-            return probabilities
-        places = as_indices(self._first_places, logits.device)
-        return probabilities.new_zeros(logits.shape).index_add(1, places, probabilities)
+        probabilities = softmax(logits)
+        return best_of(probabilities if self.merging is None else probabilities @ self.merging)
 
 
 class _Deprels(TagSet):
@@ -107,12 +91,6 @@ class FullTags:
             "n_cases": len(self.cases),
         }
 
-    def index_trees(self, trees: Sequence[Tree], chunk: Chunk) -> TreeIndex:
-        """The chunk's basic trees as the labeller reads them."""
-        heads = np.fromiter(chain.from_iterable(tree.heads for tree in trees), np.int64)
-        deprels = self.deprels.indices(chain.from_iterable(tree.deprels for tree in trees))
-        return TreeIndex(heads, deprels, chunk.layout)
-
 
 def bracket_tags(slots: dict[int, Slot], tree: Tree) -> list[str]:
     if not slots:
@@ -120,8 +98,7 @@ def bracket_tags(slots: dict[int, Slot], tree: Tree) -> list[str]:
     return brackets.encode({word: slot.head for word, slot in slots.items()}, len(tree.ids))
 
 
-def best_of(probabilities: Tensor) -> tuple[Indices, Probabilities]:
+def best_of(probabilities: Floats) -> tuple[Indices, Probabilities]:
     """[items, classes] -> each item's likeliest class, and its probability."""
-    values = probabilities.numpy(force=True)
-    best = values.argmax(axis=1)
-    return best, values[np.arange(len(best)), best].astype(np.float64)
+    best = probabilities.argmax(axis=1)
+    return best, probabilities[np.arange(len(best)), best].astype(np.float64)

@@ -4,16 +4,17 @@ from spacy import registry
 
 from ...encoders.registration import remembered_architecture
 from ...encoders.vectors import Encoder
-from ...nn.tags import TagClassifier, TagPartsClassifier
+from ...runtime.network import Network
 from ..head import Head, build_head
 
 
 @remembered_architecture("spacy_arcparse.TagClassifier.v1")
 def build_tag_classifier(tok2vec: Encoder) -> Head:
-    return build_head("tag_classifier", tok2vec, TagClassifier)
+    return build_head("tag_classifier", tok2vec, Network("nn.tags.TagClassifier"))
 
 
 @registry.architectures("spacy_arcparse.TagPartsClassifier.v1")
 def build_tag_parts_classifier(tok2vec: Encoder) -> Head:
     """It scores a tag by its UPOS, features and XPOS, and so can learn several treebanks."""
-    return build_head("tag_parts_classifier", tok2vec, TagPartsClassifier, reads_parts=True)
+    network = Network("nn.tags.TagPartsClassifier")
+    return build_head("tag_parts_classifier", tok2vec, network, reads_parts=True)

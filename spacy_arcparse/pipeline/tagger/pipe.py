@@ -12,16 +12,15 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
-from torch import Tensor
 
-from ...arrays import Indices, slices
+from ...arrays import Array, Indices, slices
 from ...doc.examples import ANY_LANGUAGE, TREEBANK, UNALIGNED, align, original_references
 from ...doc.features import add_features
 from ...doc.multiword import form_of
 from ...doc.words import Words
 from ...errors import InputError
-from ...runtime.collector import collector_paused
-from ...runtime.shim import shim_of
+from ...extras import from_train_extra
+from ...runtime.network import network_of
 from ...words.lemmas.lemmatizer import Lemmatizer
 from ...words.lemmas.tagged import GoldText, TaggedForm
 from ...words.lemmas.word_list import WordList, read_word_list
@@ -29,7 +28,7 @@ from ...words.v1.lemmas import SuffixLemmatizer
 from ..base import GetExamples, HeadPipe, Scorer, first_rows
 from ..head import Encoded, Head
 from ..new_labels import confusions, likest
-from .choosing import Group, best_tags, tag_loss
+from .choosing import Group, best_tags
 from .parts import index_parts, learn_parts
 from .quotes import fill_in_quote_tags, learn_quote_tags
 from .tags import COLUMNS, Columns, Tag, fullest, to_columns
@@ -77,15 +76,16 @@ class TreebankTagger(HeadPipe):
 
     def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
         self._learn_lemmas(examples)
-        among, shim = self.cfg["treebanks"][treebank], shim_of(self.model)
-        used = sorted({part for tag in among for part in shim.sizes["parts"][tag]})
-        weights = shim.module(is_train=False).state_dict()
+        among, network = self.cfg["treebanks"][treebank], network_of(self.model)
+        used = sorted({part for tag in among for part in network.sizes["parts"][tag]})
+        weights = network.weights()
         self._set_cfg(
             tags=[self.cfg["tags"][tag] for tag in among],
             parts=[self.cfg["parts"][part] for part in used],
             treebanks={},
         )
-        shim.build(**shim.sizes | self._sizes()).load_state_dict(
+        network.build(**network.sizes | self._sizes())
+        network.set_weights(
             {"parts.weight": weights["parts.weight"][used], "bias": weights["bias"][among]}
         )
 
@@ -105,7 +105,7 @@ class TreebankTagger(HeadPipe):
             self._set_cfg(parts=parts + sorted(learn_parts(counts) - set(parts)))
         else:
             like = likest(new, known, confusions(examples, Tag.of))
-        shim_of(self.model).grow(like, **self._sizes())
+        network_of(self.model).grow(like, **self._sizes())
 
     def known_words(self) -> Iterable[TaggedForm]:
         """Those of its treebank, with their tags."""
@@ -118,12 +118,10 @@ class TreebankTagger(HeadPipe):
         given = np.concatenate([doc.to_array(COLUMNS) for doc in batch.docs])[rows]
         fill_in_quote_tags(given, batch.words, self.cfg["quote_tags"])
         tags = np.empty_like(rows)
-        with batch.predicting():
-            for group in self._groups(batch, rows, given):
-                tags[rows.searchsorted(group.rows)] = best_tags(batch, group, self._columns)
+        for group in self._groups(batch, rows, given):
+            tags[rows.searchsorted(group.rows)] = best_tags(batch, group, self._columns)
         return _Tagged(batch.words, tags)
 
-    @collector_paused()
     def set_annotations(self, docs: Iterable[Doc], scores: _Tagged | None) -> None:
         if scores is None:
             return
@@ -151,7 +149,7 @@ class TreebankTagger(HeadPipe):
             keys[words.rows, -1] = list(map(vocab.strings.add, lemmas))
         return keys
 
-    def _loss(self, batch: Encoded, examples: list[Example]) -> Tensor:
+    def _loss(self, batch: Encoded, examples: list[Example]) -> Array:
         rows, gold = [], []
         for example, first in zip(examples, first_rows(batch.docs), strict=True):
             aligned = align(example)
@@ -159,8 +157,7 @@ class TreebankTagger(HeadPipe):
             rows.append(words + first)
             gold.append(example.reference.to_array(COLUMNS)[aligned.to_gold[words]])
         groups = self._groups(batch, np.concatenate(rows), np.concatenate(gold))
-        losses = (tag_loss(batch, group, self._columns) for group in groups)
-        return sum(losses, batch.vectors.new_zeros(()))
+        return from_train_extra("training.losses.tagger.tag_loss")(batch, groups, self._columns)
 
     def _groups(self, batch: Encoded, rows: Indices, known: Columns) -> Iterator[Group]:
         """A word chooses from the tags of its Doc's treebank, if the pipe has several."""

@@ -7,7 +7,7 @@ from typing import Any
 from spacy.util import load_language_data, registry
 
 from ...errors import InputError
-from ...treebank.files import read_lines
+from ...files.streams import read_lines
 from ..model import normalize
 
 LOOKUPS = "spacy-lookups-data"

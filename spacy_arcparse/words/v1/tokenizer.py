@@ -16,13 +16,13 @@ from spacy.training import Example
 from ... import formats
 from ...doc.multiword import mark_multiword, slice_token
 from ...doc.words import plain_typography
-from ...errors import check_unicode
+from ...errors import PipelineError, check_unicode
 from ...treebank.sentence import Row
 from ..expansions import Expansions, recased
-from ..gold_tokens import GoldToken, Pieces, gold_tokens
-from ..perceptron import Perceptron, Sample
+from ..gold_tokens import Pieces
+from ..perceptron import Perceptron
 from ..word_classes import WordClasses
-from .junctions import APART, CHOICES, JOINED, MULTIWORD, Junction, junctions
+from .junctions import APART, CHOICES, JOINED, Junction, junctions
 
 # A longer run without whitespace is one word: spaCy's rules take quadratic time on it.
 _MAX_CHUNK_CHARACTERS = 1000
@@ -45,18 +45,18 @@ def create_treebank_tokenizer() -> Callable[[Language], "TreebankTokenizer"]:
 
 
 class TreebankTokenizer:
-    """Until it is initialized with examples, it cuts as the language's tokenizer, `base`, does."""
+    """It serves the pipelines that were trained with it."""
 
     def __init__(self, nlp: Language) -> None:
         self.vocab = nlp.vocab
         settings = {"tokenizer": type(nlp).default_config["nlp"]["tokenizer"]}
-        self.base = registry.resolve(settings)["tokenizer"](nlp)
+        self._base = registry.resolve(settings)["tokenizer"](nlp)
         self._learned(Perceptron(), Expansions.learn([]))
 
     def __call__(self, text: str) -> Doc:
         check_unicode(text)
         if self._is_replaced:
-            return self.base(text)
+            return self._base(text)
         leading, *rest = _CHUNKS.split(text)
         cuts, gaps = list(map(self._cut, rest[::2])), rest[1::2]
         words, spaces = ([leading], [False]) if leading else ([], [])
@@ -90,13 +90,13 @@ class TreebankTokenizer:
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        references = (example.reference for example in get_examples())
-        texts = [gold_tokens(doc) for doc in references if not doc.has_unknown_spaces]
-        samples = list(self._junction_samples(token for text in texts for token in text))
-        self._learned(Perceptron.trained(samples), Expansions.learn(texts))
+        raise PipelineError(
+            "TreebankTokenizer.v1 opens, but no longer learns. Train with "
+            "spacy_arcparse.TreebankTokenizer.v2."
+        )
 
     def to_bytes(self, **kwargs: Any) -> bytes:
-        base = self.base.to_bytes(exclude=["vocab"])
+        base = self._base.to_bytes(exclude=["vocab"])
         if self._is_replaced:
             return base
         return formats.pack(
@@ -113,7 +113,7 @@ class TreebankTokenizer:
         # A tokenizer that is put in our place is saved under our name in the config.
         if is_replaced := "junctions" not in stored:
             stored = {"base": data, "junctions": {}, "expansions": {}, "contexts": {}}
-        self.base.from_bytes(stored["base"], exclude=["vocab"])
+        self._base.from_bytes(stored["base"], exclude=["vocab"])
         expansions = Expansions.stored(
             stored["expansions"], stored["contexts"], WordClasses("", {})
         )
@@ -129,19 +129,19 @@ class TreebankTokenizer:
 
     def _learned(self, junctions: Perceptron, expansions: Expansions) -> None:
         self._junctions, self._expansions, self._is_replaced = junctions, expansions, False
-        features_and_rules = " ".join([*junctions.weights, *getattr(self.base, "rules", ())])
+        features_and_rules = " ".join([*junctions.weights, *getattr(self._base, "rules", ())])
         self._known_words = set(re.findall("[a-z]+", features_and_rules.lower()))
         self._cut = lru_cache(_CACHED_CHUNKS)(self._cut_anew)
 
     def _is_huge(self, chunk: str) -> bool:
         # Languages that write no spaces have tokenizers of another kind.
-        return len(chunk) > _MAX_CHUNK_CHARACTERS and isinstance(self.base, Tokenizer)
+        return len(chunk) > _MAX_CHUNK_CHARACTERS and isinstance(self._base, Tokenizer)
 
     def _junctions_of(self, chunk: str) -> Iterator[Junction]:
         chunk = plain_typography(chunk)
-        if chunk.isalpha() and isinstance(self.base, Tokenizer) and chunk not in self.base.rules:
+        if chunk.isalpha() and isinstance(self._base, Tokenizer) and chunk not in self._base.rules:
             return iter(())  # most new chunks, and making a Doc of each is slow
-        return junctions(chunk, {token.idx for token in self.base(chunk)})
+        return junctions(chunk, {token.idx for token in self._base(chunk)})
 
     def _cut_anew(self, chunk: str) -> _Cut:
         if self._is_huge(chunk):
@@ -166,7 +166,7 @@ class TreebankTokenizer:
 
     def _by_analogy(self, chunk: str) -> tuple[Pieces, ...]:
         """A word that no rule or weight knows parts from its punctuation as any of its shape."""
-        match = isinstance(self.base, Tokenizer) and _PUNCTUATED_WORD.fullmatch(chunk)
+        match = isinstance(self._base, Tokenizer) and _PUNCTUATED_WORD.fullmatch(chunk)
         if not match or match[2].lower() in self._known_words:
             return ()
         opening, word, closing = match.groups()
@@ -189,26 +189,3 @@ class TreebankTokenizer:
         for index, pieces in enumerate(cuts[place].tokens, start=first):
             surface, words = "".join(pieces), self._expansions.reading_of(context, index)
             yield surface, recased(surface, words) if words else pieces
-
-    def _junction_samples(self, tokens: Iterable[GoldToken]) -> Iterator[Sample]:
-        by_chunk: dict[str, list[Junction]] = {}
-        for chunk, gold in _gold_chunks(tokens):
-            if chunk not in by_chunk:
-                is_plain = _CHUNKS.fullmatch(chunk) and not self._is_huge(chunk)
-                by_chunk[chunk] = list(self._junctions_of(chunk)) if is_plain else []
-            for offset, features, default in by_chunk[chunk]:
-                yield Sample(features, CHOICES, default, gold.get(offset, JOINED))
-
-
-def _gold_chunks(tokens: Iterable[GoldToken]) -> Iterator[tuple[str, dict[int, str]]]:
-    """Each chunk, with the right choice at each offset where a piece ends."""
-    chunk, choices = "", {}
-    for token in tokens:
-        for piece in token.pieces:
-            chunk += piece
-            # Where the words are not the slices, an expansion cuts the token.
-            choices[len(chunk)] = MULTIWORD if token.pieces == token.forms else JOINED
-        choices[len(chunk)] = APART
-        if token.ends_chunk:
-            yield chunk, choices
-            chunk, choices = "", {}

@@ -20,7 +20,7 @@ from spacy.training import Example
 
 from spacy_arcparse import InputError, read_conllu
 from spacy_arcparse.pipeline.segmentation import ForcedCutWarning
-from spacy_arcparse.runtime.shim import shim_of
+from spacy_arcparse.runtime.network import network_of
 
 TEXT = "The baker kneads the dough. She wanted to sing and dance."
 SMALL_LOC = {"@architectures": "spacy_arcparse.LOC.v1", "arc_width": 16, "label_width": 16}
@@ -250,7 +250,7 @@ def test_a_trained_parser_learns_a_new_label(model):
 def test_a_label_that_is_only_added_changes_no_parse(model_dir):
     nlp = spacy.load(model_dir)
     # With every logit negative, an untrained label's zero would win.
-    nlp.get_pipe("arc_parser").model.shims[0].module(False).scorer.label_scorer[3].bias.data -= 100
+    nlp.get_pipe("arc_parser").model.shims[0].body().module.scorer.label_scorer[3].bias.data -= 100
     before = tree_of(nlp(TEXT))
     nlp.get_pipe("arc_parser").add_label("unheard")
     assert tree_of(nlp(TEXT)) == before
@@ -269,7 +269,7 @@ def test_the_filter_learns_from_its_own_loss_or_straight_through(
     examples = examples_of(nlp, case("00"))
     optimizer = nlp.initialize(lambda: examples)
     optimizer.L2 = 0.0
-    weights = shim_of(nlp.get_pipe("arc_parser").model).module(False).scorer.filter
+    weights = network_of(nlp.get_pipe("arc_parser").model).body().module.scorer.filter
     before = weights.tolist()
     nlp.update(examples, sgd=optimizer)
     assert (weights.tolist() != before) == learns

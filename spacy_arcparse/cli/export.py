@@ -1,0 +1,33 @@
+"""Give a trained pipeline its graphs, in place, so that it parses without PyTorch."""
+
+import argparse
+from pathlib import Path
+
+from ..errors import InputError
+from . import inputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("models", type=Path, nargs="+", metavar="MODEL_DIR")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    for folder in arguments.models:
+        if not (folder / "config.cfg").is_file():
+            raise InputError(f"{folder}: this is not the folder of a trained pipeline")
+
+    import spacy
+
+    from ..export.pipelines import export_folder
+    from ..runtime.network import needs_torch
+
+    for folder in arguments.models:
+        with inputs.loading(str(folder)):
+            nlp = spacy.load(folder)
+        export_folder(nlp, folder)
+        needs = (
+            "an encoder that has no graph, and so needs"
+            if needs_torch(nlp)
+            else "its graphs, and needs no"
+        )
+        print(f"{folder} has {needs} PyTorch")

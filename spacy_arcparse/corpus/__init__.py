@@ -1,0 +1,1 @@
+"""A pipeline at work on the contents of files."""

@@ -1,0 +1,97 @@
+"""Fitting the pipes' confidences to held-out sentences."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..corpus.annotator import Annotator
+from ..doc.sentences import word_indices
+from ..doc.storage import Stored
+from ..doc.to_treebank import sentence_graphs
+from ..doc.tokens import Tokens
+from ..doc.trees import read_trees
+from ..errors import InputError
+from ..eud.empty_nodes import collapse
+from ..pipeline.base import HeadPipe
+from ..pipeline.clearnlp.pipe import refuse_clearnlp_labels
+from ..pipeline.confidence import fit_calibration
+from ..pipeline.parser.pipe import ArcParser
+from ..pipeline.splitter.pipe import EudTreeSplitter
+from ..pipeline.splitter.writing import basic_confidences
+from ..treebank.sentence import BLANK, Sentence
+
+
+@dataclass
+class _Outcomes:
+    """Whether each prediction was right, and the probabilities that it came with."""
+
+    right: list[bool] = field(default_factory=list)
+    probabilities: list[tuple[float, ...]] = field(default_factory=list)
+
+
+def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list[HeadPipe]:
+    """Fit the parser, then the splitter, which leans on it. Returns the pipes that were fitted."""
+    if not any(head is not None for sentence in sentences for head in sentence.heads):
+        raise InputError.at(source, 1, "no word has a HEAD, so there is nothing to calibrate on")
+    refuse_clearnlp_labels(nlp)
+    pipes: list[HeadPipe] = [
+        pipe for _, pipe in nlp.pipeline if isinstance(pipe, ArcParser | EudTreeSplitter)
+    ]
+    if not pipes:
+        raise InputError("the pipeline has neither arc_parser nor eud_tree_splitter")
+    for pipe in pipes:
+        pipe.cfg["calibration"] = {}
+        if isinstance(pipe, EudTreeSplitter) and not any(gold.has_graph for gold in sentences):
+            continue
+        found = outcomes(nlp, sentences, source)
+        names = ("head", "dep") if isinstance(pipe, ArcParser) else ("basic", "further")
+        pipe.cfg["calibration"] = {
+            name: fit_calibration(found[name].right, *zip(*found[name].probabilities, strict=True))
+            for name in names
+            if name in found
+        }
+    return pipes
+
+
+def outcomes(nlp: Language, sentences: Sequence[Sentence], source: str) -> dict[str, _Outcomes]:
+    """Parse the words alone, and judge heads, labels, and edges within and beyond the tree."""
+    keep = ("upos",) if reads_gold_upos(nlp) else ()
+    parsed = Annotator(nlp).docs((sentence.only(*keep) for sentence in sentences), source)
+    has_graphs = any(isinstance(pipe, EudTreeSplitter) for _, pipe in nlp.pipeline)
+    found: dict[str, _Outcomes] = {}
+    for gold, (_, doc) in zip(sentences, parsed, strict=True):
+        for name, right, probabilities in _judge(doc, gold, has_graphs):
+            found.setdefault(name, _Outcomes()).right.append(right)
+            found[name].probabilities.append(probabilities)
+    return found
+
+
+def reads_gold_upos(nlp: Language) -> bool:
+    return bool(nlp.config.interpolate().get("corpora", {}).get("dev", {}).get("gold_upos"))
+
+
+def _judge(
+    doc: Doc, gold: Sentence, has_graphs: bool
+) -> Iterator[tuple[str, bool, tuple[float, ...]]]:
+    words = word_indices(doc)
+    [tree] = read_trees(Tokens([doc]), [words])
+    tokens = [doc[index] for index in words.tolist()]
+    for token, word, expected in zip(
+        tokens, map(tree.__getitem__, tree.ids), gold.words, strict=True
+    ):
+        head, label = token._.head_confidence, token._.dep_confidence
+        if head is not None and expected.head != BLANK:
+            yield "head", str(word.head) == expected.head, (head,)
+            if expected.deprel != BLANK:
+                yield "dep", word.deprel == expected.deprel, (label, head)
+    if has_graphs and gold.has_graph:
+        right = {arc[:3] for arc in collapse(gold.graph())}
+        [(graph, _)] = sentence_graphs(Stored(doc), [words])
+        for arc in collapse(graph):
+            if arc.head == tree[arc.dependent].head:
+                yield "basic", arc[:3] in right, (arc.confidence,)
+            else:
+                [basic] = basic_confidences(doc.user_data, [tokens[arc.dependent - 1].idx])
+                yield "further", arc[:3] in right, (arc.confidence, basic)

@@ -1,0 +1,64 @@
+"""Graphs that name their weights, and a way to write one node by node."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import DTypeLike, NDArray
+from onnx import helper, numpy_helper
+
+from ..runtime.graph import ARGUMENT, Graph
+
+OPSET = 17
+_IR_VERSION = 8
+CONTRIB = "com.microsoft"  # ONNX Runtime's own operators
+
+
+def with_named_weights(model: onnx.ModelProto, weights: Mapping[str, NDArray]) -> Graph:
+    """Of the weights that the model reads, it keeps only the name, type and shape."""
+    read = {name for node in model.graph.node for name in node.input}
+    named = {name: array for name, array in weights.items() if name in read}
+    for name, array in named.items():
+        declared = model.graph.initializer.add(
+            name=name, dims=array.shape, data_type=helper.np_dtype_to_tensor_dtype(array.dtype)
+        )
+        declared.data_location = onnx.TensorProto.EXTERNAL
+        declared.external_data.add(key="location", value="weights")
+    model.ir_version = _IR_VERSION
+    return Graph(model.SerializeToString(), {name: own.dtype.name for name, own in named.items()})
+
+
+class GraphBuilder:
+    def __init__(self, weights: Mapping[str, NDArray]) -> None:
+        self._weights = weights
+        self._graph = onnx.GraphProto(name="graph")
+
+    def input(self, place: int, dtype: DTypeLike = np.float32) -> str:
+        """The argument at this place."""
+        name = f"{ARGUMENT}{place}"
+        element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self._graph.input.append(helper.make_tensor_value_info(name, element, None))
+        return name
+
+    def add(self, operator: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
+        """An input is the name of a value or a weight, or else a constant. Names the output."""
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"node{len(self._graph.node)}"
+        node = helper.make_node(operator, names, [output], domain=domain, **attributes)
+        self._graph.node.append(node)
+        return output
+
+    def finish(self, output: str) -> Graph:
+        self._graph.output.append(
+            helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, None)
+        )
+        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(CONTRIB, 1)]
+        return with_named_weights(
+            helper.make_model(self._graph, opset_imports=opsets), self._weights
+        )
+
+    def _constant(self, value: Any) -> str:
+        name = f"constant{len(self._graph.initializer)}"
+        self._graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
+        return name

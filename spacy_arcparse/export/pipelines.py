@@ -1,0 +1,55 @@
+"""Giving a pipeline's networks their graphs."""
+
+from pathlib import Path
+
+from spacy.language import Language
+from thinc.api import Model
+
+from ..encoders.frozen.network import FrozenNetwork
+from ..encoders.int8_lstm import INT8_READ
+from ..files.streams import drafts_in
+from ..nn.encoder import FastEncoder
+from ..runtime.layout import Layout
+from ..runtime.network import Network, networks_in
+from .int8_lstm import lstm_graph
+from .int8_transformer import transformer_graphs
+from .samples import sample_calls
+from .tracing import check, trace
+
+_TRACED_LENGTHS, _CHECKED_LENGTHS = [7, 5], [13, 9, 4, 1]
+
+
+def export_pipeline(nlp: Language) -> None:
+    """In memory, for the networks that lack them. The pipeline saves them from now on."""
+    for network in networks_in(nlp):
+        if not network.graphs:
+            export_network(network)
+        if isinstance(network, FrozenNetwork):
+            network.keep_channels()
+
+
+def export_folder(nlp: Language, folder: Path) -> None:
+    """In place, for the pipeline that was loaded from this folder. Only its components' files
+    change, and each is replaced whole."""
+    export_pipeline(nlp)
+    for name, pipe in nlp.components:
+        model = getattr(pipe, "model", None)
+        layers = model.walk() if isinstance(model, Model) else ()
+        if any(isinstance(shim, Network) for layer in layers for shim in layer.shims):
+            with drafts_in(folder) as drafts:
+                pipe.to_disk(drafts / name, exclude=["vocab"])
+                for file in sorted((drafts / name).iterdir(), reverse=True):  # model, then cfg
+                    file.replace(folder / name / file.name)
+
+
+def export_network(network: Network) -> None:
+    module, graphs = network.body().module, {}
+    other_calls = sample_calls(module, network, Layout(_CHECKED_LENGTHS))
+    for function, arguments in sample_calls(module, network, Layout(_TRACED_LENGTHS)).items():
+        graphs[function] = trace(network, function, arguments)
+        check(network, function, graphs[function], other_calls[function])
+    if isinstance(module, FastEncoder):
+        graphs[INT8_READ] = lstm_graph(network)
+    if isinstance(network, FrozenNetwork):
+        graphs |= transformer_graphs(network.transformer_sizes)
+    network.graphs = graphs

@@ -1,0 +1,23 @@
+"""The way from the code that parses to the code that needs the [train] extra.
+
+Parsing imports none of `nn`, `export` and `training`. It asks for them here, by name, when
+something is trained or has no graph.
+"""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from .errors import PipelineError
+
+
+def require_train_extra(purpose: str, *packages: str) -> None:
+    for package in packages:
+        if not find_spec(package):
+            raise PipelineError(f"{purpose} needs {package}: install spacy_arcparse[train]")
+
+
+def from_train_extra(path: str) -> Any:
+    """The function or class at this path in the package, such as `nn.body.Body`."""
+    module, _, name = path.rpartition(".")
+    return getattr(import_module(f"{__package__}.{module}"), name)

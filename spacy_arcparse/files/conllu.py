@@ -1,0 +1,26 @@
+"""Treebank files."""
+
+from collections.abc import Iterable, Iterator
+
+from ..treebank.reader import OnInvalid, sentences_in
+from ..treebank.sentence import Sentence
+from .streams import PathLike, open_output, read_lines, source_name
+
+
+def read_sentences(
+    path: PathLike,
+    *,
+    conllx: bool = False,
+    encoding: str | None = None,
+    sound_graphs: bool = False,
+    on_invalid: OnInvalid | None = None,
+) -> Iterator[Sentence]:
+    """The file's sentences. A bad one raises InputError, or goes to `on_invalid` instead."""
+    lines, source = read_lines(path, encoding), source_name(path)
+    return sentences_in(lines, source, conllx, sound_graphs, on_invalid)
+
+
+def write_sentences(sentences: Iterable[Sentence], path: PathLike) -> None:
+    with open_output(path) as file:
+        for sentence in sentences:
+            file.write(str(sentence).encode())

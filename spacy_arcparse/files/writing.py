@@ -1,0 +1,64 @@
+"""The format that an output's name asks for, and JSON Lines and CSV that open safely."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from ..errors import InputError
+from .streams import STANDARD_STREAM, PathLike, extension_of, open_output
+
+_SYNONYMS = {"conll": "conllu", "ndjson": "jsonl", "htm": "html"}
+# A file with one of these names is opened by programs that expect that format.
+_TELLING = """
+    arrow bin conllu conllup conllx csv db doc docx html ipynb jpg json jsonl md npy ods parquet pdf
+    pickle pkl png spacy sqlite svg tar tsv xls xlsx xml yaml yml zip zst
+""".split()  # noqa: SIM905
+# A spreadsheet runs a cell that starts so, unless it is a number or a sign alone.
+_FORMULA = re.compile(r"(?![-+]?[\d.]*$)'*\s*[=+\-@]|[\t\r]")
+# Where the decimal sign is a comma, Excel starts a new cell at each semicolon, even inside quotes.
+_FORMULA_INSIDE = re.compile(r"""(?<=[;\r\n])(?=['"]*[=+\-@]|['"]*\s+=)""")
+
+
+def format_of(path: PathLike, chosen: str | None, formats: Sequence[str]) -> str:
+    """The first of `formats` unless the name asks for another. One that we lack is refused."""
+    extension = extension_of(path)
+    named = _SYNONYMS.get(extension, extension)
+    if chosen or named in formats:
+        return chosen or named
+    if named in _TELLING:
+        offered = ", ".join(f".{name}" for name in formats)
+        raise InputError(f"{path}: this command cannot write .{extension}; it writes {offered}")
+    return formats[0]
+
+
+def write_json_lines(records: Iterable[Mapping[str, Any]], path: PathLike) -> None:
+    with open_output(path) as file:
+        for record in records:
+            # Half of a surrogate pair in a user's field gets the escape that it came with.
+            line = json.dumps(record, ensure_ascii=False).replace("\u2028", r"\u2028")
+            file.write(f"{line}\n".encode(errors="backslashreplace"))
+
+
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]], path: PathLike) -> None:
+    """A file starts with a byte order mark, without which Excel misreads UTF-8."""
+    with open_output(path) as file:
+        text = io.TextIOWrapper(
+            file, "utf-8" if path == STANDARD_STREAM else "utf-8-sig", newline=""
+        )
+        try:
+            plain, quoting = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+            for row in chain([header], rows):
+                has_semicolon = any(isinstance(cell, str) and ";" in cell for cell in row)
+                (quoting if has_semicolon else plain).writerow(map(_as_text, row))
+        finally:
+            text.detach()  # which flushes it, and leaves the file open
+
+
+def _as_text(cell: object) -> object:
+    if not isinstance(cell, str) or len(cell) < 2:
+        return cell
+    return "'" * bool(_FORMULA.match(cell)) + _FORMULA_INSIDE.sub("'", cell)

@@ -1,0 +1,42 @@
+"""The functions of the `full` split's labeller that read a chunk's basic trees."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from ...arrays import Array, Indices, Run
+from ...eud.tree import Tree
+from ...runtime.tree_index import TreeIndex
+from ..head import Chunk
+from .tags import FullTags
+
+
+class TreeReading:
+    """A word is its place in the chunk, and a head its position in the sentence."""
+
+    def __init__(self, run: Run, tags: FullTags, chunk: Chunk, trees: Sequence[Tree]) -> None:
+        heads = np.fromiter(chain.from_iterable(tree.heads for tree in trees), np.int64)
+        deprels = tags.deprels.indices(chain.from_iterable(tree.deprels for tree in trees))
+        self.tree, self._run = TreeIndex(heads, deprels, len(tags.deprels), chunk.layout), run
+        # The logits [words, brackets] are those of each tree after the basic one in turn.
+        self._states, self.brackets = run("read_tree", chunk.words, self.tree.nodes)
+
+    def label_edges(self, words: Indices, heads: Indices) -> tuple[Array, ...]:
+        """words, heads [edges] -> vectors [edges, width], then each tree's relation logits."""
+        return self._run("label_edges", self._states, self.tree.edges(words, heads))
+
+    def score_heads(self, words: Indices, trees: Indices) -> Array:
+        """words [edges], each in one of the further `trees` [edges] -> logits [edges, head]."""
+        return self._run("score_heads", self._states, *self.tree.candidates(words, trees))
+
+    def score_markers(self, words: Indices, heads: Indices, vectors: Array) -> Array:
+        """words, heads [edges], vectors [edges, width] -> logits [edges, pointer, word]."""
+        return self._run("score_markers", self._states, vectors, self.tree.markers(words, heads))
+
+
+def score_deprels(run: Run, chunk: Chunk, heads: Sequence[int]) -> Array:
+    """heads [words] -> logits [words, deprels]."""
+    words = np.arange(len(heads))
+    above = np.where(heads, words - chunk.layout.position - 1 + heads, len(heads))
+    return run("score_deprels", chunk.words, above)

@@ -1,0 +1,93 @@
+"""Where the words of a batch of sentences lie, flat and padded."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Array, Indices
+
+UPOS_IDS = 21  # 0 is an unknown tag
+DISTANCE_BUCKETS = 31
+_FARTHEST = 128  # the last bucket starts before this
+
+
+class Padding(NamedTuple):
+    """The way from flat words to padded sentences, and back."""
+
+    slots: Array  # [batch, longest]: the word in each place. Padding repeats a sentence's last.
+    places: Array  # [words]: each word's among those
+    lengths: Array  # [batch]
+
+
+class ArcIndex(NamedTuple):
+    """Each word's possible heads, by their position in its sentence, with the root at 0.
+
+    A node is 0 for the root, and else one more than its word.
+    """
+
+    nodes: Array  # [words, head]
+    buckets: Array  # [words, head]: how far the head lies. The root has its own bucket.
+    illegal: Array  # [words, head]
+    node_slots: Array  # [batch, head]
+    is_padding: Array  # [batch, longest]
+    padding: Padding
+
+
+class Layout:
+    """Sentences laid end to end. Layers work on the flat words and pad only to compare them.
+
+    Its indices follow from the lengths alone, so they are made in NumPy, where that is quickest.
+    """
+
+    def __init__(self, lengths: Sequence[int]) -> None:
+        self.lengths = list(lengths)
+        self.longest = max(self.lengths)
+        self.sizes = np.array(self.lengths)  # [batch]
+        self.mask = np.arange(self.longest) < self.sizes[:, None]  # [batch, word]
+        self.sentence, self.position = self.mask.nonzero()  # [words] each, from 0
+
+    @cached_property
+    def padding(self) -> Padding:
+        ends = self.sizes.cumsum()[:, None]
+        slots = np.minimum(ends - self.sizes[:, None] + np.arange(self.longest), ends - 1)
+        return Padding(slots, self.mask.ravel().nonzero()[0], self.sizes)
+
+    def arcs(self, least_heads: int = 0) -> ArcIndex:
+        """Illegal heads are added if the sentences offer fewer than `least_heads`."""
+        positions = np.arange(max(1 + self.longest, least_heads))
+        node_slots = np.zeros((len(self.lengths), len(positions)), np.int64)
+        node_slots[:, 1 : 1 + self.longest] = self.padding.slots + 1
+        buckets = distance_bucket(positions - positions[1:, None])
+        buckets[:, 0] = DISTANCE_BUCKETS
+        return ArcIndex(
+            node_slots[self.sentence],
+            buckets[self.position],
+            self.illegal_heads(len(positions)),
+            node_slots,
+            ~self.mask,
+            self.padding,
+        )
+
+    def illegal_heads(self, count: int) -> NDArray[np.bool_]:
+        """[words, count]: true for padding and for the word itself."""
+        illegal = np.arange(count) > self.sizes[self.sentence, None]
+        illegal[np.arange(len(illegal)), self.position + 1] = True
+        return illegal
+
+
+def distance_bucket(offsets: Indices) -> Indices:
+    """Signed offsets -> buckets below DISTANCE_BUCKETS: exact up to 7, then ever coarser."""
+    return _BUCKETS.take(offsets + _FARTHEST, mode="clip")
+
+
+def _bucket(offset: int) -> int:
+    half, size = DISTANCE_BUCKETS // 2, abs(offset)
+    steps = size if size < 8 else min(int(2 * math.log2(size)) + 2, half)
+    return half + (steps if offset > 0 else -steps)
+
+
+_BUCKETS = np.array([_bucket(offset) for offset in range(-_FARTHEST, _FARTHEST + 1)])

@@ -1,0 +1,111 @@
+"""The basic tree as index features for the labeller, made by NumPy, which is quickest at that."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Indices
+from .layout import Layout, distance_bucket
+
+PATH_STEPS = 4  # how far up from either end of an edge the labeller looks
+KINSHIPS = 6
+_STEPS = np.arange(PATH_STEPS)
+
+
+class NodeIndex(NamedTuple):
+    words: Array  # [words]: their nodes
+    sources: Array  # [nodes]: the word, or for the others one more than the last word
+    parents: Array  # [nodes]
+    links: Array  # [nodes]: the relation to the parent, and on which side that is
+
+
+class EdgeIndex(NamedTuple):
+    dependents: Array  # [edges], as nodes
+    heads: Array  # [edges], as nodes
+    shapes: Array  # [edges]: how far the path between them climbs from each
+    links: Array  # [edges, 2 * PATH_STEPS]: along that path, with other IDs for each step
+    distances: Array  # [edges]
+
+
+class MarkerIndex(NamedTuple):
+    """The words of each edge's sentence."""
+
+    nodes: Array  # [edges, position]
+    kinships: Array  # [edges, 1, position]: how the word is kin to the edge
+    distances: Array  # [edges, 1, position]
+    is_padding: Array  # [edges, 1, position]
+
+
+def count_links(n_deprels: int) -> int:
+    """Each relation, and an unknown one, in both directions."""
+    return 2 * (n_deprels + 1)
+
+
+class TreeIndex:
+    """Its nodes are the words of a batch, then one root a sentence, then one filler above those.
+
+    A word is its place in the batch, and a head its position in the sentence, with the root at 0.
+    """
+
+    def __init__(self, heads: Indices, deprels: Indices, n_deprels: int, layout: Layout) -> None:
+        """heads, deprels [words]; a deprel may be -1."""
+        self.layout, self.heads, self.deprels = layout, heads, deprels
+        n_words, self._no_link = len(heads), count_links(n_deprels)
+        nodes = np.arange(n_words + len(layout.lengths) + 1)
+        words = nodes[:n_words]
+        self._before_first, self._roots = words - layout.position - 1, n_words + layout.sentence
+        parents = np.full(len(nodes), nodes[-1])
+        parents[:n_words] = np.where(heads > 0, self._before_first + heads, self._roots)
+        links = np.zeros(len(nodes), np.int64)
+        links[:n_words] = 2 * deprels + 2 + (heads > layout.position)
+        self.nodes = NodeIndex(words, np.minimum(nodes, n_words), parents, links)
+        ancestors = [nodes]
+        for _ in range(PATH_STEPS - 1):
+            ancestors.append(parents[ancestors[-1]])
+        self._ancestors = np.array(ancestors).T  # [nodes, step], from the node itself upwards
+
+    def edges(self, words: Indices, heads: Indices) -> EdgeIndex:
+        """words, heads [edges]."""
+        above, no_link = self._head_nodes(words, heads), self._no_link
+        ends = self._ancestors[np.array([words, above]).T]  # [edges, 2, step]
+        # The first meeting is at the lowest common ancestor. One more shape stands for none.
+        meets = np.ones((len(words), PATH_STEPS**2 + 1), bool)
+        meets[:, :-1] = (ends[:, 0, :, None] == ends[:, 1, None, :]).reshape(-1, PATH_STEPS**2)
+        shapes = meets.argmax(axis=1)
+        climbs = np.array(divmod(shapes, PATH_STEPS)).T
+        links = np.where(climbs[:, :, None] >= _STEPS, self.nodes.links[ends], no_link)
+        links = links.reshape(-1, 2 * PATH_STEPS) + np.arange(2 * PATH_STEPS) * (no_link + 1)
+        distances = distance_bucket(heads - 1 - self.layout.position[words])
+        return EdgeIndex(words, above, shapes, links, distances)
+
+    def candidates(self, words: Indices, trees: Indices) -> tuple[EdgeIndex, Indices, Indices]:
+        """words and their trees [words] -> what `score_heads` reads of their edges to all heads."""
+        legal = ~self.layout.illegal_heads(1 + self.layout.longest)[words]
+        owners, heads = legal.nonzero()
+        places = np.full(legal.shape, len(heads))
+        places[legal] = np.arange(len(heads))
+        return self.edges(words[owners], heads), trees[owners, None] - 1, places
+
+    def markers(self, words: Indices, heads: Indices) -> MarkerIndex:
+        """words, heads [edges]."""
+        layout, parent_of = self.layout, self.nodes.parents
+        offsets = np.arange(layout.longest) - layout.position[words, None]
+        others = np.minimum(words[:, None] + offsets, len(layout.position) - 1)
+        parents = parent_of[others]
+        grandparents = parent_of[parents]
+        dependent, basic_head = words[:, None], parent_of[words, None]
+        kinships = np.zeros(others.shape, np.int64)
+        relatives = [
+            grandparents == dependent,
+            grandparents == basic_head,
+            parents == self._head_nodes(words, heads)[:, None],
+            parents == basic_head,
+            parents == dependent,
+        ]
+        for number, related in enumerate(relatives, 1):
+            kinships[related] = number
+        is_padding = ~layout.mask[layout.sentence[words], None]
+        return MarkerIndex(others, kinships[:, None], distance_bucket(offsets)[:, None], is_padding)
+
+    def _head_nodes(self, words: Indices, heads: Indices) -> Indices:
+        return np.where(heads > 0, self._before_first[words] + heads, self._roots[words])

@@ -1,0 +1,1 @@
+"""Each pipe's loss, from its network's tensors and the gold that the pipe has read."""
