@@ -22,7 +22,7 @@ _UNSHARED_ENCODER = {"@architectures": "spacy_arcparse.FastEncoder.v1"}
     "arc_parser",
     assigns=["token.head", "token.dep", "token.is_sent_start", "doc.sents"],
     default_config={
-        "model": {"@architectures": "spacy_arcparse.ArcVectors.v1", "tok2vec": _UNSHARED_ENCODER},
+        "model": {"@architectures": "spacy_arcparse.ArcVectors.v2", "tok2vec": _UNSHARED_ENCODER},
         "decoder": None,
         "loss": None,
         "filter_loss": True,
@@ -172,7 +172,7 @@ def make_treebank_tagger(
     assigns=["token.head", "token.dep"],
     requires=["token.is_sent_start"],
     default_config={
-        "model": {"@architectures": "spacy_arcparse.ArcVectors.v1", "tok2vec": _UNSHARED_ENCODER},
+        "model": {"@architectures": "spacy_arcparse.ArcVectors.v2", "tok2vec": _UNSHARED_ENCODER},
         "pretrained": None,
     },
 )

@@ -34,10 +34,12 @@ SMALL_ENCODER = {
     "dropout": 0.0,
 }
 SMALL_ARCS = {
-    "@architectures": "spacy_arcparse.ArcVectors.v1",
+    "@architectures": "spacy_arcparse.ArcVectors.v2",
     "projection_width": 16,
     "arc_width": 16,
+    "layers": 1,
 }
+PAPER_ARCS = SMALL_ARCS | {"@architectures": "spacy_arcparse.ArcVectors.v1", "score_all": True}
 
 
 def case(prefix):

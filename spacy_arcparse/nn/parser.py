@@ -9,8 +9,13 @@ from ..runtime.layout import UPOS_IDS, ArcIndex
 from .arc_vectors import ArcVectorScorer
 from .biaffine import BiaffineScorer
 from .blocks import BiLSTM, classifier, residual_lstms, rows_of
+from .neighbour_scorer import NeighbourScorer
 
-_SCORERS = {"arc_vectors": ArcVectorScorer, "biaffine": BiaffineScorer}
+_SCORERS = {
+    "arc_vectors": ArcVectorScorer,
+    "biaffine": BiaffineScorer,
+    "neighbours": NeighbourScorer,
+}
 _BOUNDARY_WIDTH = 32
 # A few features stand against hundreds of channels, and would else be learned too slowly.
 _LAYOUT_GAIN = 8

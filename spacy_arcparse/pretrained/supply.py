@@ -21,8 +21,11 @@ from .loading import load_shipped
 _ENCODER = "tok2vec"
 _PIPES = ("treebank_tagger", "arc_parser", "eud_tree_splitter")
 _USUAL = [
-    f"spacy_arcparse.{name}.v1"
-    for name in ("FastEncoder", "TagClassifier", "ArcVectors", "FourTreeLabeller")
+    "spacy_arcparse.FastEncoder.v1",
+    "spacy_arcparse.TagClassifier.v1",
+    "spacy_arcparse.ArcVectors.v1",
+    "spacy_arcparse.ArcVectors.v2",
+    "spacy_arcparse.FourTreeLabeller.v1",
 ]
 _OPTIONS = ("boundary_threshold", "layout", "valid_ud")
 

@@ -31,7 +31,12 @@ LABELLER = (
     {"n_in": 8, "n_brackets": [3] * 4, "n_relations": [3, 4, 5, 6], "width": 8, "rounds": 2},
 )
 ENCODER = {"width": 8, "depth": 2, "dropout": 0.1}
+NEIGHBOURS = {
+    **{"scorer": "neighbours", "projection_width": 6, "arc_width": 8, "kept_heads": 4},
+    **{"layers": 2, "projection_dropout": 0.1},
+}
 NETWORKS = {
+    "neighbours": (*PARSER, NEIGHBOURS),
     "arc vectors": (*PARSER, ARC_VECTORS | {"n_layout": 3, "upos_width": 2}),
     "the paper's": (
         *PARSER,
@@ -83,7 +88,8 @@ def test_graphs_equal_their_module_in_any_batch_and_with_other_weights(name):
 def test_graphs_hold_no_weights_and_no_paths(nlp):
     for network in networks_in(nlp):
         for graph in network.graphs.values():
-            assert len(graph.model) < 20_000
+            initializers = onnx.load_from_string(graph.model).graph.initializer
+            assert max((len(own.raw_data) for own in initializers), default=0) < 1000
             assert str(REPOSITORY).encode() not in graph.model
 
 

@@ -10,6 +10,8 @@ from spacy_arcparse.nn.blocks import BiLSTM, pad, unpad
 from spacy_arcparse.nn.body import Body
 from spacy_arcparse.nn.encoder import FastEncoder
 from spacy_arcparse.nn.losses import cross_entropy, tree_crf_loss
+from spacy_arcparse.nn.neighbour_scorer import NeighbourScorer
+from spacy_arcparse.nn.refinement import NeighbourLayer, Neighbours
 from spacy_arcparse.nn.tree_labeller import TreeLabeller
 from spacy_arcparse.pipeline.parser.scores import ArcScores
 from spacy_arcparse.runtime.layout import Layout
@@ -41,6 +43,11 @@ def arc_vectors(**changes):
     }
     settings |= changes
     return ArcVectorScorer(**{"kept_in_prediction": settings["kept_heads"]} | settings)
+
+
+def neighbours():
+    sizes = {"n_in": 8, "n_labels": 5, "projection_width": 6, "arc_width": 8}
+    return NeighbourScorer(**sizes, kept_heads=4, layers=2, dropout=0.0, projection_dropout=0.0)
 
 
 def score(scorer, words, layout):
@@ -123,7 +130,12 @@ def test_gumbel_noise_acts_in_training_only():
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: arc_vectors(kept_heads=4), lambda: arc_vectors(layers=0, score_all=True), crf2o],
+    [
+        lambda: arc_vectors(kept_heads=4),
+        lambda: arc_vectors(layers=0, score_all=True),
+        crf2o,
+        neighbours,
+    ],
 )
 def test_neighbours_in_a_batch_change_no_score(make):
     scorer, lengths = make().eval(), [20, 1, 3, 3, 5, 5]
@@ -134,6 +146,38 @@ def test_neighbours_in_a_batch_change_no_score(make):
             score(scorer, own, Layout([len(own)])).heads[:, : len(own) + 1],
             expected[:, : len(own) + 1],
         )
+
+
+def test_each_attention_head_reads_its_kind_of_neighbour():
+    """Against attention computed for one arc at a time. Node 0 is the root of every sentence."""
+    lengths, k, part = [5, 3, 4], 2, 3
+    layer, n_words = NeighbourLayer(4 * part), sum(lengths)
+    index = map_arrays(torch.from_numpy, Layout(lengths).arcs(k))
+    chosen = torch.rand(index.illegal.shape).masked_fill(index.illegal, -1).topk(k).indices
+    heads, bias = index.nodes.gather(1, chosen), -3 * torch.rand(n_words, k)
+    vectors = torch.randn(n_words, k, 4 * part)
+    projected = layer.attention_in(vectors).split(part, dim=2)
+    sentence_of = np.repeat(range(len(lengths)), lengths)
+    arcs = {(w, slot): (int(heads[w, slot]), w + 1) for w in range(n_words) for slot in range(k)}
+    kinds = [  # the places of query, key and value, and whether the arc a -> b sees c -> d
+        ((0, 2, 4), lambda a, b, c, d: c == a and d != b),
+        ((1, 3, 5), lambda a, b, c, d: c == b),
+        ((6, 7, 8), lambda a, b, c, d: d == a),
+        ((9, 10, 11), lambda a, b, c, d: d == b),
+    ]
+
+    def heard_by(arc, places, sees):
+        queries, keys, values = (projected[place] for place in places)
+        near = [other for other in arcs if sentence_of[other[0]] == sentence_of[arc[0]]]
+        seen = [other for other in near if sees(*arcs[arc], *arcs[other])]
+        logits = [queries[arc] @ keys[other] / part**0.5 + bias[other] for other in seen]
+        weights = torch.stack([torch.tensor(0.0), *logits]).softmax(0)
+        return weights @ torch.stack([torch.zeros(part), *(values[other] for other in seen)])
+
+    heard = torch.stack([torch.cat([heard_by(arc, *kind) for kind in kinds]) for arc in arcs])
+    attended = vectors + layer.attention_out(heard.view(n_words, k, -1))
+    found = layer(vectors, Neighbours.of(heads, bias, k, index))
+    torch.testing.assert_close(found, attended + layer.feed_forward(attended))
 
 
 def test_the_bilstm_equals_a_packed_one():

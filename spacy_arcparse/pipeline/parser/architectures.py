@@ -10,6 +10,35 @@ from ...runtime.network import Network
 from ..head import Head, build_head, require_at_least
 
 
+@remembered_architecture("spacy_arcparse.ArcVectors.v2")
+def build_neighbour_arc_vectors(
+    tok2vec: Encoder,
+    projection_width: int = 192,
+    arc_width: int = 96,
+    kept_heads: int = 4,
+    layers: int = 2,
+    dropout: float = 0.1,
+    projection_dropout: float = 0.1,
+    upos_width: int = 0,
+) -> Head:
+    """Each of a layer's four attention heads reads one kind of neighbouring arc."""
+    require_at_least(
+        1, projection_width=projection_width, arc_width=arc_width, kept_heads=kept_heads
+    )
+    require_at_least(0, layers=layers)
+    return build_parser(
+        tok2vec,
+        "neighbours",
+        upos_width,
+        projection_width=projection_width,
+        arc_width=arc_width,
+        kept_heads=kept_heads,
+        layers=layers,
+        dropout=dropout,
+        projection_dropout=projection_dropout,
+    )
+
+
 @remembered_architecture("spacy_arcparse.ArcVectors.v1")
 def build_arc_vectors(
     tok2vec: Encoder,

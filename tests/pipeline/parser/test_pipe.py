@@ -3,6 +3,7 @@ import pickle
 import pytest
 import spacy
 from helpers import (
+    PAPER_ARCS,
     SAMPLE,
     SMALL_ARCS,
     SMALL_ENCODER,
@@ -53,7 +54,7 @@ def test_the_default_config_trains_as_it_is():
         (SMALL_ARCS, {}),
         (SMALL_ARCS | {"layers": 0}, {"loss": "crf", "mbr": True}),
         (
-            SMALL_ARCS | {"score_all": True, "gumbel_noise": True, "straight_through": True},
+            PAPER_ARCS | {"gumbel_noise": True, "straight_through": True},
             {"mbr": True},
         ),
         (SMALL_LOC, {"decoder": "eisner", "pseudo_projective": True, "loss": "crf"}),
@@ -264,7 +265,7 @@ def test_a_label_that_is_only_added_changes_no_parse(model_dir):
 def test_the_filter_learns_from_its_own_loss_or_straight_through(
     filter_loss, straight_through, learns
 ):
-    model = SMALL_ARCS | {"score_all": True, "straight_through": straight_through}
+    model = PAPER_ARCS | {"straight_through": straight_through}
     nlp = small_pipeline(model=model, filter_loss=filter_loss)
     examples = examples_of(nlp, case("00"))
     optimizer = nlp.initialize(lambda: examples)

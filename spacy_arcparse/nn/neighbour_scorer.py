@@ -1,0 +1,78 @@
+"""ArcVectors.v2: refinement that sees which arcs touch, and which are likely."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ..arrays import MASKED
+from ..runtime.layout import ArcIndex
+from .arc_filter import FilteringScorer, among
+from .blocks import rows_of
+from .refinement import NeighbourLayer, Neighbours
+
+_LEAST_LOG_PROBABILITY = -12.0
+
+
+class _Terms(NamedTuple):
+    """What the vector of any arc is made of."""
+
+    nodes: Tensor  # [1 + words, d]
+    modifiers: Tensor  # [words, d]
+    of_head: Tensor  # [1 + words, r]
+    of_modifier: Tensor  # [words, r]
+    log_probabilities: Tensor  # [words, head]: the filter's, which pass no gradient
+
+
+class NeighbourScorer(FilteringScorer):
+    """A product of head and modifier is a poor basis for a label. So a vector also has terms for
+    each of them alone, and for the filter's probability of the arc."""
+
+    def __init__(
+        self, *, n_in: int, arc_width: int, kept_heads: int, layers: int, **sizes: Any
+    ) -> None:
+        super().__init__(n_in=n_in, arc_width=arc_width, **sizes)
+        self.kept_heads = kept_heads
+        self.root_term = nn.Parameter(torch.zeros(arc_width))
+        self.head_term = nn.Linear(n_in, arc_width, bias=False)
+        self.modifier_term = nn.Linear(n_in, arc_width)
+        self.probability_term = nn.Linear(2, arc_width, bias=False)
+        self.refinement = nn.ModuleList(NeighbourLayer(arc_width) for _ in range(layers))
+
+    def forward(self, words: Tensor, index: ArcIndex) -> tuple[Tensor, ...]:
+        """As `ParserNetwork.score_arcs`."""
+        nodes, modifiers = self.project(words)
+        filter_scores = self.score_by_filter(nodes, modifiers, index)
+        terms = _Terms(
+            nodes,
+            modifiers,
+            torch.cat([self.root_term[None], self.head_term(words)]),
+            self.modifier_term(words),
+            filter_scores.detach().log_softmax(dim=1).clamp(min=_LEAST_LOG_PROBABILITY),
+        )
+        kept = filter_scores.topk(self.kept_heads, dim=1).indices  # [words, k]
+        refined = self._vectors(kept, index, terms)
+        if self.refinement:
+            bias = terms.log_probabilities.masked_fill(index.illegal, MASKED).gather(1, kept)
+            neighbours = Neighbours.of(index.nodes.gather(1, kept), bias, self.kept_heads, index)
+            for layer in self.refinement:
+                refined = layer(refined, neighbours)
+        scores = self.add_kept_scores(filter_scores, kept, refined)
+        return scores.masked_fill(index.illegal, MASKED), filter_scores, kept, refined, *terms
+
+    def label(
+        self, heads: Tensor, index: ArcIndex, kept: Tensor, refined: Tensor, *terms: Tensor
+    ) -> Tensor:
+        return self.score_labels(heads, self._vectors(heads, index, _Terms(*terms)), kept, refined)
+
+    def _vectors(self, heads: Tensor, index: ArcIndex, terms: _Terms) -> Tensor:
+        """heads [words, choices] -> [words, choices, r]."""
+        head_nodes, buckets = among(index, heads)
+        log_probabilities = terms.log_probabilities.gather(1, heads)
+        likelihood = torch.stack([log_probabilities.exp(), log_probabilities / 4], dim=2)
+        return (
+            self.build(terms.nodes, terms.modifiers, head_nodes, buckets)
+            + rows_of(terms.of_head, head_nodes)
+            + terms.of_modifier.unsqueeze(1)
+            + self.probability_term(likelihood)
+        )
