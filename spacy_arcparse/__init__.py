@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .corpus.search import Corpus
     from .doc.clauses import clauses
     from .doc.files import from_token_list, read_conllu, to_token_lists, write_conllu
     from .doc.matcher import EnhancedMatcher
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from .reports.drawing import render
 
 __all__ = [
+    "Corpus",
     "EnhancedMatcher",
     "InputError",
     "clauses",
@@ -28,6 +30,7 @@ __all__ = [
 
 # Imported on first use, so that the lower layers import without spaCy.
 _MODULES = {
+    "Corpus": "corpus.search",
     "EnhancedMatcher": "doc.matcher",
     "InputError": "errors",
     "clauses": "doc.clauses",

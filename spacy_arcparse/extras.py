@@ -1,4 +1,4 @@
-"""The way from the code that parses to the code that needs the [train] extra.
+"""The way from the code that parses to the code that needs an extra.
 
 Parsing imports none of `nn`, `export` and `training`. It asks for them here, by name, when
 something is trained or has no graph.
@@ -9,6 +9,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from .errors import PipelineError
+
+
+def require_corpus_extra(purpose: str) -> None:
+    if not (find_spec("duckdb") and find_spec("pyarrow")):
+        raise PipelineError(f"{purpose} needs DuckDB and PyArrow: install spacy_arcparse[corpus]")
 
 
 def require_train_extra(purpose: str, *packages: str) -> None:

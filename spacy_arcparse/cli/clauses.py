@@ -3,17 +3,28 @@
 import argparse
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from ..errors import PipelineError
 from ..files import writing
-from ..treebank.documents import starts_document
+from ..pretrained.catalogue import NAMES
+from ..treebank.documents import id_in, starts_document
 from ..treebank.sentence import Sentence, comment_value
 from . import inputs, jobs, outputs, parse
+from .language import LANGUAGE_COMMENT
+
+if TYPE_CHECKING:
+    from spacy.vocab import Vocab
+
+    from ..doc.clauses import Clause
 
 _FORMATS = ("jsonl", "csv")
 _SPANS = ("subject", "copula", "predicate", "object", "indirect_object")
-_COLUMNS = ("document", "sentence", *_SPANS, "obliques", "negated", "lemma", "text")
+_COLUMNS = (
+    *("document", "sentence", *_SPANS, "obliques", "negated", "lemma", "text"),
+    *("modal", "mood", "person", "number", "parent", "clause", "parent_clause"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,35 +43,46 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _records(sentences: Iterable[Sentence], model: str | None) -> Iterator[dict[str, Any]]:
-    from spacy.util import get_lang_class
-    from spacy.vocab import create_vocab
-
     from ..doc.clauses import clauses
     from ..doc.from_treebank import restore_doc
 
-    language = inputs.language_of(model)
-    vocab, document = create_vocab(language, get_lang_class(language).Defaults), None
+    language = of_model = inputs.language_of(model)
+    document = None
     for sentence in sentences:
         if starts_document(sentence):
-            document = comment_value(sentence.comments, "newdoc id")
+            document = id_in(sentence.comments)
+            given = comment_value(sentence.comments, LANGUAGE_COMMENT)
+            language = given if given and given in NAMES else of_model
         if sentence.rows and not sentence.has_graph:
             raise PipelineError("clauses needs a pipeline that predicts the enhanced graph")
-        with vocab.memory_zone():
+        with (vocab := _vocab(language)).memory_zone():
             doc = restore_doc(vocab, [sentence] if sentence.rows else [], exact=False)
-            records = [
-                {"document": document, "sentence": sentence.id}
-                | {name: (span := getattr(clause, name)) and span.text for name in _SPANS}
-                | {
-                    "obliques": [
-                        {"marker": own, "text": span.text} for own, span in clause.obliques
-                    ],
-                    "negated": clause.negated,
-                    "lemma": clause.lemma,
-                    "text": doc.text.strip(),
-                }
-                for clause in clauses(doc)
-            ]
-        yield from records
+            found = clauses(doc)
+            numbers = {id(clause): number for number, clause in enumerate(found, 1)}
+            shared = {"document": document, "sentence": sentence.id, "text": doc.text.strip()}
+            records = [shared | _fields(clause, numbers) for clause in found]
+        yield from ({name: record[name] for name in _COLUMNS} for record in records)
+
+
+@cache
+def _vocab(language: str) -> "Vocab":
+    from spacy.util import get_lang_class
+    from spacy.vocab import create_vocab
+
+    return create_vocab(language, get_lang_class(language).Defaults)
+
+
+def _fields(clause: "Clause", numbers: dict[int, int]) -> dict[str, Any]:
+    """`numbers` has those of the sentence's clauses, by their identity."""
+    texts = {name: (span := getattr(clause, name)) and span.text for name in (*_SPANS, "modal")}
+    return {
+        **clause._asdict(),
+        **texts,
+        "obliques": [{"marker": marker, "text": span.text} for marker, span in clause.obliques],
+        "parent": clause.parent and clause.parent.predicate.text,
+        "clause": numbers[id(clause)],
+        "parent_clause": numbers.get(id(clause.parent)),
+    }
 
 
 def _row(record: dict[str, Any]) -> list[object]:

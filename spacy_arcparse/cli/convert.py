@@ -1,4 +1,4 @@
-"""Convert between CoNLL-U, JSON Lines and .spacy files without loss, or to CSV."""
+"""Convert between CoNLL-U, JSON Lines, Parquet and .spacy files without loss, or to CSV."""
 
 import argparse
 from collections.abc import Iterator
@@ -42,14 +42,12 @@ def _write_docs(
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
-    from ..doc.files import read_doc_bin, write_doc_bin
-    from ..doc.from_treebank import restore_doc
+    from ..doc.files import read_doc_bin, restore_docs, write_doc_bin
 
     def read(path: str) -> Iterator[Doc]:
         if reading.format_of(path) == "spacy":
             return read_doc_bin(path, vocab)
-        sentences = inputs.read_treebank(path, reading, skipped.handler)
-        return (restore_doc(vocab, [sentence]) for sentence in sentences)
+        return restore_docs(vocab, inputs.read_treebank(path, reading, skipped.handler))
 
     vocab = Vocab()
     write_doc_bin(chain.from_iterable(map(read, paths)), output)

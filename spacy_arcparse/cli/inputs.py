@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..errors import InputError, InputWarning
 from ..files.conllu import read_sentences
 from ..files.kinds import why_no_text
+from ..files.parquet import read_parquet
 from ..files.records import Columns, read_parses
 from ..files.streams import STANDARD_STREAM, extension_of, read_lines, source_name
 from ..pretrained.catalogue import DEFAULT, NAMES, describe, why_unknown
@@ -22,13 +23,14 @@ from ..treebank.sentence import Sentence
 if TYPE_CHECKING:
     from spacy.language import Language
 
-TREEBANK_FORMATS = ("conllu", "conllx", "spacy", "jsonl")
+TREEBANK_FORMATS = ("conllu", "conllx", "spacy", "jsonl", "parquet")
 _EXTENSIONS = {
     **dict.fromkeys(("conllu", "conll", "conllup", "cupt"), "conllu"),
     **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
     **dict.fromkeys(("md", "markdown"), "markdown"),
     **dict.fromkeys(("tsv", "tab"), "tsv"),
     "csv": "csv",
+    "parquet": "parquet",
     "conllx": "conllx",
     "spacy": "spacy",
 }
@@ -40,11 +42,13 @@ class Reading(NamedTuple):
     format: str | None = None
     encoding: str | None = None
     columns: Columns = Columns()
+    model_language: str | None = None  # that of --model, beside a language column
 
     @classmethod
     def of(cls, arguments: argparse.Namespace) -> "Reading":
         columns = Columns(*(getattr(arguments, f"{name}_column", None) for name in Columns._fields))
-        return cls(arguments.input_format, arguments.encoding, columns)
+        language = language_of(arguments.model) if columns.language and arguments.model else None
+        return cls(arguments.input_format, arguments.encoding, columns, language)
 
     def format_of(self, path: str, default: str = "conllu") -> str:
         return self.format or _EXTENSIONS.get(extension_of(path), default)
@@ -56,6 +60,10 @@ def add_format_option(
     parser.add_argument(
         "--input-format", choices=formats, help=f"default: by the extension, else {formats[0]}"
     )
+    add_encoding_option(parser)
+
+
+def add_encoding_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--encoding",
         type=_encoding,
@@ -130,6 +138,8 @@ def read_treebank(
     reading = reading or Reading()
     if (input_format := reading.format_of(path)) == "jsonl":
         return read_parses(read_lines(path, reading.encoding), source_name(path), on_invalid)
+    if input_format == "parquet":
+        return read_parquet(path)
     if input_format not in TREEBANK_FORMATS:
         raise InputError(f"{path}: this is no treebank; `arcparse parse` reads {input_format}")
     if input_format != "spacy":

@@ -1,14 +1,9 @@
-"""Input files in jobs of bounded size, and the worker that turns a job into CoNLL-U."""
+"""Input files in jobs of bounded size, and their results in order."""
 
 import argparse
-import gc
-import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,16 +13,15 @@ from ..files.records import read_texts
 from ..files.streams import STANDARD_STREAM, PathLike, open_output, read_lines, source_name
 from ..files.tables import read_table
 from ..files.text import Passage
-from ..runtime.threads import THREADS
-from ..treebank.documents import opening_comments
+from ..treebank.documents import id_in, opening_comments
 from ..treebank.reader import OnInvalid
-from ..treebank.sentence import Row, Sentence, comment_value
+from ..treebank.sentence import Row, Sentence
 from ..treebank.spacing import ending_document
 from . import inputs, outputs
-from .language import foreign_language
+from .language import routed
 
 if TYPE_CHECKING:
-    from spacy.language import Language
+    pass
 
 _TEXT_FORMATS = ("text", "paragraphs", "lines", "markdown", "csv", "tsv")
 _WITH_COLUMNS = ("csv", "tsv", "jsonl")
@@ -35,20 +29,6 @@ _SENT_ID = re.compile(r"^# sent_id = \d+", re.MULTILINE)
 _STARTS_ANEW = re.compile("^# new(?:doc|par)", re.MULTILINE)
 _JOB_WORDS = 6000
 _WORD_CHARACTERS = 5
-# spaCy keeps every word that it meets until its memory zone ends.
-_JOBS_IN_ZONE = 10
-
-
-@dataclass(frozen=True)
-class Settings:
-    model: str | None
-    threads: int | None
-    skip_invalid: bool
-    keep_heads: bool
-    confidence: bool
-    gpu_id: int = -1
-    checks_language: bool = False
-    keeps_graphs: bool = False  # sentences that have one are not parsed
 
 
 class Job(NamedTuple):
@@ -64,55 +44,6 @@ class Result(NamedTuple):
     warning: str | None = None  # that the text is in another language
 
 
-class Worker:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._zone = ExitStack()
-        self._done = 0
-        self._checked_paths: set[str] = set()
-
-    @cached_property
-    def nlp(self) -> "Language":
-        if self._settings.threads:
-            os.environ[THREADS] = str(self._settings.threads)
-        inputs.use_gpu(self._settings.gpu_id)
-        nlp = inputs.load_pipeline(self._settings.model)
-        gc.freeze()  # or each full collection would walk all of spaCy
-        return nlp
-
-    def __call__(self, job: Job) -> Result:
-        if self._settings.keeps_graphs and _has_graph(job.items[0]):
-            return Result(list(map(str, job.items)), False, [])
-
-        from ..corpus.annotator import Annotator
-
-        if self._done % _JOBS_IN_ZONE == 0:
-            self._zone.close()
-            self._zone.enter_context(self.nlp.memory_zone())
-        self._done += 1
-        skipped: list[InputError] = []
-        annotator = Annotator(
-            self.nlp,
-            keep_heads=self._settings.keep_heads,
-            confidence=self._settings.confidence,
-            on_invalid=skipped.append if self._settings.skip_invalid else None,
-        )
-        parsed = annotator.annotate(job.items, job.path, by_line=job.input_format == "lines")
-        is_from_text = isinstance(job.items[0], Passage)
-        return Result(list(map(str, parsed)), is_from_text, skipped, self._language_warning(job))
-
-    def _language_warning(self, job: Job) -> str | None:
-        if not self._settings.checks_language or job.path in self._checked_paths:
-            return None
-        self._checked_paths.add(job.path)
-        if (found := foreign_language(self.nlp, job.items)) is None:
-            return None
-        return (
-            f"{source_name(job.path)}:{job.items[0].line}: warning: this looks like the language "
-            f"{found!r}, but the pipeline is for {self.nlp.lang!r}; see `arcparse models`"
-        )
-
-
 def add_options(parser: argparse.ArgumentParser) -> None:
     inputs.add_model_option(parser)
     inputs.add_format_option(parser, (*_TEXT_FORMATS, *inputs.TREEBANK_FORMATS))
@@ -122,6 +53,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="of a table or JSONL; default: text, or the only prose",
     )
     parser.add_argument("--id-column", metavar="NAME", help="default: id, or else the row's number")
+    parser.add_argument(
+        "--language-column", metavar="NAME", help="parse each row with its language's pipeline"
+    )
     inputs.add_skip_option(parser)
     parser.add_argument(
         "--keep-heads", action="store_true", help="build on the given HEAD and DEPREL"
@@ -148,7 +82,7 @@ def read_jobs(
     input_format = reading.format_of(path, "text")
     name = name or (None if path == STANDARD_STREAM else path)
     found = _read_items(path, name, reading, on_invalid)
-    for _, alike in groupby(found, _has_graph):
+    for _, alike in groupby(found, has_graph):
         items, words = [], 0
         for item in alike:
             items.append(item)
@@ -197,7 +131,7 @@ def write_blocks(blocks: Iterable[str], path: PathLike, output_format: str) -> N
             if _has_rows(block):
                 file.write(block.encode())
             else:
-                name = comment_value(block.split("\n"), "newdoc id")
+                name = id_in(block.split("\n"))
                 print(f"warning: document {name} has no words, and is left out", file=sys.stderr)
 
 
@@ -205,7 +139,7 @@ def _has_rows(block: str) -> bool:
     return "\t" in block
 
 
-def _has_graph(item: Sentence | Passage) -> bool:
+def has_graph(item: Sentence | Passage) -> bool:
     return isinstance(item, Sentence) and item.has_graph
 
 
@@ -235,8 +169,10 @@ def _read_items(
 
         yield from text.marked(read_prose(lines, source), opening)
     elif input_format == "jsonl":
-        yield from read_texts(lines, source, reading.columns, on_invalid)
+        records = read_texts(lines, source, reading.columns, on_invalid)
+        yield from routed(records, source, reading.model_language, on_invalid)
     elif input_format in ("csv", "tsv"):
-        yield from read_table(lines, source, input_format, reading.columns, on_invalid)
+        rows = read_table(lines, source, input_format, reading.columns, on_invalid)
+        yield from routed(rows, source, reading.model_language, on_invalid)
     else:
         yield from inputs.read_treebank(path, reading, on_invalid)

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files.conllu import write_sentences
+from ..files.parquet import write_parquet
 from ..files.records import WORD_COLUMNS, to_record, word_rows
 from ..files.streams import PathLike, drafts_in
 from ..files.writing import write_csv, write_json_lines
 from ..treebank.documents import documents
 from ..treebank.sentence import Sentence
 
-SENTENCE_FORMATS = ("conllu", "jsonl", "csv", "spacy")
+SENTENCE_FORMATS = ("conllu", "jsonl", "csv", "parquet", "spacy")
 
 
 def add_format_option(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
@@ -26,6 +27,8 @@ def write(sentences: Iterable[Sentence], path: PathLike, output_format: str) -> 
     """In one of SENTENCE_FORMATS. A sentence without rows stands for an empty document."""
     if output_format == "conllu":
         write_sentences((sentence for sentence in sentences if sentence.rows), path)
+    elif output_format == "parquet":
+        write_parquet(sentences, path)
     elif output_format == "jsonl":
         write_json_lines(map(to_record, documents(sentences)), path)
     elif output_format == "csv":

@@ -1,4 +1,4 @@
-"""Parse text or a treebank, and write CoNLL-U, JSON Lines, CSV or Docs."""
+"""Parse text or a treebank, and write CoNLL-U, JSON Lines, CSV, Parquet or Docs."""
 
 import argparse
 from collections.abc import Generator, Iterable
@@ -8,6 +8,7 @@ from functools import partial
 from ..files import writing
 from . import inputs, jobs, outputs
 from .processes import run_in_processes
+from .worker import Settings, Worker
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +54,7 @@ def parsed(
     jobs.check_columns(paths, reading)
     for path in () if arguments.skip_invalid else paths:
         inputs.check_first(path, partial(jobs.read_jobs, path, reading, None))
-    settings = jobs.Settings(
+    settings = Settings(
         arguments.model,
         arguments.threads or (1 if arguments.processes > 1 else None),
         arguments.skip_invalid,
@@ -67,7 +68,7 @@ def parsed(
 
 
 def _parse(
-    paths: list[str], reading: inputs.Reading, settings: jobs.Settings, processes: int
+    paths: list[str], reading: inputs.Reading, settings: Settings, processes: int
 ) -> Generator[str, None, None]:
     from tqdm import tqdm
 
@@ -85,10 +86,8 @@ def _parse(
     skipped.report()
 
 
-def _run_here(
-    settings: jobs.Settings, work: Iterable[jobs.Job]
-) -> Generator[jobs.Result, None, None]:
-    worker = jobs.Worker(settings)
-    if settings.model or not settings.keeps_graphs:
-        worker.nlp  # noqa: B018 (a bad model is told even for empty input)
+def _run_here(settings: Settings, work: Iterable[jobs.Job]) -> Generator[jobs.Result, None, None]:
+    worker = Worker(settings)
+    if settings.model:
+        worker.pipeline()  # a bad one is told even for empty input
     yield from map(worker, work)

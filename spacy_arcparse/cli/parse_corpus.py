@@ -16,6 +16,7 @@ from ..files.streams import drafts_in, without_compression
 from . import inputs, jobs, outputs
 from .cluster import has_ray, map_on_cluster
 from .corpus_record import CorpusRecord, alone_in
+from .worker import Settings, Worker
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -85,10 +86,8 @@ def _tasks(folder: Path, output: Path, extension: str, reading: inputs.Reading) 
     ]
 
 
-def _settings(arguments: argparse.Namespace, model: str | None) -> jobs.Settings:
-    return jobs.Settings(
-        model, 1, arguments.skip_invalid, arguments.keep_heads, arguments.confidence
-    )
+def _settings(arguments: argparse.Namespace, model: str | None) -> Settings:
+    return Settings(model, 1, arguments.skip_invalid, arguments.keep_heads, arguments.confidence)
 
 
 def _parse_files(tasks: list[_Task], arguments: argparse.Namespace) -> Iterator[tuple[_Task, str]]:
@@ -119,9 +118,9 @@ class _FileParser:
     """What each worker runs. It loads the model once."""
 
     def __init__(
-        self, settings: jobs.Settings, reading: inputs.Reading, output_format: str, drafts: Path
+        self, settings: Settings, reading: inputs.Reading, output_format: str, drafts: Path
     ) -> None:
-        self._worker, self._reading, self._drafts = jobs.Worker(settings), reading, drafts
+        self._worker, self._reading, self._drafts = Worker(settings), reading, drafts
         self._skip_invalid, self._output_format = settings.skip_invalid, output_format
 
     def __call__(self, task: _Task) -> _Outcome:
@@ -129,7 +128,7 @@ class _FileParser:
         is_fatal = True  # a model that does not load fails every file
         with redirect_stderr(StringIO()) as notes, inputs.warnings_told_plainly():
             try:
-                self._worker.nlp  # noqa: B018
+                self._worker.pipeline()
                 is_fatal = False
                 blocks = self._parse(str(task.source), task.name)
                 jobs.write_blocks(blocks, draft, self._output_format)

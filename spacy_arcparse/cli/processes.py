@@ -14,7 +14,8 @@ from multiprocessing.process import BaseProcess
 
 from ..errors import InputError, PipelineError
 from ..files.streams import source_name
-from .jobs import Job, Result, Settings, Worker
+from .jobs import Job, Result
+from .worker import Settings, Worker
 
 
 def run_in_processes(

@@ -54,7 +54,7 @@ class Annotator:
                 sentences = sentences or [Sentence([], [])] * bool(item.comments)
                 for first in sentences[:1]:
                     first.comments[:0] = item.comments
-                yield from sentences
+                yield from (replace(sentence, line=item.line) for sentence in sentences)
             elif len(sentences) == 1:
                 yield _with_given_tags(sentences[0], item)
             else:

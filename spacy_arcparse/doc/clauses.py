@@ -7,30 +7,22 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span, Token
 
 from .excerpts import excerpt
+from .function_words import MEASURES, TO
 from .graph import EmptyNode, Node, require_graph
 from .multiword import form_of, written_word
 from .phrases import Phrases, has_relation
+from .predicates import SUBJECTS, Mood, Predicates, negates
 
-_SUBJECTS = ("nsubj", "csubj")
-_CLAUSES = ("root", "conj", "parataxis", "ccomp", "xcomp", "csubj", "advcl", "acl")
 _AGENTS = ("obl:agent", "nmod:agent")
 # What a noun or an adjective has because it is a predicate.
 _OF_A_CLAUSE = (
-    *_SUBJECTS,
+    *SUBJECTS,
     *("aux", "cop", "mark", "cc", "expl", "obl", "advcl", "ccomp", "conj"),
     *("discourse", "dislocated", "parataxis", "vocative"),
-)
-# For words without features, and for treebanks that give these none.
-_NEGATIONS = frozenset(
-    """
-    not n't n’t never neither nor nicht nie niet nooit ikke inte ei ne n' n’ pas jamais no nunca não
-    non nu не ні δεν לא tidak không değil 不 没 没有 未 ない ず 않 안
-    """.split()  # noqa: SIM905
 )
 # Their dictionaries have `abstürzen` where an English one has `give up`.
 _PARTICLE_FIRST = ("af", "de", "hu", "lb", "nl")
 _COMPOUND_MARK = re.compile("[#_]")
-_NOT_ONLY = frozenset({"only", "nur", "seulement", "solo", "sólo", "só", "alleen", "только"})
 
 
 class Clause(NamedTuple):
@@ -42,6 +34,11 @@ class Clause(NamedTuple):
     negated: bool
     lemma: str  # of the predicate's head with its particle, as a dictionary has it
     copula: Span | None
+    parent: "Clause | None"  # the one that it depends on
+    modal: Span | None
+    mood: Mood
+    person: int | None  # of the grammatical subject, written or not
+    number: str | None  # as in UD: "Sing", "Plur"
 
 
 def clauses(doclike: Doc | Span) -> list[Clause]:
@@ -59,62 +56,86 @@ class _Reader:
         doc, self._start = excerpt(span)
         self._graph = require_graph(doc, span.doc)
         self._phrases = Phrases(self._graph)
+        self._predicates = Predicates(self._phrases)
         self._dependents = self._phrases.dependents
 
     def clauses(self) -> Iterator[Clause]:
-        for node in self._graph.nodes:
+        found: dict[Node | None, Clause] = {}
+        # From the root down, so that a clause's parent is there before it.
+        for node in dict.fromkeys([*self._phrases.attachments, *self._graph.nodes]):
+            if self._predicates.is_predicate(node) and (word := self._word_of(node)) is not None:
+                found[node] = self._clause(node, word, found.get(self._predicates.governor(node)))
+        for node in filter(found.__contains__, self._graph.nodes):
             place = self._start + (node.anchor.i if isinstance(node, EmptyNode) else node.i)
-            is_inside = self._span.start <= place < self._span.end
-            if is_inside and self._is_predicate(node) and (word := self._word_of(node)) is not None:
-                yield self._clause(node, word)
-
-    def _is_predicate(self, node: Node) -> bool:
-        if self._dependents(node, *_SUBJECTS, "obj", "iobj", "cop"):
-            return True
-        return node.pos_ == "VERB" and has_relation(self._label_of(node), *_CLAUSES)
+            if self._span.start <= place < self._span.end:
+                yield found[node]
 
     def _word_of(self, node: Node | None) -> Token | None:
         """An elided predicate repeats the one that it hangs on."""
         while isinstance(node, EmptyNode):
-            node = self._head_of(node)
+            node = self._phrases.head_of(node)
         return node
 
-    def _clause(self, node: Node, word: Token) -> Clause:
-        agents = self._dependents(node, *_AGENTS)
-        subjects = self._subjects(node)
-        objects = self._dependents(node, "obj") or self._dependents(node, "ccomp")
-        indirect = self._dependents(node, "iobj")
-        if self._is_passive(node, word):
+    def _clause(self, node: Node, word: Token, parent: Clause | None) -> Clause:
+        predicates, is_passive = self._predicates, self._is_passive(node, word)
+        subjects = predicates.subjects(node)
+        indirect = self._recipients(
+            node, is_passive or bool(self._dependents(node, "obj", "ccomp"))
+        )
+        objects = [own for own in self._dependents(node, "obj") if own not in indirect]
+        objects = objects or self._dependents(node, "ccomp")
+        if is_passive:
             # In "she was given a book", the subject is the one who receives.
             objects, indirect = (objects, indirect or subjects) if objects else (subjects, indirect)
-            subjects = agents
+            subjects = self._doers(node)
         obliques = [
             (self._marker(head, node), self._argument(head, node))
             for head in self._topmost(self._dependents(node, "obl"))
-            if head not in subjects
+            if head not in subjects and head not in indirect
         ]
-        copulas = self._dependents(node, "cop")
         particles = self._dependents(node, "compound:prt")
+        mood, person = predicates.mood(node), predicates.agreement(node, "Person")
+        if mood == "command" and person != "1" and not subjects:
+            person = "2"  # also where the form is a polite third person
         return Clause(
-            self._predicate(word, particles),
-            self._role(subjects, node),
-            self._role(objects, node),
-            self._role(indirect, node),
-            obliques,
-            self._is_negated(node),
-            _dictionary_form(word, particles, self._span.doc.lang_),
-            self._as_span(range(copulas[0].i, copulas[0].i + 1)) if copulas else None,
+            predicate=self._predicate(word, particles),
+            subject=self._role(subjects, node),
+            object=self._role(objects, node),
+            indirect_object=self._role(indirect, node),
+            obliques=obliques,
+            negated=predicates.is_negated(node),
+            lemma=_dictionary_form(word, particles, self._span.doc.lang_),
+            copula=self._word(next(iter(self._dependents(node, "cop")), None)),
+            parent=parent,
+            modal=self._word(predicates.modal(node)),
+            mood=mood,
+            person=int(person) if person and person.isdecimal() else None,
+            number=predicates.agreement(node, "Number"),
         )
 
-    def _subjects(self, node: Node) -> list[Token]:
-        """In "the problem is that she left", the outer subject is not the one who left."""
-        outer = self._dependents(node, "nsubj:outer", "csubj:outer")
-        subjects = [word for word in self._dependents(node, *_SUBJECTS) if word not in outer]
-        # A participle, as in "a book written by Ada", has no edge to its noun.
-        is_participle = self._label_of(node) == "acl" and not self._dependents(node, "mark")
-        if not subjects and is_participle and isinstance(noun := self._head_of(node), Token):
-            return [noun]
-        return subjects
+    def _doers(self, node: Node) -> list[Token]:
+        """In "reduced by 50%", English treebanks have an agent."""
+        return [
+            word
+            for word in self._dependents(node, *_AGENTS)
+            if not (word.pos_ in ("NUM", "SYM") or word in MEASURES)
+            or self._dependents(word, "nmod")
+        ]
+
+    def _recipients(self, node: Node, has_object: bool) -> list[Token]:
+        """Treebanks differ on whether a dative is an `iobj`, an `obj` or an `obl:arg`."""
+        found = self._dependents(node, "iobj")
+        if len(objects := self._topmost(self._dependents(node, "obj"))) > 1:
+            found += [word for word in objects if "Case=Dat" in word.morph][: len(objects) - 1]
+        for word in self._dependents(node, "obl:arg"):
+            markers = self._dependents(word, "case")
+            is_dative = any(
+                "Case=Dat" in own.morph for own in (word, *self._dependents(word, "det"))
+            )
+            if (markers[0] in TO and (has_object or is_dative)) if markers else is_dative:
+                found.append(word)
+        # In Spanish "le di el libro a María", the pronoun only doubles the name.
+        return sorted(found, key=lambda word: word.pos_ == "PRON")
 
     def _is_passive(self, node: Node, word: Token) -> bool:
         signs = self._dependents(
@@ -122,38 +143,13 @@ class _Reader:
         )
         return bool(signs) or "Voice=Pass" in word.morph
 
-    def _is_negated(self, node: Node) -> bool:
-        if isinstance(node, Token) and "Polarity=Neg" in node.morph:
-            return True
-        if any(map(_negates, self._dependents(node, "advmod", "aux", "cop", "det", "cc"))):
-            return True
-        longer = (word for word in self._dependents(node, "advmod") if word.lower_ == "longer")
-        if any(map(self._is_negated, longer)):
-            return True
-        first = self._head_of(node)
-        return (
-            first is not None and self._shares_auxiliaries(node, first) and self._is_negated(first)
-        )
-
-    def _shares_auxiliaries(self, node: Node, first: Node) -> bool:
-        """In "did not sing or dance", all that stands before the first verb holds for both."""
-        own, of_first = (set(self._dependents(verb, "aux", "cop")) for verb in (node, first))
-        return (
-            has_relation(self._label_of(node), "conj")
-            and bool(of_first)
-            and own <= of_first
-            and self._subjects(node) == self._subjects(first)
-            and not (isinstance(node, Token) and "VerbForm=Fin" in node.morph)
-            and not any(word.lower_ == "but" for word in self._dependents(node, "cc"))
-        )
-
     def _predicate(self, word: Token, particles: list[Token]) -> Span:
         if word.pos_ in ("VERB", "AUX") or not (word.pos_ or self._dependents(word, "cop")):
             indices = [part.i for part in (word, *particles)]
             return self._as_span(range(min(indices), max(indices) + 1))
         extent = self._phrases.extent(word, _OF_A_CLAUSE)
         adverbs = self._dependents(word, "advmod")
-        negations = [own.i for own in adverbs if own.i < word.i and _negates(own)]
+        negations = [own.i for own in adverbs if own.i < word.i and negates(own)]
         return self._as_span(range(max([extent.start, *(i + 1 for i in negations)]), extent.stop))
 
     def _role(self, heads: list[Token], predicate: Node) -> Span | None:
@@ -164,14 +160,17 @@ class _Reader:
         return [
             head
             for head in heads
-            if not (has_relation(self._label_of(head), "conj") and self._head_of(head) in heads)
+            if not (
+                has_relation(self._phrases.label_of(head), "conj")
+                and self._phrases.head_of(head) in heads
+            )
         ] or heads
 
     def _argument(self, head: Token, predicate: Node) -> Span:
         """The noun of a relative clause comes without that clause, and without its own."""
         is_outside = self._phrases.branch_to(head, predicate) is not None
         without = ["cc"]
-        if is_outside or not self._is_predicate(head):
+        if is_outside or not self._predicates.is_predicate(head):
             without += ["case", "mark"]
         if is_outside:
             without.append("ref")
@@ -188,13 +187,8 @@ class _Reader:
         words = [word for one in markers for word in (one, *self._dependents(one, "fixed"))]
         return " ".join(form_of(word).lower() for word in words)
 
-    def _label_of(self, node: Node) -> str:
-        edge = self._phrases.attachments.get(node)
-        return edge.label if edge else ""
-
-    def _head_of(self, node: Node) -> Node | None:
-        edge = self._phrases.attachments.get(node)
-        return edge.head if edge else None
+    def _word(self, word: Token | None) -> Span | None:
+        return None if word is None else self._as_span(range(word.i, word.i + 1))
 
     def _as_span(self, indices: range) -> Span:
         """In whole written words, since half of `du` is no text that a reader knows. Only a pronoun
@@ -215,9 +209,3 @@ def _dictionary_form(word: Token, particles: list[Token], language: str) -> str:
     return "".join(
         [*(form for form in forms if not lemma.startswith((f"{form}_", f"{form}#"))), *parts]
     )
-
-
-def _negates(word: Token) -> bool:
-    is_negative = "Polarity=Neg" in word.morph or "PronType=Neg" in word.morph
-    following = word.doc[word.i + 1 : word.i + 2].text.lower()
-    return (is_negative or form_of(word).lower() in _NEGATIONS) and following not in _NOT_ONLY

@@ -4,6 +4,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
+from ..treebank.documents import fields_in, id_in, opening_of
 from ..treebank.sentence import comment_value
 from . import storage
 from .graph import children_of, heads_of, read_graph, set_heads
@@ -24,6 +25,8 @@ def register_extensions() -> None:
     of_sentences: dict[str, dict[str, Any]] = {
         "sent_id": {"getter": _sentence_id},
         "comments": {"getter": _comments},
+        "document_id": {"getter": _document_id},
+        "document_fields": {"getter": _document_fields},
     }
     of_docs: dict[str, dict[str, Any]] = {
         "enhanced_graph": {"getter": read_graph},
@@ -43,6 +46,25 @@ def _comments(sentence: Doc | Span) -> list[str]:
 
 def _sentence_id(sentence: Doc | Span) -> str | None:
     return comment_value(_comments(sentence), "sent_id")
+
+
+def _document_id(sentence: Doc | Span) -> str | None:
+    return id_in(_opening(sentence))
+
+
+def _document_fields(sentence: Doc | Span) -> dict[str, Any]:
+    return fields_in(_opening(sentence))
+
+
+def _opening(sentence: Doc | Span) -> list[str]:
+    """The comments that opened the document in which the first word stands."""
+    first = next((token for token in sentence if not token.text.isspace()), None)
+    for index in range(-1 if first is None else first.i, -1, -1):
+        token = sentence.doc[index]
+        own = opening_of(storage.get(token, storage.COMMENTS) or ())
+        if opening := own or storage.get(token, storage.DOCUMENT):
+            return list(opening)
+    return []
 
 
 def _fixed_head(token: Token) -> Token | None:

@@ -1,6 +1,13 @@
 """Morphological features in a Vocab."""
 
+import re
+from functools import lru_cache
+
 from spacy.vocab import Vocab
+
+from ..treebank.sentence import BLANK
+
+are_features = lru_cache(4096)(re.compile(r"[^|=]+=[^|=]+(?:\|[^|=]+=[^|=]+)*").fullmatch)
 
 
 def add_features(vocab: Vocab, feats: str) -> int:
@@ -12,3 +19,8 @@ def add_features(vocab: Vocab, feats: str) -> int:
     if key not in vocab.strings:  # a zone had met it first, as a word or from a stored Doc
         vocab.strings.add(vocab.morphology.normalize_features(feats), allow_transient=False)
     return key
+
+
+@lru_cache(maxsize=4096)
+def in_ud_order(feats: str) -> str:
+    return "|".join(sorted(feats.split("|"), key=str.lower)) or BLANK

@@ -10,9 +10,11 @@ from spacy.vocab import Vocab
 from ..errors import InputError
 from ..files.conllu import read_sentences, write_sentences
 from ..files.streams import PathLike, open_input, open_output
+from ..treebank.documents import opening_of, starts_document
 from ..treebank.reader import parse_sentence
+from ..treebank.sentence import Sentence
+from . import storage
 from .from_treebank import restore_doc
-from .storage import check_format
 from .to_treebank import doc_to_sentences, docs_to_sentences
 
 
@@ -22,10 +24,21 @@ def read_conllu(
     """Stream a CoNLL-U file as Docs. Bad input raises InputError with its file and line."""
     if sentences_per_doc < 1:
         raise ValueError(f"sentences_per_doc must be at least 1, not {sentences_per_doc}.")
-    return (
-        restore_doc(vocab, group)
-        for group in minibatch(read_sentences(path, encoding=encoding), sentences_per_doc)
-    )
+    return restore_docs(vocab, read_sentences(path, encoding=encoding), sentences_per_doc)
+
+
+def restore_docs(
+    vocab: Vocab, sentences: Iterable[Sentence], sentences_per_doc: int = 1
+) -> Iterator[Doc]:
+    """The sentences of one file as Docs, each of which knows the document that it starts in."""
+    opening: list[str] = []
+    for group in minibatch(sentences, sentences_per_doc):
+        doc = restore_doc(vocab, group)
+        if opening and not starts_document(group[0]):
+            storage.put(doc[0], storage.DOCUMENT, opening)
+        for sentence in group:
+            opening = opening_of(sentence.comments) or opening
+        yield doc
 
 
 def write_conllu(docs: Iterable[Doc] | Doc, path: PathLike, *, confidence: bool = False) -> None:
@@ -53,7 +66,7 @@ def read_doc_bin(path: PathLike, vocab: Vocab) -> Iterator[Doc]:
         data = file.read()
     try:
         for doc in DocBin(store_user_data=True).from_bytes(data).get_docs(vocab):
-            check_format(doc)
+            storage.check_format(doc)
             yield doc
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

@@ -1,29 +1,25 @@
 """Treebank sentences as a Doc."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
+from itertools import chain
 
 import numpy as np
-from spacy.attrs import LEMMA, MORPH, POS, TAG
+from spacy.attrs import DEP, HEAD, IDX, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..eud.graph import NodeId
-from ..treebank.sentence import BLANK, Row, Sentence, unblank
-from ..treebank.spacing import read_spacing
+from ..treebank.sentence import BLANK, Row, Sentence
+from ..treebank.spacing import NO_SPACE, read_spacing
 from . import storage
-from .features import add_features
+from .features import add_features, are_features
 from .fused import fuse
 from .multiword import mark_multiword, slice_token
-from .stored_graph import store_graph
-from .to_treebank import Spelling, doc_to_sentences
+from .stored_graph import store_edges_of_words, store_graph
 from .tokens import NO_HEAD, Tokens
 from .trees import to_spacy_label, write_trees
-
-_FEATURES = re.compile(r"[^|=]+=[^|=]+(?:\|[^|=]+=[^|=]+)*")
-_IMPLIED_BY_SPACING = (BLANK, "SpaceAfter=No")
+from .verbatim import keep_verbatim
 
 
 def restore_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = True) -> Doc:
@@ -40,23 +36,17 @@ def restore_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = Tr
 def sentences_to_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = True) -> Doc:
     """With `exact`, the Doc also keeps the spelling of whatever spaCy would normalize or drop."""
     doc, indices = words_to_doc(vocab, sentences)
-    offsets = [token.idx for token in doc]
-    tags = np.zeros((len(doc), 4), np.uint64)
+    offsets = doc.to_array(IDX).reshape(-1).tolist()
     for sentence, words in zip(sentences, indices, strict=True):
-        has_features = any(word.feats != BLANK for word in sentence.words)
-        columns = [_tags(vocab, word, has_features) for word in sentence.words]
-        tags[words] = np.array(columns, np.uint64)
         _store_annotations(doc, sentence, [offsets[index] for index in words])
-    doc.from_array([LEMMA, POS, TAG, MORPH], tags)
-    write_trees(
-        Tokens([doc]),
-        [np.array(words) for words in indices],
-        [NO_HEAD if head is None else head for sentence in sentences for head in sentence.heads],
-        [to_spacy_label(word.deprel) for sentence in sentences for word in sentence.words],
-    )
+    if tags := [own for sentence in sentences for own in _tags(vocab, sentence.words)]:
+        columns = np.zeros((len(doc), 4), np.uint64)
+        columns[list(chain(*indices)) if len(tags) < len(doc) else slice(None)] = tags
+        doc.from_array([LEMMA, POS, TAG, MORPH], columns)
+        _write_trees(doc, sentences, indices)
     storage.stamp(doc)
     if exact:
-        _keep_verbatim(doc, sentences, indices)
+        keep_verbatim(doc, sentences, indices)
     return doc
 
 
@@ -77,6 +67,11 @@ def words_to_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> tuple[Doc, list
     for sentence in sentences:
         indices.append([])
         for token, words in sentence.tokens():
+            if token.misc == BLANK and token is words[0]:  # as most are
+                indices[-1].append(len(texts))
+                texts.append(token.form)
+                spaces.append(True)
+                continue
             before, after = read_spacing(token.misc)
             add_whitespace(before)
             pieces = [token.form]
@@ -94,37 +89,48 @@ def words_to_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> tuple[Doc, list
     return doc, indices
 
 
+def _write_trees(doc: Doc, sentences: Sequence[Sentence], indices: list[list[int]]) -> None:
+    heads = [NO_HEAD if head is None else head for own in sentences for head in own.heads]
+    labels = [to_spacy_label(word.deprel) for sentence in sentences for word in sentence.words]
+    if len(sentences) > 1 or len(heads) < len(doc) or NO_HEAD in heads:
+        write_trees(Tokens([doc]), [np.array(words) for words in indices], heads, labels)
+        return
+    # For one whole tree, arrays would cost more than they save.
+    columns = np.empty((2, len(doc)), np.uint64)
+    columns[0].view(np.int64)[:] = [head and head - word for word, head in enumerate(heads, 1)]
+    columns[1] = list(map(doc.vocab.strings.add, labels))
+    doc.from_array([HEAD, DEP], columns.T)
+    if doc.to_array(SENT_START).view(np.int64).tolist() != (flags := [1] + [-1] * (len(doc) - 1)):
+        doc.from_array([SENT_START], np.array(flags).astype(np.uint64))
+
+
 def _store_annotations(doc: Doc, sentence: Sentence, offsets: list[int]) -> None:
     """The comments, MISC and graph of a sentence whose words start at `offsets`."""
     doc.user_data[storage.key(storage.COMMENTS, offsets[0])] = list(sentence.comments)
-    for token, words in sentence.tokens():
-        for word in words:
-            if word.misc not in (_IMPLIED_BY_SPACING if word is token else [BLANK]):
-                doc.user_data[storage.key(storage.MISC, offsets[int(word.id) - 1])] = word.misc
-    empty_rows = {NodeId.parse(row.id): row for row in sentence.rows if row.is_empty_node}
-    store_graph(doc, offsets, sentence.graph().edges, empty_rows)
+    others = [row for row in sentence.rows if not row.id.isdigit()]
+    in_ranges = {str(word) for row in others if row.is_range for word in row.span}
+    for word, offset in zip(sentence.words, offsets, strict=True):
+        if word.misc != BLANK and (word.misc != NO_SPACE or word.id in in_ranges):
+            doc.user_data[storage.key(storage.MISC, offset)] = word.misc
+    if empty_rows := {NodeId.parse(row.id): row for row in others if row.is_empty_node}:
+        store_graph(doc, offsets, sentence.graph().edges, empty_rows)
+    else:
+        store_edges_of_words(doc, offsets, sentence.words)
 
 
-def _tags(vocab: Vocab, word: Row, sentence_has_features: bool) -> tuple[int, ...]:
-    # A blank FEATS beside given ones means that the word has no features.
-    is_featureless = word.feats == BLANK and word.upos != BLANK and sentence_has_features
-    morph = (
-        add_features(vocab, word.feats) if is_featureless or _FEATURES.fullmatch(word.feats) else 0
-    )
+def _tags(vocab: Vocab, words: list[Row]) -> list[tuple[int, ...]]:
+    """The keys of each word's lemma, UPOS, XPOS and features."""
+    _, _, lemmas, upos, xpos, feats, *_ = zip(*words, strict=True)
+    morphs = {own: add_features(vocab, own) for own in set(feats) if are_features(own)}
+    # A blank FEATS beside given ones means that a tagged word has no features.
+    featureless = 0 if set(feats) == {BLANK} else add_features(vocab, BLANK)
     add = vocab.strings.add
-    return add(unblank(word.lemma)), POS_IDS.get(word.upos, 0), add(unblank(word.xpos)), morph
-
-
-def _keep_verbatim(doc: Doc, sentences: Sequence[Sentence], indices: list[list[int]]) -> None:
-    for sentence, written, words in zip(sentences, doc_to_sentences(doc), indices, strict=True):
-        differences: dict[int, list[Any]] = {}
-        for given, row in zip(sentence.rows, written.rows, strict=True):
-            if given != row:
-                word = given.span.start if given.is_range else max(NodeId.parse(given.id).word, 1)
-                differences.setdefault(words[word - 1], []).extend(
-                    list(Spelling(row.id, column, given[column], row[column]))
-                    for column in range(len(row))
-                    if given[column] != row[column]
-                )
-        for index, columns in differences.items():
-            storage.put(doc[index], storage.VERBATIM, columns)
+    return [
+        (
+            0 if lemma == BLANK else add(lemma),
+            POS_IDS.get(pos, 0),
+            0 if tag == BLANK else add(tag),
+            featureless if morph == BLANK and pos != BLANK else morphs.get(morph, 0),
+        )
+        for lemma, pos, tag, morph in zip(lemmas, upos, xpos, feats, strict=True)
+    ]

@@ -24,6 +24,8 @@ from .stored_graph import (
     store_edge,
 )
 
+NO_GRAPH = "The Doc has no enhanced graph. Run eud_tree_splitter on it first."
+
 
 @dataclass(frozen=True)
 class EmptyNode:
@@ -105,7 +107,7 @@ def require_graph(part: Doc, whole: Doc) -> EnhancedGraph:
     """That of an excerpt. It may be empty only if the whole Doc has one, or has no words."""
     graph = read_graph(part)
     if graph.nodes and not graph.edges and not storage.entries(whole, EDGES):
-        raise ValueError("The Doc has no enhanced graph. Run eud_tree_splitter on it first.")
+        raise ValueError(NO_GRAPH)
     return graph
 
 

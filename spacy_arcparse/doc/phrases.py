@@ -28,6 +28,17 @@ class Phrases:
         found = (edge.dependent for edge in edges if has_relation(edge.label, *relations))
         return [node for node in dict.fromkeys(found) if isinstance(node, Token)]
 
+    def head_of(self, node: Node) -> Node | None:
+        return edge.head if (edge := self.attachments.get(node)) else None
+
+    def label_of(self, node: Node) -> str:
+        return edge.label if (edge := self.attachments.get(node)) else ""
+
+    def children(self, head: Node, *relations: str) -> list[Node]:
+        """Unlike `dependents`, only those that are attached to `head`, empty nodes included."""
+        edges = self._children[head]
+        return [edge.dependent for edge in edges if has_relation(edge.label, *relations)]
+
     def branch_to(self, head: Node, node: Node) -> Node | None:
         """The child of `head` that `node` is, or lies under."""
         while (edge := self.attachments.get(node)) and edge.head is not None:

@@ -9,7 +9,6 @@ its fields.
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import repeat
 from operator import itemgetter
 from typing import Any
@@ -24,6 +23,7 @@ _NAME_IN_KEY = itemgetter(1)
 
 FORMAT = "arcparse_format"  # on the first token
 COMMENTS = "arcparse_comments"  # on the first word of each sentence that came from a file
+DOCUMENT = "arcparse_document"  # the comments that opened it, where an earlier Doc has those
 FORM = "arcparse_form"  # multiword.StoredForm
 MULTIWORD = "arcparse_multiword"  # multiword.StoredMultiword, on the first word
 FUSED = "arcparse_fused"  # fused.Fused
@@ -37,7 +37,7 @@ HEAD_CONFIDENCE = "head_confidence"
 DEP_CONFIDENCE = "dep_confidence"
 # What a sentence's rows are written from.
 ANNOTATIONS = (COMMENTS, FORM, MULTIWORD, FUSED, MISC, VERBATIM, EDGES, EMPTY_NODES)
-_ALL = (FORMAT, *ANNOTATIONS, FIXED_HEAD, FIXED_DEP, HEAD_CONFIDENCE, DEP_CONFIDENCE)
+_ALL = (FORMAT, DOCUMENT, *ANNOTATIONS, FIXED_HEAD, FIXED_DEP, HEAD_CONFIDENCE, DEP_CONFIDENCE)
 
 
 def key(name: str, offset: int) -> tuple[str, str, int, None]:
@@ -95,11 +95,18 @@ def from_json(doc: Doc, stored: Mapping[str, Iterable[Sequence[Any]]]) -> None:
     check_format(doc)
 
 
+def names_in(doc: Doc) -> list[Any]:
+    """The name of each of its entries."""
+    try:
+        return list(map(_NAME_IN_KEY, doc.user_data))
+    except (LookupError, TypeError):  # a user's own key need not be a tuple
+        return [key[1] for key in doc.user_data if isinstance(key, tuple) and key[1:]]
+
+
 def entries(doc: Doc, name: str) -> dict[int, Any]:
     """The values of one Token extension, by character offset."""
-    with suppress(LookupError, TypeError):  # a user's own key need not be a tuple
-        if name not in map(_NAME_IN_KEY, doc.user_data):  # as for most Docs and names
-            return {}
+    if name not in names_in(doc):  # as for most Docs and names
+        return {}
     return {
         key[2]: value
         for key, value in doc.user_data.items()

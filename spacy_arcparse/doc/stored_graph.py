@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc
 
 from ..eud.graph import Edge, NodeId
-from ..treebank.sentence import Row
+from ..treebank.sentence import Row, split_deps
 from . import storage
 from .storage import EDGES, EMPTY_NODES
 
@@ -78,6 +78,16 @@ def store_graph(
         if edge.head is None or edge.head in addresses:
             head = None if edge.head is None else addresses[edge.head]
             store_edge(doc, head, addresses[edge.dependent], edge.label, edge.confidence)
+
+
+def store_edges_of_words(doc: Doc, offsets: Sequence[int], words: Sequence[Row]) -> None:
+    """As `store_graph`, but quicker, for a sentence without empty nodes."""
+    offset_of = {word.id: offset for word, offset in zip(words, offsets, strict=True)}
+    for word, offset, key in zip(words, offsets, storage.keys(EDGES, offsets), strict=True):
+        for head, label in split_deps(word.deps):
+            if head == "0" or head in offset_of:
+                edge = (None if head == "0" else offset_of[head] - offset, 0, label, None)
+                doc.user_data[key] = (*doc.user_data.get(key, ()), edge)
 
 
 def store_edge(

@@ -17,6 +17,7 @@ from ..eud.graph import Edge, Graph, NodeId
 from ..treebank.sentence import BLANK, Row, Sentence, format_deps, in_file_order
 from ..treebank.spacing import replace_attributes, write_spacing
 from . import storage
+from .features import in_ud_order
 from .fused import Fused, with_both_words
 from .multiword import StoredMultiword, form_of, multiword_at
 from .sentences import given_sentences, local_heads
@@ -103,12 +104,7 @@ def tag_columns(token: Token) -> tuple[str, ...]:
 def _tag_columns(form: str, lemma: str, upos: str, xpos: str, feats: str) -> tuple[str, ...]:
     if not (form + lemma).isprintable():
         form, lemma = _BREAKS_ROW.sub(" ", form), _BREAKS_ROW.sub(" ", lemma)
-    return form or BLANK, lemma or BLANK, upos or BLANK, xpos or BLANK, _in_ud_order(feats)
-
-
-@lru_cache(maxsize=4096)
-def _in_ud_order(feats: str) -> str:
-    return "|".join(sorted(feats.split("|"), key=str.lower)) or BLANK
+    return form or BLANK, lemma or BLANK, upos or BLANK, xpos or BLANK, in_ud_order(feats)
 
 
 class _Exporter:

@@ -22,6 +22,7 @@ class Columns(NamedTuple):
 
     text: str | None = None
     id: str | None = None
+    language: str | None = None
 
 
 def to_record(document: Document) -> Record:
@@ -60,18 +61,26 @@ def read_texts(
             raise InputError.at(source, line[0], str(error)) from None
         if _is_parsed(record) and (record["sentences"] or not text.strip()):
             del record["sentences"]
-        return passages_of(text, record.pop(columns.id or "id", line[0]), record, line[0])
+        language = language_in(record, columns)
+        return passages_of(text, record.pop(columns.id or "id", line[0]), record, line[0], language)
 
     for found in map_valid(passages, _filled(lines), on_invalid):
         yield from found
 
 
-def passages_of(text: str, name: object, fields: Record, line: int) -> list[Passage]:
+def language_in(record: Record, columns: Columns) -> str | None:
+    """As it is written, and "" if it is not. It stays among the fields."""
+    return str(record.get(columns.language) or "").strip() if columns.language else None
+
+
+def passages_of(
+    text: str, name: object, fields: Record, line: int, language: str | None
+) -> list[Passage]:
     """Of one document. One without words gives one blank passage."""
     found = list(read_paragraphs(enumerate(StringIO(text, newline=""), 1)))
     fields = _renamed(fields, ["id", "text"])
     opening = opening_comments(name, fields if found else fields | {"text": text})
-    paragraphs = [passage._replace(line=line) for passage in found]
+    paragraphs = [passage._replace(line=line, language=language) for passage in found]
     return list(marked(paragraphs, opening)) or [Passage("", line, comments=opening)]
 
 

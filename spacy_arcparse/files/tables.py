@@ -11,7 +11,7 @@ import regex
 from ..errors import InputError
 from ..treebank.reader import OnInvalid, map_valid
 from ..treebank.sentence import Lines
-from .records import Columns, passages_of
+from .records import Columns, language_in, passages_of
 from .streams import MAX_LINE_BYTES
 from .text import Passage
 
@@ -71,8 +71,8 @@ def read_table(
             cause = f"the row has {len(cells)} cells, and the header {len(names)}"
             raise InputError.at(source, line, f"{cause}; is a quote missing?")
         record = dict(zip(names, cells + [""] * len(names), strict=False))
-        text = record.pop(columns.text or "")
-        return passages_of(text, record.pop(columns.id or "", "") or number, record, line)
+        language, text = language_in(record, columns), record.pop(columns.text or "")
+        return passages_of(text, record.pop(columns.id or "", "") or number, record, line, language)
 
     body = (row for row in rows if row.line > layout.header.line)
     for found in map_valid(passages, enumerate(body, 1), on_invalid):
@@ -159,14 +159,15 @@ def _names(cells: list[str]) -> list[str]:
 
 def _chosen(columns: Columns, names: list[str], layout: _Layout, source: str) -> Columns:
     listed = ", ".join(repr(name[:40]) for name in names)
-    for option, name in (("--text-column", columns.text), ("--id-column", columns.id)):
+    for kind, name in columns._asdict().items():
         if name and not _find(name, names):
-            cause = f"{option} is {name!r}, but the columns are: {listed}"
+            cause = f"--{kind}-column is {name!r}, but the columns are: {listed}"
             raise InputError.at(source, layout.header.line, cause)
     if not (text := _find(columns.text or "text", names) or _prose_column(names, layout.body)):
         cause = f"choose the column to parse with --text-column; the header row has: {listed}"
         raise InputError.at(source, layout.header.line, cause)
-    return Columns(text, _find(columns.id or "id", [name for name in names if name != text]))
+    others = [name for name in names if name != text]
+    return Columns(text, _find(columns.id or "id", others), _find(columns.language or "", names))
 
 
 def _prose_column(names: list[str], body: list[_Row]) -> str | None:

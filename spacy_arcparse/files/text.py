@@ -20,6 +20,7 @@ class Passage(NamedTuple):
     line: int
     is_cut: bool = False  # whether it ends where no sentence seems to
     comments: tuple[str, ...] = ()  # for its first sentence
+    language: str | None = None  # of its row, if a column gives that
 
 
 def read_paragraphs(source: Lines) -> Iterator[Passage]:

@@ -57,8 +57,9 @@ class BagLayer(_Layer):
         """
         heads = self.attention_heads
         packed = self._by_sentence(self.attention_in(arcs), 3 * heads, padding)
+        query, key, value = packed.split(heads, dim=1)
         mixed = nn.functional.scaled_dot_product_attention(
-            *packed.split(heads, dim=1), attn_mask=mask, scale=self.part**-0.5
+            query, key, value, attn_mask=mask, scale=self.part**-0.5
         )
         return self._add(arcs, self._by_word(mixed, k, heads, padding))
 
@@ -104,7 +105,8 @@ class NeighbourLayer(_Layer):
         part = self.part
         scattered, above, rivals = self.attention_in(arcs).split([6 * part, 3 * part, 3 * part], 2)
         query, *offered = self._by_sentence(scattered, 6, seen.padding).split(2, dim=1)
-        mixed = self._attend(query, *map(_with_empty_slot, offered), seen.scattered_bias)
+        key, value = map(_with_empty_slot, offered)
+        mixed = self._attend(query, key, value, seen.scattered_bias)
         heard = [self._by_word(mixed, seen.k, 2, seen.padding)]
 
         query, *offered = above.split(part, dim=2)
@@ -112,7 +114,8 @@ class NeighbourLayer(_Layer):
         heard.append(self._attend(query.unsqueeze(2), key, value, seen.above_bias)[:, :, 0])
 
         query, *offered = rivals.split(part, dim=2)
-        heard.append(self._attend(query, *map(_with_empty_slot, offered), seen.rival_bias))
+        key, value = map(_with_empty_slot, offered)
+        heard.append(self._attend(query, key, value, seen.rival_bias))
         return self._add(arcs, torch.cat(heard, dim=2))
 
     def _attend(self, query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:

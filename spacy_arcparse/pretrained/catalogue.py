@@ -1,7 +1,9 @@
 """The list of the pipelines that come with the package. Reading it needs no spaCy."""
 
 import json
+import re
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ _ENTRIES = _CATALOGUE["pipelines"] | {
     for name, entry in json.loads((MULTILINGUAL / "languages.json").read_bytes()).items()
 }
 NAMES = tuple(_ENTRIES)
+_USUAL_CODES = {"greek": "el", "nor": "nb", "norwegian": "nb"}
 
 
 class Pipeline(NamedTuple):
@@ -57,6 +60,17 @@ def why_unknown(name: str) -> str:
         f"there is no {language} pipeline; 'xx' parses many other languages, and `arcparse adapt "
         "--model xx` fits it to one"
     )
+
+
+@lru_cache(maxsize=1024)
+def language_code(written: str) -> str:
+    """Our code for a language as people write it: `DE`, `de-AT`, `deu` or `German`. One that we
+    have no pipeline for stays much as it is."""
+    code = re.split("[-_]", written)[0].lower()
+    if code in NAMES:
+        return code
+    names = {_language_name(own) for own in (code, written.title(), _USUAL_CODES.get(code, code))}
+    return next((name for name in NAMES if _language_name(name) in names - {None}), code)
 
 
 def model_card(name: str) -> Path:

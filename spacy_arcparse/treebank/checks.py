@@ -1,22 +1,29 @@
 """What a sentence must satisfy to be read."""
 
 import re
+from functools import lru_cache
 
 from ..trees.properties import find_cycle
-from .sentence import Row, Sentence
+from .sentence import MAX_SENTENCE_WORDS, Row, Sentence
 
 _NUMBER = "(?:0|[1-9][0-9]{0,8})"
 _EDGE = rf"{_NUMBER}(?:\.[1-9][0-9]{{0,8}})?:[^|]+"
-_HEAD = re.compile(f"_|{_NUMBER}")
-_DEPS = re.compile(rf"_|{_EDGE}(?:\|{_EDGE})*")
+_is_head = lru_cache(1024)(re.compile(f"_|{_NUMBER}").fullmatch)
+_is_deps = lru_cache(2**15)(re.compile(rf"_|{_EDGE}(?:\|{_EDGE})*").fullmatch)
+_PLAIN_IDS = tuple(map(str, range(1, MAX_SENTENCE_WORDS + 1)))
 
 
 def check_sentence(sentence: Sentence) -> None:
     """Raise InputError at the first fault. Blank heads are fine, and so is an unsound graph."""
-    _check_ids(sentence)
-    for row in sentence.rows:
-        if cause := _column_fault(row):
-            raise sentence.error(row, cause)
+    ids, forms, *_, heads, _, deps, _ = columns = tuple(zip(*sentence.rows, strict=True))
+    # Whole columns are quick to check, and only a fault or a rare ID needs a look at each row.
+    if ids != _PLAIN_IDS[: len(ids)]:
+        _check_ids(sentence)
+    is_filled = all(map(all, columns)) and all(map(str.strip, forms))
+    if not (is_filled and all(map(_is_head, heads)) and all(map(_is_deps, deps))):
+        for row in sentence.rows:
+            if cause := _column_fault(row):
+                raise sentence.error(row, cause)
     _check_tree(sentence)
 
 
@@ -48,9 +55,9 @@ def _column_fault(row: Row) -> str | None:
         return "FORM is only whitespace"
     if row.deps.isdigit():
         return "this looks like CoNLL-X, not CoNLL-U; read it with --input-format conllx"
-    if not _HEAD.fullmatch(row.head):
+    if not _is_head(row.head):
         return f"HEAD {row.head[:20]!r} is neither a word's ID, 0 nor _"
-    if not _DEPS.fullmatch(row.deps):
+    if not _is_deps(row.deps):
         return f"DEPS {row.deps[:40]!r} is not a list of head:label pairs"
     return None
 

@@ -42,6 +42,24 @@ def starts_document(sentence: Sentence) -> bool:
     return any(line.startswith(_NEW_DOCUMENT) for line in sentence.comments)
 
 
+def opening_of(comments: Iterable[str]) -> list[str]:
+    """Those of a sentence's comments that open a document, if it does."""
+    lines = [line for line in comments if line.startswith((_NEW_DOCUMENT, f"# {_FIELDS}"))]
+    return lines if any(line.startswith(_NEW_DOCUMENT) for line in lines) else []
+
+
+def id_in(comments: Iterable[str]) -> str | None:
+    return comment_value(comments, "newdoc id")
+
+
+def fields_in(comments: Iterable[str]) -> dict[str, Any]:
+    try:
+        fields = load_json(comment_value(comments, _FIELDS) or "{}")
+    except ValueError:  # someone else's comment of that name
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
 def documents(sentences: Iterable[Sentence]) -> Iterator[Document]:
     """Until a `# newdoc`, each sentence is one. A sentence without rows marks an empty document.
 
@@ -57,9 +75,9 @@ def documents(sentences: Iterable[Sentence]) -> Iterator[Document]:
 
     for _, group in groupby(sentences, number_of):
         first = next(group)
-        name = comment_value(first.comments, "newdoc id") if is_marked else first.id
+        name = id_in(first.comments) if is_marked else first.id
         whole = (sentence for sentence in chain([first], group) if sentence.rows)  # noqa: B031
-        yield Document(name, _fields(first) if is_marked else {}, whole)
+        yield Document(name, fields_in(first.comments) if is_marked else {}, whole)
 
 
 def spell(sentences: Iterable[Sentence]) -> Iterator[Spelled]:
@@ -87,11 +105,3 @@ def load_json(text: str) -> Any:
 
 def _finite(number: str) -> float | str:
     return float(number) if math.isfinite(float(number)) else number
-
-
-def _fields(sentence: Sentence) -> dict[str, Any]:
-    try:
-        fields = load_json(comment_value(sentence.comments, _FIELDS) or "{}")
-    except ValueError:  # someone else's comment of that name
-        return {}
-    return fields if isinstance(fields, dict) else {}

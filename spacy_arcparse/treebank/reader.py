@@ -83,7 +83,8 @@ def _parse(block: _Block, source: str, conllx: bool) -> Sentence:
                 columns += [BLANK, BLANK]
             if len(columns) != len(Row._fields):
                 raise InputError.at(source, number, _column_count_fault(line, len(columns)))
-            rows.append(_from_conllx(Row(*columns)) if conllx else Row(*columns))
+            row = tuple.__new__(Row, columns)  # quicker than Row(*columns)
+            rows.append(_from_conllx(row) if conllx else row)
         elif rows:
             cause = "a comment inside a sentence; is a blank line missing before it?"
             raise InputError.at(source, number, cause)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -54,7 +54,7 @@ class Sentence:
 
     @cached_property
     def words(self) -> list[Row]:
-        return [row for row in self.rows if row.is_word]
+        return [row for row in self.rows if row.id.isdigit()]
 
     @cached_property
     def heads(self) -> list[int | None]:
@@ -79,7 +79,9 @@ class Sentence:
         tokens = []
         covered = 0
         for row in self.rows:
-            if not row.is_empty_node and (span := row.span).start > covered:
+            if row.id.isdigit():
+                tokens += [(row, [row])] * (int(row.id) > covered)
+            elif row.is_range and (span := row.span).start > covered:
                 covered = span[-1]
                 tokens.append((row, self.words[span.start - 1 : covered]))
         return tokens
@@ -100,8 +102,7 @@ class Sentence:
         edges = [
             Edge(None if head == "0" else NodeId.parse(head), node, label)
             for node, row in nodes.items()
-            if row.deps != BLANK
-            for head, _, label in (edge.partition(":") for edge in row.deps.split("|"))
+            for head, label in split_deps(row.deps)
         ]
         return Graph(nodes, edges)
 
@@ -151,6 +152,13 @@ def unblank(column: str) -> str:
 
 def case_of(feats: str) -> str:
     return f"|{feats}".partition("|Case=")[2].partition("|")[0].lower()
+
+
+@lru_cache(maxsize=2**15)
+def split_deps(deps: str) -> tuple[tuple[str, str], ...]:
+    """The head and the label of each edge in a DEPS column."""
+    parts = (edge.partition(":") for edge in deps.split("|") if deps != BLANK)
+    return tuple((head, label) for head, _, label in parts)
 
 
 def format_deps(edges: Iterable[Edge[NodeId]]) -> str:

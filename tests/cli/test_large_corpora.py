@@ -12,6 +12,7 @@ from spacy_arcparse import InputError
 from spacy_arcparse.cli import jobs
 from spacy_arcparse.cli.inputs import Reading
 from spacy_arcparse.cli.processes import run_in_processes
+from spacy_arcparse.cli.worker import Settings, Worker
 
 TEXT = "The baker kneads the dough. She can't sing.\n\nA dog sleeps in barn {}.\n\n"
 
@@ -33,12 +34,12 @@ def test_jobs_zones_and_processes_change_no_byte(arcparse, model_dir, text, monk
 
 
 def test_a_worker_forgets_old_words(model_dir, text, monkeypatch):
-    monkeypatch.setattr(jobs, "_JOBS_IN_ZONE", 1)
-    worker = jobs.Worker(jobs.Settings(str(model_dir), None, False, False, False))
+    monkeypatch.setattr("spacy_arcparse.cli.worker._JOBS_IN_ZONE", 1)
+    worker = Worker(Settings(str(model_dir), None, False, False, False))
     for word in ("xylophones", "zeppelins"):
         text.write_text(f"She likes {word}.")
         worker(*jobs.read_jobs(str(text), Reading(), None))
-    strings = worker.nlp.vocab.strings
+    strings = worker.pipeline().vocab.strings
     assert ("xylophones" in strings, "zeppelins" in strings) == (False, True)
 
 
@@ -50,7 +51,7 @@ def test_a_dead_process_is_told_and_none_is_left(model_dir, text):
         yield from jobs.read_jobs(str(text), Reading(), None)
 
     with pytest.raises(InputError, match="text.txt:1: the worker .* died"):
-        list(run_in_processes(jobs.Settings(str(model_dir), 1, False, False, False), work(), 2))
+        list(run_in_processes(Settings(str(model_dir), 1, False, False, False), work(), 2))
     assert not multiprocessing.active_children()
 
 

@@ -6,6 +6,7 @@ import json
 import re
 
 import pytest
+import spacy
 
 from spacy_arcparse.cli import parse_corpus
 
@@ -118,3 +119,74 @@ def test_clauses_and_parse_corpus_read_tables(arcparse, tmp_path, monkeypatch):
     assert [(own["document"], own["subject"]) for own in found] == [("x", "Ada"), ("y", "Bob")]
     assert arcparse("parse-corpus", tmp_path / "in", tmp_path / "out", *options).code == 0
     assert "# newdoc id = y\n" in (tmp_path / "out/a.conllu").read_text()
+
+
+MIXED = [
+    ["text", "Lang"],
+    ["One.", "EN"],
+    ["Zwei.\n\nDrei.", "de-AT"],
+    ["", ""],
+    ["Four.", "English"],
+]
+
+
+@pytest.fixture
+def loaded(monkeypatch):
+    """The names of the pipelines that were loaded. Each tags all words with its name."""
+    names = []
+
+    def load(name, **_):
+        names.append(name)
+        nlp = spacy.blank("en")
+        pipe = nlp.pipe
+        nlp.pipe = lambda docs, **settings: (tagged(doc, name) for doc in pipe(docs, **settings))
+        return nlp
+
+    def tagged(doc, name):
+        for token in doc:
+            token.tag_ = str(name)
+        return doc
+
+    monkeypatch.setattr("spacy_arcparse.cli.inputs.load_pipeline", load)
+    return names
+
+
+@pytest.mark.parametrize("name", ["in.csv", "in.jsonl"])
+def test_each_row_goes_to_its_languages_pipeline_and_keeps_its_place(
+    arcparse, loaded, tmp_path, name
+):
+    records = [json.dumps(dict(zip(MIXED[0], row, strict=True))) for row in MIXED[1:]]
+    rows = [MIXED[0], *([text, language or "de"] for text, language in MIXED[1:])]
+    (path := tmp_path / name).write_text(saved(rows) if name == "in.csv" else "\n".join(records))
+    result = arcparse("parse", path, "--language-column", "Lang", "--output-format", "jsonl")
+    found = [
+        (own["id"], own["text"], [one["words"][0]["xpos"] for one in own["sentences"]])
+        for own in map(json.loads, result.out.splitlines())
+    ]
+    assert [(str(name), *rest) for name, *rest in found] == [
+        ("1", "One.", ["en"]),
+        ("2", "Zwei.\n\nDrei.", ["de", "de"]),
+        ("3", "", []),
+        ("4", "Four.", ["en"]),
+    ]
+    assert list(filter(None, loaded)) == ["en", "de"]
+
+
+def test_a_language_that_we_lack_is_named(arcparse, loaded, tmp_path):
+    rows = [*MIXED[:2], ["Habari.\n\nAsante.", "sw"], ["Five.", ""]]
+    (path := tmp_path / "in.csv").write_text(saved(rows))
+    options = "--language-column", "lang"
+    refused = arcparse("parse", path, *options)
+    assert refused.err.startswith(f"{path}:3: the language 'sw': there is no Swahili")
+    assert (refused.code, refused.out, loaded) == (1, "", [])
+    skipping = arcparse("parse", path, *options, "--skip-invalid")
+    assert f"{path}:6: the language '': it is blank" in skipping.err
+    assert ("skipped 2" in skipping.err, skipping.out.count("# lang = en")) == (True, 1)
+    assert "--language-column is 'x'" in arcparse("parse", path, "--language-column", "x").err
+
+
+def test_the_chosen_model_takes_its_own_language_and_rows_without_one(arcparse, loaded, tmp_path):
+    (path := tmp_path / "in.csv").write_text(saved([*MIXED[:3], ["Five.", ""]]))
+    result = arcparse("parse", path, "--language-column", "lang", "--model", "en_accurate")
+    tags = re.findall(r"^1\t.*?\t.*?\t.*?\t(.*?)\t", result.out, re.MULTILINE)
+    assert tags == ["en_accurate", "de", "de", "en_accurate"]

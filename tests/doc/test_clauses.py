@@ -1,9 +1,13 @@
-"""On model-labelled gold graphs. A word is `form/UPOS/edges`, and its first edge is the tree's."""
+"""On model-labelled gold graphs. A word is `form/UPOS/edges`, and its first edge is the tree's.
+
+Its features may follow, after another slash.
+"""
 
 import pytest
+import spacy
 from spacy.tokens import Doc
 
-from spacy_arcparse import clauses
+from spacy_arcparse import clauses, load
 from spacy_arcparse.doc.from_treebank import sentences_to_doc
 from spacy_arcparse.treebank.sentence import Row, Sentence
 
@@ -47,6 +51,39 @@ CASES = {
     "en passive of the receiver": (
         "She/PRON/3:nsubj:pass was/AUX/3:aux:pass given/VERB/0:root bread/NOUN/3:obj",
         "| given | bread | She |",
+    ),
+    "en amount": (
+        "Levels/NOUN/3:nsubj:pass were/AUX/3:aux:pass cut/VERB/0:root by/ADP/6:case "
+        "50/NUM/6:nummod %/SYM/3:obl:agent",
+        "| cut | Levels | | by: 50 %",
+    ),
+    "en share of the doers": (
+        "It/PRON/3:nsubj:pass was/AUX/3:aux:pass seen/VERB/0:root by/ADP/5:case "
+        "half/NOUN/3:obl:agent of/ADP/7:case us/PRON/5:nmod:of",
+        "half of us | seen | It | |",
+    ),
+    "en nobody": (
+        "Nobody/PRON/2:nsubj|4:nsubj:xsubj wants/VERB/0:root to/PART/4:mark go/VERB/2:xcomp",
+        "Nobody | NOT wants | | |",
+        "Nobody | go | | |",
+    ),
+    "de dative, and kein": (
+        "Ich/PRON/2:nsubj gebe/VERB/0:root dem/DET/4:det/Case=Dat Kunden/NOUN/2:obl:arg "
+        "kein/DET/6:det Geld/NOUN/2:obj",
+        "Ich | NOT gebe | kein Geld | dem Kunden |",
+    ),
+    "es doubled dative": (
+        "Le/PRON/2:obl:arg/Case=Dat doy/VERB/0:root pan/NOUN/2:obj a/ADP/5:case "
+        "Ana/PROPN/2:obl:arg",
+        "| doy | pan | Ana |",
+    ),
+    "es dative as a second object": (
+        "Me/PRON/2:obj/Case=Dat dio/VERB/0:root pan/NOUN/2:obj",
+        "| dio | pan | Me |",
+    ),
+    "fr complement that is no recipient": (
+        "Je/PRON/2:nsubj pense/VERB/0:root à/ADP/4:case Marie/PROPN/2:obl:arg",
+        "Je | pense | | | à: Marie",
     ),
     "en participle": (
         "bread/NOUN/0:root baked/VERB/1:acl by/ADP/4:case Ada/PROPN/2:obl:agent",
@@ -131,9 +168,11 @@ CASES = {
 def sentence(words):
     rows = []
     for number, word in enumerate(words.split(), 1):
-        form, upos, deps = word.split("/")
+        form, upos, deps, feats, *_ = *word.split("/"), "_"
         head, _, label = deps.split("|")[0].partition(":")
-        rows.append(Row(str(number), form, upos=upos, head=head, deprel=label, deps=deps))
+        rows.append(
+            Row(str(number), form, upos=upos, feats=feats, head=head, deprel=label, deps=deps)
+        )
     return Sentence([], rows)
 
 
@@ -174,3 +213,96 @@ def test_it_needs_a_graph_unless_there_are_no_words(vocab):
     assert clauses(Doc(vocab)) == clauses(Doc(vocab, [" "])) == []
     with pytest.raises(ValueError, match="no enhanced graph"):
         clauses(Doc(vocab, ["Go"]))
+
+
+@pytest.mark.parametrize(
+    ("language", "word", "negated"),
+    [("ro", "nu", True), ("sv", "nu", False), ("fr", "pas", True), ("nl", "pas", False)],
+)
+def test_a_negation_of_one_language_is_none_in_another(language, word, negated):
+    words = sentence(f"x/VERB/0:root {word}/ADV/1:advmod")
+    [clause] = clauses(sentences_to_doc(spacy.blank(language).vocab, [words]))
+    assert clause.negated == negated
+
+
+def meanings(doc):
+    """Of each clause: its lemma, modal, mood, person and number, and its parent's lemma."""
+    return [
+        " ".join(
+            str(part)
+            for part in ("NOT" * own.negated, own.lemma, own.modal, own.mood, own.person)
+            + (own.number, own.parent and f"<{own.parent.lemma}")
+            if part
+        )
+        for own in clauses(doc)
+    ]
+
+
+@pytest.fixture(scope="module")
+def english():
+    return load()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I don't want to cancel.", "NOT want statement 1 Sing; cancel statement 1 Sing <want"),
+        ("Nobody came.", "NOT come statement 3 Sing"),
+        ("We received no invoice.", "NOT receive statement 1 Plur"),
+        ("It could have been stolen.", "steal could statement 3 Sing"),
+        (
+            "They should call and apologize.",
+            "call should statement 3 Plur; apologize should statement 3 Plur",
+        ),
+        ("If it rains, we stay.", "rain condition 3 Sing <stay; stay statement 1 Plur"),
+        ("I wonder if it works.", "wonder statement 1 Sing; work question 3 Sing <wonder"),
+        ("I paid, can you send it?", "pay statement 1 Sing; send can question 2"),
+        ("Does she want to go?", "want question 3 Sing; go question 3 Sing <want"),
+        ("where is my order", "where question 3 Sing"),
+        ("I left when it rained.", "leave statement 1 Sing; rain statement 3 Sing <leave"),
+        ("Don't send it.", "NOT send command 2"),
+    ],
+)
+def test_english_clauses_keep_their_meaning(english, text, expected):
+    assert "; ".join(meanings(english(text))) == expected
+
+
+def test_an_amount_is_no_doer(english):
+    [clause] = clauses(english("Levels were reduced by 50%."))
+    assert described(clause) == "| reduced | Levels | | by: 50%"
+
+
+def test_a_parent_may_lie_outside_the_span(english):
+    doc = english("I don't want to cancel.")
+    assert [clause.parent for clause in clauses(doc[4:])] == clauses(doc)[:1]
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize(
+    ("language", "cases"),
+    [
+        (
+            "de",
+            {
+                "Ich möchte die Schuhe zurückgeben.": ("zurückgeben möchte statement 1 Sing", None),
+                "Ich gebe dem Kunden das Geld.": ("geben statement 1 Sing", "dem Kunden"),
+            },
+        ),
+        (
+            "es",
+            {
+                "Quiero cancelar el pedido.": (
+                    "querer statement 1 Sing; cancelar statement 1 Sing <querer",
+                    None,
+                ),
+                "Envíame la factura.": ("enviar command 2 Sing", "me"),
+            },
+        ),
+        ("fr", {"J'ai donné le livre à Marie.": ("donner statement 1 Sing", "Marie")}),
+    ],
+)
+def test_other_languages_keep_their_meaning(language, cases):
+    nlp = load(language)
+    for text, expected in cases.items():
+        recipient = clauses(doc := nlp(text))[0].indirect_object
+        assert ("; ".join(meanings(doc)), recipient and recipient.text) == expected

@@ -1,6 +1,7 @@
 """Docs from and to CoNLL-U."""
 
 import json
+import random
 
 import conllu
 import pytest
@@ -9,6 +10,10 @@ from spacy.tokens import Doc
 
 from spacy_arcparse import InputError, from_token_list, read_conllu, to_token_lists
 from spacy_arcparse.doc import storage
+from spacy_arcparse.doc.files import read_doc_bin
+from spacy_arcparse.doc.verbatim import is_plain
+from spacy_arcparse.files.conllu import read_sentences
+from spacy_arcparse.treebank.sentence import Sentence
 
 CLEAN = case("00").read_text()
 
@@ -127,3 +132,50 @@ def test_json_keeps_all_of_a_file(vocab, tmp_path, name):
     stored = [json.dumps(doc.to_json(["arcparse"])) for doc in read_conllu(case(name), vocab)]
     docs = [Doc(vocab).from_json(json.loads(line)) for line in stored]
     assert written(docs, tmp_path) == case(name).read_bytes().decode()
+
+
+def test_a_doc_knows_its_document(arcparse, vocab, tmp_path):
+    opening = '# newdoc id = {}\n# fields = {{"genre": "{}"}}\n'
+    content = CLEAN + opening.format("a", "news") + CLEAN + opening.format("b", "mail") + CLEAN
+    (path := tmp_path / "in.conllu").write_text(content)
+    expected = [
+        (name, {"genre": genre} if genre else {})
+        for name, genre in [(None, None), ("a", "news"), ("b", "mail")]
+        for _ in range(CLEAN.count("sent_id"))
+    ]
+    arcparse("convert", path, tmp_path / "docs.spacy")
+    stored = list(read_doc_bin(tmp_path / "docs.spacy", vocab))
+    sentences = [own for doc in read_conllu(path, vocab, sentences_per_doc=3) for own in doc.sents]
+    for found in (list(read_conllu(path, vocab)), stored, sentences):
+        assert [(own._.document_id, own._.document_fields) for own in found] == expected
+    assert written(stored, tmp_path) == content
+
+
+ODD_CELLS = {
+    "form": ["_", "a b", "a\u00a0b", "a\u2028b", "#"],
+    "lemma": ["_", "ROOT", "\x0b"],
+    "upos": ["_", "noun", "SPACE"],
+    "xpos": ["_", "NOUN", "ROOT"],
+    "feats": ["_", "B=x|A=y", "A=y,x", "A=x|A=y", "POS=X", "pl", "Ab=x|AC=y", "AC=y|Ab=x"],
+    "deprel": ["_", "root", "ROOT", "dep"],
+    "deps": ["_", "0:root", "1:a", "2:b|1:a", "1:b|1:a", "1:a|1:a", "99:a", "1.1:a", "2:ROOT"],
+    "misc": ["SpaceAfter=No", "SpacesAfter=\\n", "SpacesBefore=\\s", "SpaceAtEnd=No", "A=b"],
+}
+
+
+def test_sentences_with_odd_cells_come_back_as_they_were(vocab, tmp_path):
+    """Most are taken for plain ones, and are not checked by writing them out."""
+    rng = random.Random(0)
+    clean = [*read_sentences(case("00")), *read_sentences(case("01"))]
+    sentences = []
+    for _ in range(1500):
+        comments, rows = (sentence := rng.choice(clean)).comments, list(sentence.rows)
+        for column in rng.sample(list(ODD_CELLS), 2):
+            place = rng.randrange(len(rows))
+            rows[place] = rows[place]._replace(**{column: rng.choice(ODD_CELLS[column])})
+        sentences.append(Sentence(comments, rows))
+    assert 300 < sum(map(is_plain, sentences)) < 1200
+    (path := tmp_path / "in.conllu").write_bytes("".join(map(str, sentences)).encode())
+    for size in (1, 2):
+        found = written(read_conllu(path, vocab, sentences_per_doc=size), tmp_path)
+        assert found.split("\n\n") == path.read_bytes().decode().split("\n\n")

@@ -1,0 +1,89 @@
+"""Find a pattern in stored parses, and write a concordance."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterator
+from itertools import islice
+
+from ..corpus.search import Corpus
+from ..files import writing
+from ..files.streams import STANDARD_STREAM, open_output
+from ..reports.concordance import concordance_page, terminal_line
+from ..treebank.concordance import Hit, record_columns, to_record
+from ..treebank.semgrex import parse_pattern
+from . import inputs, outputs
+
+_FORMATS = ("text", "csv", "jsonl", "html")
+_PAGE_MATCHES = 1000  # each has a picture, and a browser must still open the page
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_options(parser)
+    outputs.add_format_option(parser, _FORMATS)
+    parser.add_argument(
+        "--limit",
+        type=inputs.positive,
+        metavar="N",
+        help=f"only the first matches; default: all, or {_PAGE_MATCHES:,} in a page",
+    )
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """Those of any command that matches a pattern."""
+    parser.add_argument(
+        "pattern", metavar="PATTERN", help="such as '{upos:VERB} >obj {lemma:data}'"
+    )
+    parser.add_argument("corpus", metavar="CORPUS", help="Parquet or CoNLL-U, or a folder of them")
+    parser.add_argument("--tree", action="store_true", help="match the basic tree, not the graph")
+    parser.add_argument("--output", default="-", metavar="PATH", help="default: standard output")
+    inputs.add_encoding_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    output, pattern = arguments.output, parse_pattern(arguments.pattern)
+    output_format = writing.format_of(output, arguments.output_format, _FORMATS)
+    limit = arguments.limit or (_PAGE_MATCHES + 1 if output_format == "html" else None)
+    with Corpus(arguments.corpus, encoding=arguments.encoding) as corpus:
+        hits = corpus.hits(pattern, tree=arguments.tree, limit=limit)
+        if output_format == "text":
+            _write_lines(hits, output)
+        elif output_format == "html":
+            _write_page(hits, arguments)
+        else:
+            fields = corpus.field_names()
+            records = (to_record(hit, pattern.names, fields) for hit in hits)
+            if output_format == "jsonl":
+                writing.write_json_lines(records, output)
+            else:
+                rows = (list(map(_cell, record.values())) for record in records)
+                writing.write_csv(record_columns(pattern.names, fields), rows, output)
+
+
+def _cell(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+
+def _write_lines(hits: Iterator[Hit], output: str) -> None:
+    colour = output == STANDARD_STREAM and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    written = 0
+    with open_output(output) as file:
+        for hit in hits:
+            file.write(f"{terminal_line(hit, colour=colour)}\n".encode())
+            written += 1
+    print(_matches(written), file=sys.stderr)
+
+
+def _write_page(hits: Iterator[Hit], arguments: argparse.Namespace) -> None:
+    shown = list(islice(hits, arguments.limit or _PAGE_MATCHES))
+    summary = _matches(len(shown))
+    if next(hits, None):
+        summary = f"The page has the first {summary}; for more, give --limit"
+        print(summary, file=sys.stderr)
+    with open_output(arguments.output) as file:
+        file.write(concordance_page(shown, arguments.pattern, summary).encode())
+
+
+def _matches(number: int) -> str:
+    return f"{number:,} match{'es' * (number != 1)}"
