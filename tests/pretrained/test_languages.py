@@ -55,7 +55,9 @@ def test_all_are_listed_and_fit_in_their_room():
 
 
 def test_the_table_is_that_of_the_shipped_scores():
-    script = "import language_table as t; assert t.table() in t.PAGE.read_text(encoding='utf-8')"
+    script = (
+        "import language_table as t; assert all(b in a.read_text('utf-8') for a, b in t.tables())"
+    )
     subprocess.run([sys.executable, "-c", script], cwd=REPOSITORY / "benchmarks", check=True)
 
 
