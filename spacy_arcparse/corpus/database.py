@@ -4,6 +4,8 @@ import glob
 import os
 import weakref
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from shutil import rmtree
 from tempfile import mkdtemp
@@ -22,6 +24,8 @@ _SETTINGS: dict[str, Any] = {
     "autoload_known_extensions": False,
     "memory_limit": "512MB",
     "threads": min(os.cpu_count() or 1, 4),
+    # In the pattern's order, each join is on a word. In another, it may be on the sentence alone.
+    "disabled_optimizers": "join_order",
 }
 _FETCHED_ROWS = 2000
 
@@ -50,20 +54,29 @@ class Database:
         )
 
     def close(self) -> None:
-        self._connection.close()
+        import duckdb
+
+        with suppress(duckdb.Error):  # an interrupted query may not have ended yet
+            self._connection.close()
         self._remove_scratch()
 
     def rows(self, sql: str) -> Iterator[tuple[Any, ...]]:
         import duckdb
 
+        # In a thread, since DuckDB would swallow what a signal raises in this one.
+        cursor, thread = self._connection.cursor(), ThreadPoolExecutor(1)
         try:
-            with self._connection.cursor() as cursor:
-                cursor.execute(sql)
-                while rows := cursor.fetchmany(_FETCHED_ROWS):
-                    yield from rows
+            thread.submit(cursor.execute, sql).result()
+            while rows := thread.submit(cursor.fetchmany, _FETCHED_ROWS).result():
+                yield from rows
         except duckdb.Error as error:
             cause = str(error).partition("\n")[0]
             raise InputError(f"{self.source}: it cannot be searched: {cause}") from None
+        finally:
+            with suppress(duckdb.Error):  # the corpus was closed first
+                cursor.interrupt()
+                thread.submit(cursor.close).result()
+            thread.shutdown(wait=False)
 
     def column(self, sql: str) -> list[Any]:
         return [value for (value,) in self.rows(sql)]

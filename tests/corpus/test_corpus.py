@@ -4,8 +4,11 @@ import csv
 import io
 import json
 import math
+import os
 import shutil
+import signal
 import sys
+import threading
 from html.parser import HTMLParser
 
 import duckdb
@@ -207,3 +210,15 @@ def test_the_extra_is_named_before_any_work(arcparse, corpus, tmp_path, monkeypa
         ["parse", SAMPLE, "--output", tmp_path / "a.parquet"],
     ):
         assert arcparse(*command).err.endswith("install spacy_arcparse[corpus]")
+
+
+def test_a_signal_ends_an_endless_count_and_leaves_no_scratch_files(
+    arcparse, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tempfile.tempdir", str(scratch := tmp_path / "scratch"))
+    scratch.mkdir()
+    rows = (f"{word}\ta\t_\t_\t_\t_\t{word - 1}\tdep\t_\t_\n" for word in range(1, 100))
+    (tmp_path / "deep.conllu").write_text("".join(rows))
+    threading.Timer(1, os.kill, [os.getpid(), signal.SIGTERM]).start()
+    result = arcparse("count", "{}" + " >> {}" * 8, tmp_path / "deep.conllu")
+    assert (result.code, list(scratch.iterdir())) == (128 + signal.SIGTERM, [])
