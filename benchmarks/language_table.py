@@ -37,7 +37,7 @@ class Row(NamedTuple):
 
 def to_choose_from(name: str) -> Row:
     source, report = ENTRIES[name]["source"], ENTRIES[name]["report"]
-    credit = f"[{source['name'].removeprefix('UD ')}]({source['url']})"
+    credit = f"[{source['name'].removeprefix('UD ').partition(',')[0]}]({source['url']})"
     graph = "learned" if report["words"].get("ELAS") else "carried"
     return Row([f"`{name}`", credit, graph], [report["text"]["LAS"]])
 

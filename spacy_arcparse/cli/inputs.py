@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..errors import InputError, InputWarning
 from ..files.conllu import read_sentences
 from ..files.kinds import why_no_text
-from ..files.parquet import read_parquet
+from ..files.parquet import read_parquet, why_no_parses
 from ..files.records import Columns, read_parses
 from ..files.streams import STANDARD_STREAM, extension_of, read_lines, source_name
 from ..pretrained.catalogue import DEFAULT, NAMES, describe, why_unknown
@@ -113,8 +113,9 @@ def files_in(path: str, output: str | Path, reading: Reading) -> list[str]:
         return [path]
     files = []
     for file in map(str, sorted(_walk(Path(path), Path(output).resolve()))):
-        is_plain = reading.format_of(file, "text") == "text"
-        refusal = why_no_text(file, reading.encoding) if is_plain and not reading.format else None
+        by_name = None if reading.format else reading.format_of(file, "text")
+        refusal = why_no_text(file, reading.encoding) if by_name == "text" else None
+        refusal = why_no_parses(file) if by_name == "parquet" else refusal
         if refusal:
             print(f"{refusal} (passed over)", file=sys.stderr)
         else:

@@ -2,7 +2,8 @@ r"""A tree as one tag of brackets a word (Strzyz et al. 2019).
 
 `<` opens an arc at a dependent and `\` closes it at its head; `/` opens one at a head and `>`
 closes it at its dependent. A `*` moves a bracket to the second plane, and `^` marks a root.
-As published, the brackets that a word opens stand in the next word's tag (`shifted`).
+As published, the brackets that a word opens stand in the next word's tag (`shifted`), which
+ties two words' facts into one tag.
 """
 
 import re

@@ -8,13 +8,13 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
 
-from ..errors import InputError, InputWarning
+from ..errors import InputError, InputWarning, PipelineError
 from ..eud.graph import NodeId
 from ..extras import require_corpus_extra
 from ..treebank.checks import check_sentence
 from ..treebank.documents import documents, spell
 from ..treebank.sentence import BLANK, Row, Sentence, in_file_order, split_deps
-from .streams import PathLike, open_input, open_output, source_name
+from .streams import NotTextError, PathLike, open_input, open_output, source_name
 
 FORMAT_KEY, _FORMAT = b"spacy_arcparse.corpus_format", 1
 # What a sentence is rebuilt from.
@@ -66,10 +66,23 @@ def read_parquet(path: PathLike) -> Iterator[Sentence]:
             raise InputError.at(source, line, "this is not Parquet, or it is damaged") from None
 
 
+def why_no_parses(path: PathLike) -> NotTextError | None:
+    """Any other fault is left for the reader to tell."""
+    try:
+        next(read_parquet(path), None)
+    except NotTextError as error:
+        return error
+    except PipelineError as error:
+        return NotTextError(f"{path}: {error}")
+    except (InputError, OSError):
+        pass
+    return None
+
+
 def check_format(source: str, stored: bytes | None) -> None:
     if stored is None or not stored.isdigit():
         cause = "this Parquet file holds no parses that `arcparse` wrote; for its text, use CSV"
-        raise InputError(f"{source}: {cause}")
+        raise NotTextError(f"{source}: {cause}")
     if int(stored) > _FORMAT:
         raise InputError(
             f"{source}: the corpus has format {int(stored)}, and this spacy_arcparse reads formats "
@@ -107,8 +120,8 @@ def _words(sentences: Iterable[Sentence]) -> Iterator[_Word]:
     number = 0
     for document in documents(sentences):
         first_number, fields = number, json.dumps(document.fields, ensure_ascii=False)
-        # Half of a surrogate pair in a user's field gets the escape that it came with.
-        fields = fields.encode(errors="backslashreplace").decode()
+        # Readers refuse half of a surrogate pair. It stays in the comment that has the fields.
+        fields = fields.encode(errors="replace").decode()
         for sentence, _, offsets in spell(document.sentences):
             number += 1
             shared: _Word = {"document": document.id, "fields": fields}

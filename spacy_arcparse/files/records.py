@@ -52,9 +52,10 @@ def read_texts(
         if not isinstance(text := record.pop(field, None), str):
             cause = f"the record has no string in a field {field!r}; its fields are: {names}"
             raise InputError.at(source, line[0], cause)
-        if columns.id and columns.id not in record:
-            cause = f"the record has no field {columns.id!r}; its fields are: {names}"
-            raise InputError.at(source, line[0], cause)
+        for named in (columns.id, columns.language):
+            if named and named not in record:
+                cause = f"the record has no field {named!r}; its fields are: {names}"
+                raise InputError.at(source, line[0], cause)
         try:
             check_unicode(text)
         except InputError as error:

@@ -1,6 +1,7 @@
 """Low-rank adapters (Hu et al. 2021) for a frozen transformer.
 
-They are a module apart from it, so that they are saved and trained without it.
+They are a module apart from it, so that they are saved and trained without it. `peft` would
+wrap a Hugging Face model, and we run the layers ourselves, without padding.
 """
 
 from collections.abc import Iterator

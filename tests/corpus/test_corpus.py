@@ -222,3 +222,21 @@ def test_a_signal_ends_an_endless_count_and_leaves_no_scratch_files(
     threading.Timer(1, os.kill, [os.getpid(), signal.SIGTERM]).start()
     result = arcparse("count", "{}" + " >> {}" * 8, tmp_path / "deep.conllu")
     assert (result.code, list(scratch.iterdir())) == (128 + signal.SIGTERM, [])
+
+
+def test_another_programs_parquet_in_a_folder_is_passed_over(arcparse, tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"text": ["a"]}), tmp_path / "other.parquet")
+    shutil.copy(SAMPLE, tmp_path)
+    result = arcparse("convert", tmp_path, "-")
+    assert (result.out, result.err.endswith("(passed over)\n")) == (SAMPLE.read_text(), True)
+
+
+def test_odd_fields_are_kept_and_can_be_grouped_by(arcparse, tmp_path):
+    fields = {"cut": "a\ud83d", "a/b~'": [1], "null": "\0", "count": 10**30}
+    content = conllu_of({("a", "news"): ["We sell data"]})
+    content = content.replace('{"genre": "news"}', json.dumps(fields))
+    (tmp_path / "in.conllu").write_text(content)
+    arcparse("convert", tmp_path / "in.conllu", path := tmp_path / "in.parquet")
+    assert arcparse("convert", path, "-").out == content
+    [record] = Corpus(path).count(OBJECTS, [f"document.{name}" for name in fields])
+    assert list(record.values())[:5] == ["a?", "[1]", "\0", str(10**30), 1]
