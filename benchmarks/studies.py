@@ -14,6 +14,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import spacy
@@ -40,7 +41,7 @@ DEFAULT_RELEASE = "r2.16"
 DEFAULT_MAX_WORDS = 30_000
 DEV_SHARE = 6  # the dev split that training sees has at most a sixth of max_words
 SAMPLED_RUN = 8  # sentences stay in runs of up to this many, so that boundaries can be learned
-TIMED_SENTENCES, TIMED_ROUNDS = 500, 5
+TIMED_SENTENCES, TIMED_ROUNDS = 500, 9
 PAPER_KEPT_HEADS = 10
 
 
@@ -118,18 +119,20 @@ class Runner:
         add_scores(self.arguments.scores, run, figures)
         print(*run, figures, flush=True)
 
-    def time(self, run: Run) -> None:
-        """On one thread, with the transformer's vectors stored: they cost all systems the same."""
+    def time(self, runs: list[Run]) -> None:
+        """In turns, on one thread. The transformer's vectors are stored: they cost all the same."""
         os.environ[THREADS] = "1"
-        nlp, gold = self.load(run)
-        export_pipeline(nlp)
-        gold, times = gold[:TIMED_SENTENCES], []
-        for _ in range(TIMED_ROUNDS):
+        loaded = {run: self.load(run) for run in runs}
+        speeds: dict[Run, list[float]] = {run: [] for run in runs}
+        for nlp, _ in loaded.values():
+            export_pipeline(nlp)
+        for run in runs * TIMED_ROUNDS:
+            nlp, gold = loaded[run]
             start = time.perf_counter()
-            parse(nlp, gold, self.study["input"])
-            times.append(time.perf_counter() - start)
-        speed = round(count_words(gold) / sorted(times)[TIMED_ROUNDS // 2])
-        add_scores(self.arguments.scores, run, {"words a second": speed})
+            parse(nlp, timed := gold[:TIMED_SENTENCES], self.study["input"])
+            speeds[run].append(count_words(timed) / (time.perf_counter() - start))
+        for run in runs:
+            add_scores(self.arguments.scores, run, {"words a second": round(median(speeds[run]))})
 
 
 def source_of(sources: list[str], treebank: str, language: str) -> str:
@@ -190,10 +193,9 @@ def main() -> None:
         runner.prepare(run)
     with ProcessPoolExecutor(arguments.jobs, multiprocessing.get_context("spawn")) as pool:
         list(pool.map(runner.train_and_score, due))
-    for run in runs:  # last, when nothing else runs
-        is_timed = (run.language, run.seed) == (study.get("timed"), 0)
-        if is_timed and "words a second" not in finished.get(run, {}):
-            runner.time(run)
+    timed = [run for run in runs if (run.language, run.seed) == (study.get("timed"), 0)]
+    if any("words a second" not in finished.get(run, {}) for run in timed):
+        runner.time(timed)  # last, when nothing else runs
 
 
 if __name__ == "__main__":

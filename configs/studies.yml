@@ -36,6 +36,7 @@ arc-vectors:
     # refinement does when the right arcs reach it.
     arcs-2-loss: {config: frozen/arcs-2, set: {components.arc_parser.filter_loss: true}}
     default: {config: frozen/default}
+    default-0: {config: frozen/default, set: {components.arc_parser.model.layers: 0}}
   pairs:
     - [arcs-0, LOC]
     - [arcs-2, arcs-0]
@@ -43,6 +44,8 @@ arc-vectors:
     - [arcs-2, CRF2O]
     - [CRF2O, LOC]
     - [default, LOC]
+    - [default, CRF2O]
+    - [default, default-0]
   seeds: {en: [0, 1, 2]}
   timed: en
 
@@ -107,15 +110,9 @@ defaults:
   set: *small
   systems:
     default: {config: accurate}
-    no-refinement: {config: accurate, set: {components.arc_parser.model.layers: 0}}
-    k-10: {config: accurate, set: {components.arc_parser.model.kept_heads: 10}}
-    no-filter-loss: {config: accurate, set: {components.arc_parser.filter_loss: false}}
     gold-trees: {config: accurate, set: {components.eud_tree_splitter.predicted_trees: 0.0}}
     predicted-trees: {config: accurate, set: {components.eud_tree_splitter.predicted_trees: 1.0}}
   pairs:
-    - [no-refinement, default]
-    - [k-10, default]
-    - [no-filter-loss, default]
     - [gold-trees, default]
     - [predicted-trees, default]
   seeds: {en: [0, 1, 2]}

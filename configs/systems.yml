@@ -281,7 +281,7 @@ frozen/default:
   components.arc_parser:
     decoder: chu_liu_edmonds
     pseudo_projective: false
-    model.@architectures: spacy_arcparse.ArcVectors.v1
+    model.@architectures: spacy_arcparse.ArcVectors.v2
   training.optimizer.groups.refinement: {pattern: refinement, warmup: 0.1}
 
 # The splitting paper's labeller, with only its encoder changed.

@@ -45,12 +45,17 @@ def is_plain(sentence: Sentence) -> bool:
         and "".join(forms + lemmas).isprintable()
         and _UPOS.issuperset(upos)
         and all(map(_are_plain_features, feats))
-        and BLANK not in heads + deprels
-        and ROOT not in deprels
-        and deprels[heads.index("0")] == "root"
+        and _is_plain_tree(heads, deprels)
         and all(map(_are_plain_edges, deps, ids))
         and max(map(_last_head, deps)) <= len(ids)
     )
+
+
+def _is_plain_tree(heads: tuple[str, ...], deprels: tuple[str, ...]) -> bool:
+    """A whole one, or none."""
+    if BLANK in (cells := {*heads, *deprels}):
+        return len(cells) == 1
+    return ROOT not in cells and deprels[heads.index("0")] == "root"
 
 
 @lru_cache(maxsize=4096)

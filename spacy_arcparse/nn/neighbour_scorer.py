@@ -29,10 +29,17 @@ class NeighbourScorer(FilteringScorer):
     each of them alone, and for the filter's probability of the arc."""
 
     def __init__(
-        self, *, n_in: int, arc_width: int, kept_heads: int, layers: int, **sizes: Any
+        self,
+        *,
+        n_in: int,
+        arc_width: int,
+        kept_heads: int,
+        kept_in_prediction: int,
+        layers: int,
+        **sizes: Any,
     ) -> None:
         super().__init__(n_in=n_in, arc_width=arc_width, **sizes)
-        self.kept_heads = kept_heads
+        self.kept_heads, self.kept_in_prediction = kept_heads, kept_in_prediction
         self.root_term = nn.Parameter(torch.zeros(arc_width))
         self.head_term = nn.Linear(n_in, arc_width, bias=False)
         self.modifier_term = nn.Linear(n_in, arc_width)
@@ -50,11 +57,12 @@ class NeighbourScorer(FilteringScorer):
             self.modifier_term(words),
             filter_scores.detach().log_softmax(dim=1).clamp(min=_LEAST_LOG_PROBABILITY),
         )
-        kept = filter_scores.topk(self.kept_heads, dim=1).indices  # [words, k]
+        k = self.kept_heads if self.training else self.kept_in_prediction
+        kept = filter_scores.topk(k, dim=1).indices  # [words, k]
         refined = self._vectors(kept, index, terms)
         if self.refinement:
             bias = terms.log_probabilities.masked_fill(index.illegal, MASKED).gather(1, kept)
-            neighbours = Neighbours.of(index.nodes.gather(1, kept), bias, self.kept_heads, index)
+            neighbours = Neighbours.of(index.nodes.gather(1, kept), bias, k, index)
             for layer in self.refinement:
                 refined = layer(refined, neighbours)
         scores = self.add_kept_scores(filter_scores, kept, refined)

@@ -167,6 +167,7 @@ def test_sentences_with_odd_cells_come_back_as_they_were(vocab, tmp_path):
     """Most are taken for plain ones, and are not checked by writing them out."""
     rng = random.Random(0)
     clean = [*read_sentences(case("00")), *read_sentences(case("01"))]
+    clean += [sentence.only("upos", "misc") for sentence in clean]
     sentences = []
     for _ in range(1500):
         comments, rows = (sentence := rng.choice(clean)).comments, list(sentence.rows)

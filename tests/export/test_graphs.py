@@ -33,7 +33,7 @@ LABELLER = (
 ENCODER = {"width": 8, "depth": 2, "dropout": 0.1}
 NEIGHBOURS = {
     **{"scorer": "neighbours", "projection_width": 6, "arc_width": 8, "kept_heads": 4},
-    **{"layers": 2, "projection_dropout": 0.1},
+    **{"kept_in_prediction": 3, "layers": 2, "projection_dropout": 0.1},
 }
 NETWORKS = {
     "neighbours": (*PARSER, NEIGHBOURS),

@@ -47,7 +47,8 @@ def arc_vectors(**changes):
 
 def neighbours():
     sizes = {"n_in": 8, "n_labels": 5, "projection_width": 6, "arc_width": 8}
-    return NeighbourScorer(**sizes, kept_heads=4, layers=2, dropout=0.0, projection_dropout=0.0)
+    kept = {"kept_heads": 4, "kept_in_prediction": 3}
+    return NeighbourScorer(**sizes, **kept, layers=2, dropout=0.0, projection_dropout=0.0)
 
 
 def score(scorer, words, layout):

@@ -16,15 +16,15 @@ def build_neighbour_arc_vectors(
     projection_width: int = 192,
     arc_width: int = 96,
     kept_heads: int = 4,
+    kept_in_prediction: int = 2,
     layers: int = 2,
     dropout: float = 0.1,
     projection_dropout: float = 0.1,
     upos_width: int = 0,
 ) -> Head:
     """Each of a layer's four attention heads reads one kind of neighbouring arc."""
-    require_at_least(
-        1, projection_width=projection_width, arc_width=arc_width, kept_heads=kept_heads
-    )
+    require_at_least(1, projection_width=projection_width, arc_width=arc_width)
+    require_at_least(1, kept_heads=kept_heads, kept_in_prediction=kept_in_prediction)
     require_at_least(0, layers=layers)
     return build_parser(
         tok2vec,
@@ -33,6 +33,7 @@ def build_neighbour_arc_vectors(
         projection_width=projection_width,
         arc_width=arc_width,
         kept_heads=kept_heads,
+        kept_in_prediction=kept_in_prediction,
         layers=layers,
         dropout=dropout,
         projection_dropout=projection_dropout,
