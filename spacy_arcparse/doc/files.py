@@ -1,10 +1,10 @@
 """Docs from and to files, and `conllu.TokenList`s."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import conllu
 from spacy.tokens import Doc, DocBin
-from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import InputError
@@ -32,7 +32,8 @@ def restore_docs(
 ) -> Iterator[Doc]:
     """The sentences of one file as Docs, each of which knows the document that it starts in."""
     opening: list[str] = []
-    for group in minibatch(sentences, sentences_per_doc):
+    rest = iter(sentences)
+    for group in iter(lambda: list(islice(rest, sentences_per_doc)), []):
         doc = restore_doc(vocab, group)
         if opening and not starts_document(group[0]):
             storage.put(doc[0], storage.DOCUMENT, opening)

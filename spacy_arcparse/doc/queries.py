@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from spacy.attrs import LEMMA, LOWER, MORPH, ORTH, POS, TAG
 from spacy.matcher import Matcher
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -84,17 +85,20 @@ class Query:
 def _word_test(
     attributes: tuple[semgrex.Attribute, ...], conditions: list[semgrex.Condition]
 ) -> _Test:
-    tests = [(own.column, _remembered(own.fits)) for own in attributes]
+    tests = [(own.column, _remembered(own.fits), _only_key(own)) for own in attributes]
     queries = [(own.is_negated, list(map(Query.of_semgrex, own.options))) for own in conditions]
 
     def fitting(around: Neighbourhood) -> set[int]:
-        strings, texts = around.doc.vocab.strings, around.column(ORTH)
         tokens: Iterable[int] = around.tokens
-        for column, fits in tests:
+        strings = around.doc.vocab.strings
+        for column, fits, literal in tests:
             is_form = column == "form"
             keys = form_hashes(around.doc).tolist() if is_form else around.column(_COLUMNS[column])
-            kept = {key for key in set(keys) if fits(strings[key])}
+            kept = {literal} if literal else {key for key in set(keys) if fits(strings[key])}
+            if kept.isdisjoint(keys):
+                return set()
             tokens = [token for token in tokens if keys[token] in kept]
+        texts = around.column(ORTH)
         words = [token for token in tokens if not strings[texts[token]].isspace()]
         for is_negated, options in queries if words else ():
             anchors = {found[0] for option in options for found in option.matches(around)}
@@ -102,6 +106,12 @@ def _word_test(
         return set(words)
 
     return fitting
+
+
+def _only_key(attribute: semgrex.Attribute) -> int | None:
+    """That of the one string which fits, if there is only one."""
+    literal = attribute.value.literal
+    return get_string_id(literal) if literal and attribute.column != "feats" else None
 
 
 def _token_test(vocab: Vocab, attributes: dict[str, Any], has_label: LabelTest | None) -> _Test:

@@ -1,6 +1,7 @@
 """The enhanced graph as it lies in `Doc.user_data`, written and read without any Token."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
@@ -82,12 +83,16 @@ def store_graph(
 
 def store_edges_of_words(doc: Doc, offsets: Sequence[int], words: Sequence[Row]) -> None:
     """As `store_graph`, but quicker, for a sentence without empty nodes."""
-    offset_of = {word.id: offset for word, offset in zip(words, offsets, strict=True)}
+    offset_of, data = dict(zip(map(attrgetter("id"), words), offsets, strict=True)), doc.user_data
     for word, offset, key in zip(words, offsets, storage.keys(EDGES, offsets), strict=True):
+        edges: tuple[Any, ...] = ()
         for head, label in split_deps(word.deps):
-            if head == "0" or head in offset_of:
-                edge = (None if head == "0" else offset_of[head] - offset, 0, label, None)
-                doc.user_data[key] = (*doc.user_data.get(key, ()), edge)
+            if head in offset_of:
+                edges += ((offset_of[head] - offset, 0, label, None),)
+            elif head == "0":
+                edges += ((None, 0, label, None),)
+        if edges:
+            data[key] = edges
 
 
 def store_edge(

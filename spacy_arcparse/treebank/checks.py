@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from ..trees.properties import find_cycle
-from .sentence import MAX_SENTENCE_WORDS, Row, Sentence
+from .sentence import BLANK, MAX_SENTENCE_WORDS, Row, Sentence
 
 _NUMBER = "(?:0|[1-9][0-9]{0,8})"
 _EDGE = rf"{_NUMBER}(?:\.[1-9][0-9]{{0,8}})?:[^|]+"
@@ -64,13 +64,14 @@ def _column_fault(row: Row) -> str | None:
 
 def _check_tree(sentence: Sentence) -> None:
     words = sentence.words
-    for word, head in zip(words, sentence.heads, strict=True):
-        if head and head > len(words):
-            raise sentence.error(word, f"HEAD {head} is past the last word, {len(words)}")
-    if cycle := find_cycle(sentence.heads):
+    heads = sentence.heads
+    if max(filter(None, heads), default=0) > len(words):
+        word = next(word for word in words if word.head != BLANK and int(word.head) > len(words))
+        raise sentence.error(word, f"HEAD {word.head} is past the last word, {len(words)}")
+    if cycle := find_cycle(heads):
         path = " → ".join(map(str, [*cycle, cycle[0]]))
         raise sentence.error(words[cycle[0] - 1], f"the heads form the cycle {path}")
-    roots = [word for word in words if word.head == "0"]
-    if len(roots) > 1:
+    if heads.count(0) > 1:
+        roots = [word for word in words if word.head == "0"]
         cause = f"word {roots[1].id} is a second root, after word {roots[0].id}"
         raise sentence.error(roots[1], cause)
