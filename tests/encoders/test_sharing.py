@@ -97,7 +97,7 @@ def test_a_changed_form_is_encoded_again(nlp):
     fresh = nlp.make_doc(changed.text)
     changed[1]._.form = fresh[1]._.form = "sleeps"
     found = [token._.head_confidence for token in parser(changed)]
-    assert found == [token._.head_confidence for token in nlp(fresh)]
+    assert found == [token._.head_confidence for token in parser(nlp.get_pipe("tok2vec")(fresh))]
 
 
 def test_copies_of_an_encoder_have_their_own_moments(model_dir):
