@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import InputError, InputWarning
-from ..files.conllu import read_sentences
+from ..files.conllu import CONLLU_EXTENSIONS, read_sentences
 from ..files.kinds import why_no_text
 from ..files.parquet import read_parquet, why_no_parses
 from ..files.records import Columns, read_parses
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 TREEBANK_FORMATS = ("conllu", "conllx", "spacy", "jsonl", "parquet")
 _EXTENSIONS = {
-    **dict.fromkeys(("conllu", "conll", "conllup", "cupt"), "conllu"),
+    **dict.fromkeys(CONLLU_EXTENSIONS, "conllu"),
     **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
     **dict.fromkeys(("md", "markdown"), "markdown"),
     **dict.fromkeys(("tsv", "tab"), "tsv"),

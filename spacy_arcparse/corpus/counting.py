@@ -96,7 +96,7 @@ def _group(column: str, name: str, pattern: Pattern, database: Database) -> _Gro
             raise InputError(f"cannot group by {name!r}: write {word}.lemma, with {allowed}")
         rest = f"split_part('|' || feats, {literal(f'|{attribute}=')}, 2)"
         return _Group(column, pattern.names[word], f"nullif(split_part({rest}, '|', 1), '')")
-    field, fields = name.removeprefix(f"{DOCUMENT}."), database.field_names()
+    field, fields = name.removeprefix(f"{DOCUMENT}."), database.field_names
     if field not in fields or name in FIGURES:
         words = [f"{own}.lemma" for own in pattern.names]
         choices = ", ".join([*words, DOCUMENT, *(f"{DOCUMENT}.{own}" for own in fields[:30])])

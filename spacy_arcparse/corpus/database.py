@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from shutil import rmtree
 from tempfile import mkdtemp
@@ -14,10 +15,9 @@ from typing import Any
 from ..errors import InputError
 from ..extras import require_corpus_extra
 from ..files import parquet
-from ..files.conllu import read_sentences
+from ..files.conllu import CONLLU_EXTENSIONS, read_sentences
 from ..files.streams import PathLike, extension_of, source_name, without_compression
 
-_CONLLU = ("conllu", "conll", "conllup", "cupt")
 _SETTINGS: dict[str, Any] = {
     # Nothing is fetched, and what does not fit in memory goes to the scratch folder.
     "autoinstall_known_extensions": False,
@@ -81,6 +81,7 @@ class Database:
     def column(self, sql: str) -> list[Any]:
         return [value for (value,) in self.rows(sql)]
 
+    @cached_property
     def field_names(self) -> list[str]:
         names = "SELECT unnest(json_keys(fields)) FROM (SELECT DISTINCT fields FROM words)"
         return self.column(f"SELECT DISTINCT * FROM ({names}) ORDER BY ALL")
@@ -109,7 +110,7 @@ def _files_in(path: PathLike) -> list[PathLike]:
         return [path]
     names = sorted(glob.glob("**/*", root_dir=path, recursive=True))
     by_stem: dict[Path, PathLike] = {}
-    for extensions in (("parquet",), _CONLLU):
+    for extensions in (("parquet",), CONLLU_EXTENSIONS):
         for name in (name for name in names if extension_of(name) in extensions):
             if (file := Path(path, name)).is_file():
                 by_stem.setdefault(without_compression(file).with_suffix(""), file)

@@ -53,7 +53,7 @@ class Corpus:
 
     def field_names(self) -> list[str]:
         """Those that any document has."""
-        return self._database.field_names()
+        return list(self._database.field_names)
 
     def hits(self, pattern: Pattern, *, tree: bool, limit: int | None) -> Iterator[Hit]:
         """Each match with its whole sentence, as a stream."""

@@ -6,6 +6,8 @@ from ..treebank.reader import OnInvalid, sentences_in
 from ..treebank.sentence import Sentence
 from .streams import PathLike, open_output, read_lines, source_name
 
+CONLLU_EXTENSIONS = ("conllu", "conll", "conllup", "cupt")
+
 
 def read_sentences(
     path: PathLike,
