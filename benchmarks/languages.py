@@ -15,9 +15,8 @@ from spacy_arcparse.files.conllu import read_sentences, write_sentences
 from spacy_arcparse.training.corpus import count_words
 from spacy_arcparse.training.mixture import read_split, treebanks_in
 from spacy_arcparse.treebank.documents import spell
-from spacy_arcparse.treebank.editing import spaces_after, with_spaces
+from spacy_arcparse.treebank.editing import followed_by, naturally_spaced
 from spacy_arcparse.treebank.sentence import Sentence
-from spacy_arcparse.treebank.spacing import natural_gaps
 
 INPUTS = ("words", "text")
 METRICS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "UAS", "LAS")
@@ -25,10 +24,7 @@ GRAPH_METRICS = ("EULAS", "ELAS")
 
 
 def respaced(sentence: Sentence) -> Sentence:
-    """As people write it. Some treebanks have a space before every mark."""
-    gaps = natural_gaps([token.form for token, _ in sentence.tokens()])
-    spaces = [space * gap for space, gap in zip(spaces_after(sentence), gaps, strict=True)]
-    sentence = with_spaces(sentence, [*spaces[:-1], " "])
+    sentence = followed_by(naturally_spaced(sentence), " ")
     comments = [line for line in sentence.comments if not line.startswith("# text")]
     return Sentence([*comments, f"# text = {next(spell([sentence])).text.strip()}"], sentence.rows)
 

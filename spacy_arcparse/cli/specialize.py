@@ -1,6 +1,7 @@
 """Make a pipeline for each treebank that one network has learned, and `xx` for other languages."""
 
 import argparse
+from functools import cache, partial
 from pathlib import Path
 
 from ..errors import InputError
@@ -18,14 +19,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     (arguments.model / "config.cfg").stat()  # a missing file is told before any slow work
 
+    from ..training.carried_over import carried_over_calibration
     from ..training.specialization import load_for, pipeline_names, specialize
 
     names = pipeline_names(arguments.treebanks)
     for name in set(arguments.only or ()) - set(names):
         raise InputError(f"{arguments.treebanks / name}: there is no dev.conllu here")
+    load = partial(load_for, arguments.model)
+    carried_over = cache(partial(carried_over_calibration, arguments.treebanks, load))
     for name in arguments.only or names:
         with outputs.new_pipeline(arguments.output / name, arguments.force) as draft:
             with inputs.loading(str(arguments.model)):
-                nlp = load_for(arguments.model, name)
-            specialize(nlp, arguments.treebanks, name, draft)
+                nlp = load(name)
+            specialize(nlp, arguments.treebanks, name, draft, carried_over)
         print(arguments.output / name)

@@ -1,6 +1,6 @@
 """Fitting the pipes' confidences to held-out sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from spacy.language import Language
@@ -24,11 +24,15 @@ from ..treebank.sentence import BLANK, Sentence
 
 
 @dataclass
-class _Outcomes:
+class Outcomes:
     """Whether each prediction was right, and the probabilities that it came with."""
 
     right: list[bool] = field(default_factory=list)
     probabilities: list[tuple[float, ...]] = field(default_factory=list)
+
+    def extend(self, other: "Outcomes") -> None:
+        self.right += other.right
+        self.probabilities += other.probabilities
 
 
 def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list[HeadPipe]:
@@ -41,29 +45,37 @@ def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list
     ]
     if not pipes:
         raise InputError("the pipeline has neither arc_parser nor eud_tree_splitter")
+    if not any(gold.has_graph for gold in sentences):
+        pipes = [pipe for pipe in pipes if isinstance(pipe, ArcParser)]
     for pipe in pipes:
         pipe.cfg["calibration"] = {}
-        if isinstance(pipe, EudTreeSplitter) and not any(gold.has_graph for gold in sentences):
-            continue
-        found = outcomes(nlp, sentences, source)
         names = ("head", "dep") if isinstance(pipe, ArcParser) else ("basic", "further")
-        pipe.cfg["calibration"] = {
-            name: fit_calibration(found[name].right, *zip(*found[name].probabilities, strict=True))
-            for name in names
-            if name in found
-        }
+        pipe.cfg["calibration"] = fit_outcomes(outcomes(nlp, sentences, source), names)
     return pipes
 
 
-def outcomes(nlp: Language, sentences: Sequence[Sentence], source: str) -> dict[str, _Outcomes]:
-    """Parse the words alone, and judge heads, labels, and edges within and beyond the tree."""
+def fit_outcomes(found: Mapping[str, Outcomes], names: Sequence[str]) -> dict[str, list[float]]:
+    return {
+        name: fit_calibration(found[name].right, *zip(*found[name].probabilities, strict=True))
+        for name in names
+        if name in found
+    }
+
+
+def outcomes(
+    nlp: Language, sentences: Sequence[Sentence], source: str, compared: Callable[[str], str] = str
+) -> dict[str, Outcomes]:
+    """Parse the words alone, and judge heads, labels, and edges within and beyond the tree.
+
+    `compared` gives the part of an edge's label that has to be right.
+    """
     keep = ("upos",) if reads_gold_upos(nlp) else ()
     parsed = Annotator(nlp).docs((sentence.only(*keep) for sentence in sentences), source)
     has_graphs = any(isinstance(pipe, EudTreeSplitter) for _, pipe in nlp.pipeline)
-    found: dict[str, _Outcomes] = {}
+    found: dict[str, Outcomes] = {}
     for gold, (_, doc) in zip(sentences, parsed, strict=True):
-        for name, right, probabilities in _judge(doc, gold, has_graphs):
-            found.setdefault(name, _Outcomes()).right.append(right)
+        for name, right, probabilities in _judge(doc, gold, has_graphs, compared):
+            found.setdefault(name, Outcomes()).right.append(right)
             found[name].probabilities.append(probabilities)
     return found
 
@@ -73,7 +85,7 @@ def reads_gold_upos(nlp: Language) -> bool:
 
 
 def _judge(
-    doc: Doc, gold: Sentence, has_graphs: bool
+    doc: Doc, gold: Sentence, has_graphs: bool, compared: Callable[[str], str]
 ) -> Iterator[tuple[str, bool, tuple[float, ...]]]:
     words = word_indices(doc)
     [tree] = read_trees(Tokens([doc]), [words])
@@ -87,11 +99,12 @@ def _judge(
             if expected.deprel != BLANK:
                 yield "dep", word.deprel == expected.deprel, (label, head)
     if has_graphs and gold.has_graph:
-        right = {arc[:3] for arc in collapse(gold.graph())}
+        right = {(arc.head, arc.dependent, compared(arc.label)) for arc in collapse(gold.graph())}
         [(graph, _)] = sentence_graphs(Stored(doc), [words])
         for arc in collapse(graph):
+            is_right = (arc.head, arc.dependent, compared(arc.label)) in right
             if arc.head == tree[arc.dependent].head:
-                yield "basic", arc[:3] in right, (arc.confidence,)
+                yield "basic", is_right, (arc.confidence,)
             else:
                 [basic] = basic_confidences(doc.user_data, [tokens[arc.dependent - 1].idx])
-                yield "further", arc[:3] in right, (arc.confidence, basic)
+                yield "further", is_right, (arc.confidence, basic)

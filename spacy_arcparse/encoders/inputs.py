@@ -48,8 +48,13 @@ def upos_ids(docs: Sequence[Doc]) -> Indices:
 
 def hashed_parts(forms: Sequence[str]) -> Indices:
     """[forms, 9]: two hashes of each word, then those of its affixes and its shape."""
-    parts = map(hash_string, chain.from_iterable(map(_parts, map(clip, forms))))
-    return (np.fromiter(parts, np.uint64) >> 1).view(np.int64).reshape(len(forms), -1)
+    return hashed(list(map(_parts, map(clip, forms))))
+
+
+def hashed(rows: Sequence[Sequence[str]]) -> Indices:
+    """[rows, strings], none of them negative."""
+    hashes = np.fromiter(map(hash_string, chain.from_iterable(rows)), np.uint64)
+    return (hashes >> 1).view(np.int64).reshape(len(rows), -1)
 
 
 def _parts(form: str) -> tuple[str, ...]:

@@ -36,18 +36,18 @@ def measure_channels(source: Source) -> dict[str, Floats]:
     channels: dict[str, Floats] = {}
     for name, layer in layers.items():
         centre = inputs[layer].median(dim=0).values
-        input_sizes = _root_mean_square(inputs[layer] - centre, dim=0)
-        weight_sizes = (layer.weight / _root_mean_square(layer.weight, dim=1)[:, None]).abs()
-        gain = (_excess(weight_sizes.amax(dim=0)) / _excess(input_sizes)).sqrt()
+        input_sizes = root_mean_square(inputs[layer] - centre, dim=0)
+        weight_sizes = (layer.weight / root_mean_square(layer.weight, dim=1)[:, None]).abs()
+        gain = (excess(weight_sizes.amax(dim=0)) / excess(input_sizes)).sqrt()
         fields = {"centre": centre, "gain": gain, "bias": layer.bias + layer.weight @ centre}
         channels |= {f"{name}.{field}": tensor.numpy() for field, tensor in fields.items()}
     return channels
 
 
-def _root_mean_square(values: Tensor, dim: int) -> Tensor:
+def root_mean_square(values: Tensor, dim: int) -> Tensor:
     return values.square().mean(dim=dim).sqrt().clamp(min=1e-12)
 
 
-def _excess(sizes: Tensor) -> Tensor:
+def excess(sizes: Tensor) -> Tensor:
     """How many times each size exceeds the median one, or 1."""
     return (sizes / sizes.median()).clamp(min=1)

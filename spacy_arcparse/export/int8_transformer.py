@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..encoders.frozen.int8 import Int8Linear, TransformerGraphs
 from ..encoders.frozen.source import TransformerSizes
-from ..runtime.graph import Graph
+from ..runtime.graph import Graph, Session
 from .builder import CONTRIB, GraphBuilder
 
 _ACTIVATION_LIMIT = 127
@@ -22,6 +22,13 @@ def transformer_graphs(sizes: TransformerSizes) -> dict[str, Graph]:
     return TransformerGraphs._make(
         graph.finish(add(graph, sizes)) for add, graph in zip(parts, graphs, strict=True)
     )._asdict()
+
+
+def linear_session(layer: Int8Linear) -> Session:
+    """One layer by itself: [rows, n_in] -> [rows, n_out]."""
+    weights = layer.named("layer")
+    graph = GraphBuilder(weights)
+    return Session(graph.finish(_add_linear(graph, graph.input(0), "layer")), weights.__getitem__)
 
 
 def _normalize(graph: GraphBuilder, sizes: TransformerSizes) -> str:

@@ -11,6 +11,7 @@ from ..encoders.pieces import PieceWindow, ids_and_positions, plain_tokenizer
 from ..nn.adapters import Adapters
 from ..nn.precision import training_dtype
 from ..nn.transformer import Transformer, mean_by_word
+from .int8_layers import use_int8_layers
 
 
 class AdaptableTransformer:
@@ -19,6 +20,8 @@ class AdaptableTransformer:
         self._table, self.device = source.table, device
         self._dtype = training_dtype(device, mixed_precision)
         self._transformer = Transformer.with_weights(source.sizes, source.weights).to(device)
+        if device.type == "cpu" and self._dtype == torch.float32:
+            use_int8_layers(self._transformer, source)
         for layer in self._transformer.modules():
             if isinstance(layer, nn.Linear):
                 layer.to(self._dtype)  # once, where autocast would do it at every step

@@ -36,8 +36,8 @@ def create_treebank_mixture(
 ) -> "TreebankMixture":
     """Examples that know their treebank, from the files `path/NAME/SPLIT*.conllu`.
 
-    A treebank of n words gives the square root of n * `even_words`: a smaller one is repeated, and
-    of a larger one a sample is read. With `max_words`, each gives up to that many and none is
+    Every word is read. A treebank of n words, fewer than `even_words`, is repeated up to the square
+    root of n * `even_words`. With `max_words`, each gives up to that many and none is
     repeated. `universal_share` of them all are added as the treebank `xx`, with universal labels.
     The other settings are ConlluCorpus's.
     """
@@ -84,7 +84,8 @@ class TreebankMixture:
 
     def _sample(self, sentences: list[Sentence], rng: random.Random) -> list[Run]:
         words = count_words(sentences)
-        wanted = min(words, self.max_words) if self.max_words else sqrt(words * self.even_words)
+        evened = max(words, sqrt(words * self.even_words))
+        wanted = min(words, self.max_words) if self.max_words else evened
         return sample_runs(sentences, wanted, self.max_sentences, rng)
 
     def _example(self, nlp: Language, name: str, run: Run) -> Example:

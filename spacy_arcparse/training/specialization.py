@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from ..corpus.calibration import calibrate
 from ..doc.examples import ANY_LANGUAGE
 from ..errors import InputError
 from ..pipeline.base import HeadPipe
+from ..pipeline.splitter.pipe import EudTreeSplitter
+from ..pipeline.splitter.writing import Calibration
 from ..runtime.network import network_of
 from ..treebank.sentence import Sentence
 from ..treebank.universal import as_universal, subtypes_in
@@ -33,8 +36,13 @@ def pipeline_names(treebanks: Path) -> list[str]:
     return [*treebanks_in(treebanks, "dev"), ANY_LANGUAGE]
 
 
-def specialize(nlp: Language, treebanks: Path, name: str, output: Path) -> None:
-    """Give the network one treebank's words, lemmas and labels. Calibrate, compress and save it."""
+def specialize(
+    nlp: Language, treebanks: Path, name: str, output: Path, carried_over: Callable[[], Calibration]
+) -> None:
+    """Give the network one treebank's words, lemmas and labels. Calibrate, compress and save it.
+
+    `carried_over` gives the splitter's calibration, should the treebank have no graphs.
+    """
     examples = [
         make_example(nlp.vocab, run)
         for run in cut_runs(_read(treebanks, name, "train"), _RUN_SENTENCES, random.Random(0))
@@ -44,6 +52,9 @@ def specialize(nlp: Language, treebanks: Path, name: str, output: Path) -> None:
         if isinstance(pipe, HeadPipe):
             pipe.narrow(name, examples)
     calibrate(nlp, _read(treebanks, name, "dev"), str(treebanks / name / "dev.conllu"))
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, EudTreeSplitter) and not pipe.cfg["calibration"]:
+            pipe.cfg["calibration"] = carried_over()
     _describe(nlp, treebanks, name)
     save_compressed(nlp, output)
 

@@ -1,11 +1,13 @@
 """A treebank's sentences as people also write them: in other cases, in lists, under headings."""
 
 import random
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..treebank.editing import (
     followed_by,
+    naturally_spaced,
     shifted,
     spaces_after,
     with_forms,
@@ -15,6 +17,7 @@ from ..treebank.editing import (
     without_final_stop,
 )
 from ..treebank.sentence import BLANK, Row, Sentence
+from ..words.spelling import without_accents
 
 Run = list[Sentence]  # the sentences of one Doc
 # The `source` of a sentence whose words are not as the treebank has them.
@@ -23,11 +26,16 @@ _GLUED = "SpaceAfter=No"
 _BULLETS = "---**•–+"
 _NUMBERINGS = [("", "."), ("", "."), ("", ")"), ("(", ")")]
 _MAX_HEADING_WORDS, _MAX_ITEM_WORDS, _MAX_TAG_WORDS = 9, 22, 7
+# Latin and Greek, and Russian's ё. In other scripts a mark makes another letter, and stays.
+_ACCENTED = re.compile("[\u00c0-\u024f\u0386-\u03b0\u03ca-\u03ce\u1e00-\u1fffёЁ]")
 _NARROWEST, _WIDEST = 30, 90  # characters in a wrapped line
 
 
 def laid_out(run: Run, rng: random.Random) -> Run:
-    """The same words, perhaps with other line breaks and with curly quotes."""
+    """The same words, perhaps with other spaces, other line breaks and curly quotes."""
+    has_spaced_marks = all(all(spaces_after(sentence)) for sentence in run)
+    if has_spaced_marks and rng.random() < 0.6:
+        run = list(map(naturally_spaced, run))
     if rng.random() < 0.25:
         run = [followed_by(sentence, "\n") for sentence in run]
     if rng.random() < 0.25:
@@ -36,12 +44,13 @@ def laid_out(run: Run, rng: random.Random) -> Run:
 
 
 def restyled(run: Run, rng: random.Random) -> Run:
-    """In another case, or without final stops. Every word that stays keeps its ID."""
+    """In another case, or without final stops or accents. Every word that stays keeps its ID."""
     styles: dict[Callable[[Run], Run], int] = {
         _in_capitals: 1,
         _in_lower_case: 4,
         _as_headlines: 3,
         _without_stops: 2,
+        _without_accents: 2,
     }
     [style] = rng.choices(list(styles), list(styles.values()))
     if not all(map(_is_editable, run)):
@@ -66,11 +75,12 @@ class Composer:
     def compose(self, words: float) -> list[Run]:
         """Runs of about this many words in all."""
         kinds: dict[Callable[[], Run], int] = {
-            self._in_capitals: 2,
+            self._in_capitals: 4,
             self._headline: 6,
             self._instruction: 4,
             self._in_lower_case: 4,
             self._without_stops: 2,
+            self._without_accents: 4,
             self._list: 4,
             self._under_heading: 2,
             self._quotation: 3,
@@ -89,7 +99,8 @@ class Composer:
         return without_final_stop(sentence) if self._rng.random() < 0.5 else sentence
 
     def _in_capitals(self) -> Run:
-        return _in_capitals(self._run()[:2])
+        *earlier, last = _in_capitals(self._run()[:2])
+        return [*earlier, self._perhaps_without_stop(last)]
 
     def _headline(self) -> Run:
         headline = without_final_stop(self._rng.choice(self._items))
@@ -107,6 +118,9 @@ class Composer:
 
     def _without_stops(self) -> Run:
         return _without_stops(self._run())
+
+    def _without_accents(self) -> Run:
+        return _without_accents(self._in_lower_case() if self._rng.random() < 0.6 else self._run())
 
     def _list(self) -> Run:
         rng = self._rng
@@ -156,6 +170,13 @@ def _in_lower_case(run: Run) -> Run:
 
 def _without_stops(run: Run) -> Run:
     return [followed_by(without_final_stop(sentence), "\n") for sentence in run]
+
+
+def _without_accents(run: Run) -> Run:
+    def change(row: Row) -> str:
+        return _ACCENTED.sub(lambda found: without_accents(found[0]), row.form)
+
+    return [with_forms(sentence, change) for sentence in run]
 
 
 def _as_headlines(run: Run) -> Run:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from .sentence import BLANK, Row, Sentence
-from .spacing import read_spacing, write_spacing
+from .spacing import natural_gaps, read_spacing, write_spacing
 
 
 def with_forms(sentence: Sentence, change: Callable[[Row], str]) -> Sentence:
@@ -25,6 +25,14 @@ def with_spaces(sentence: Sentence, spaces: Sequence[str]) -> Sentence:
         for row in sentence.rows
     ]
     return replace(sentence, rows=rows)
+
+
+def naturally_spaced(sentence: Sentence) -> Sentence:
+    """As people write it. Some treebanks have a space before every mark."""
+    gaps = natural_gaps([token.form for token, _ in sentence.tokens()])
+    *inner, last = spaces_after(sentence)
+    kept = (space * gap for space, gap in zip(inner, gaps, strict=False))
+    return with_spaces(sentence, [*kept, last])
 
 
 def followed_by(sentence: Sentence, whitespace: str) -> Sentence:

@@ -1,9 +1,11 @@
 """What the UD guidelines forbid in a basic tree, beyond its being a tree. Words count from 1."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+
+from ..trees.properties import ancestors
 
 
 class WordFacts(NamedTuple):
@@ -20,8 +22,11 @@ class WordFacts(NamedTuple):
 
 # The features that any rule asks about begin so.
 FEATURES = ("ExtPos=", "Polarity=Neg", "Poss=Yes", "Typo=Yes")
-# The words that a fault involves. Another head or label for one of them may mend it.
-Fault = tuple[int, ...]
+
+
+class Fault(NamedTuple):
+    words: tuple[int, ...]  # another head or label for one of them may mend it
+    habit: str = ""  # its name, if it is of a kind that a treebank may make its convention
 
 
 def _sets(**lists: str) -> dict[str, frozenset[str]]:
@@ -61,7 +66,10 @@ _NOMINAL_RELATIONS = ("dislocated", "expl", "iobj", "nmod", "nsubj", "obj", "obl
 _SIGNS_OF_A_CLAUSE = {"cop", "csubj", "nsubj"}
 
 
-def find_faults(words: Sequence[WordFacts], heads: list[int], labels: list[str]) -> list[Fault]:
+def find_faults(
+    words: Sequence[WordFacts], heads: list[int], labels: list[str], habits: Container[str] = ()
+) -> list[Fault]:
+    """But for the `habits`, which are allowed."""
     relations = [label.partition(":")[0] for label in labels]
     children: dict[int, list[int]] = defaultdict(list)
     for word, head in enumerate(heads, 1):
@@ -71,16 +79,20 @@ def find_faults(words: Sequence[WordFacts], heads: list[int], labels: list[str])
     for head, family in children.items():
         of_family = [relations[word - 1] for word in family]
         for word, relation in zip(family, of_family, strict=True):
-            facts = words[word - 1]
-            if not suits(facts, relation) or (word < head and relation in HEAD_FIRST):
-                faults.append((word,))
-            if not _may_head(words[head - 1], relations[head - 1], facts, relation, of_family):
-                faults.append((word, head))
+            facts, of_head = words[word - 1], relations[head - 1]
+            if not suits(facts, relation):
+                faults.append(Fault((word,), f"{facts.upos} as {relation}"))
+            if word < head and relation in HEAD_FIRST:
+                faults.append(Fault((word,), f"{relation} before its head"))
+            if not _may_head(words[head - 1], of_head, facts, relation, of_family):
+                role_of_head = of_head if of_head in _ALLOWED_CHILDREN else "a content word"
+                faults.append(Fault((word, head), f"{relation} on {role_of_head}"))
             if relation == "goeswith" and set(range(head + 1, word)) - _parts(family, of_family):
-                faults.append((word,))
+                faults.append(Fault((word,)))
         if len(family) > 1:
             faults += _doubled_arguments(family, labels)
-    return [*faults, *_crossing_punctuation(heads, relations)]
+    faults += _crossing_punctuation(heads, relations)
+    return [fault for fault in faults if fault.habit not in habits]
 
 
 @lru_cache(maxsize=4096)
@@ -131,7 +143,7 @@ def _doubled_arguments(family: list[int], labels: list[str]) -> Iterator[Fault]:
     for wanted in ("subject", "object"):
         if (count := roles.count(wanted)) > 1:
             rivals = (word for word, own in zip(family, roles, strict=True) if own == wanted)
-            yield from [tuple(rivals)] * (count - 1)
+            yield from [Fault(tuple(rivals))] * (count - 1)
 
 
 @lru_cache(maxsize=1024)
@@ -143,10 +155,22 @@ def role(label: str) -> str:
 
 
 def _crossing_punctuation(heads: list[int], relations: list[str]) -> Iterator[Fault]:
-    spans = [(word, head) if word < head else (head, word) for word, head in enumerate(heads, 1)]
-    for word, (start, end) in enumerate(spans, 1):
-        if relations[word - 1] == "punct" and end - start > 1:
-            for left, right in spans:
-                if left < start < right < end or start < left < end < right:
-                    yield (word,)
-                    break
+    for word, head in enumerate(heads, 1):
+        if relations[word - 1] == "punct" and abs(head - word) > 1 and _crosses(word, heads):
+            yield Fault((word,))
+
+
+def _crosses(mark: int, heads: list[int]) -> bool:
+    """Whether the mark's arc passes over a word from outside its head's phrase, or an arc that
+    passes over the mark has one end under it. An arc that only leaves on the head's side is the
+    fault of its own words, and no rule forbids that."""
+    head = heads[mark - 1]
+    start, end = sorted((mark, head))
+    for word, own in enumerate(heads, 1):
+        is_under, has_head_under = start < word < end, start < own < end
+        if is_under != has_head_under and word != head and own != head:
+            if min(word, own) < mark < max(word, own):
+                return True
+            if is_under and head not in ancestors(heads, word):
+                return True
+    return False

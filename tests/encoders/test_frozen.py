@@ -27,6 +27,7 @@ from spacy_arcparse.export.int8_transformer import transformer_graphs
 from spacy_arcparse.files.cache import cached_file
 from spacy_arcparse.nn.adapters import Adapters
 from spacy_arcparse.nn.transformer import Transformer
+from spacy_arcparse.training import adaptable
 from spacy_arcparse.training.adaptable import AdaptableTransformer
 
 TEXTS = ["The baker kneads the dough.", "", " \n", "Close the window! " * 40, "<s> x" + "y" * 99]
@@ -84,7 +85,7 @@ def test_our_transformer_is_hugging_faces_also_in_int8(tiny_bert):
     in_torch = int8.ConvertedTransformer(
         tensors, int8.layers_in_torch(tensors, source.sizes, "cpu")
     )
-    adaptable = AdaptableTransformer(source, torch.device("cpu"), mixed_precision=False)
+    learning = AdaptableTransformer(source, torch.device("cpu"), mixed_precision=False)
     oracle, forms = AutoModel.from_pretrained(tiny_bert), ["The", "baker", "kneads", "."]
     windows = Pieces(in_onnx.tokenizer, forms, 128).windows(np.array([0, 1, 2, 3, 1]), [4, 1])
     expected = []
@@ -94,12 +95,29 @@ def test_our_transformer_is_hugging_faces_also_in_int8(tiny_bert):
         expected += [word.mean(dim=0).tolist() for word in pieces.split(window.counts)]
     no_adapters = Adapters(source.sizes, layers=0, rank=0)
     assert np.allclose(
-        adaptable.word_vectors(windows, [1, 3], no_adapters, True), expected, atol=1e-4
+        learning.word_vectors(windows, [1, 3], no_adapters, True), expected, atol=0.05
     )
     for converted in (in_onnx, in_torch):
         assert np.allclose(
             np.concatenate(converted.word_vectors(windows, [1, 3])), expected, atol=0.05
         )
+
+
+def test_adapters_get_the_gradients_of_float32_through_int8(tiny_bert, monkeypatch):
+    source, cpu = read_source(Identity(tiny_bert, layers=3)), torch.device("cpu")
+    rounded = AdaptableTransformer(source, cpu, mixed_precision=False)
+    monkeypatch.setattr(adaptable, "use_int8_layers", lambda *_: None)
+    exact = AdaptableTransformer(source, cpu, mixed_precision=False)
+    windows = Pieces(exact.tokenizer, ["The", "baker", "kneads"], 128).windows(np.arange(3), [3])
+    torch.manual_seed(0)
+    adapters, direction = Adapters(source.sizes, layers=2, rank=2), torch.randn(3, 1, 16)
+    weights = [adapter.up.weight for adapter in adapters]
+    found, expected = (
+        torch.autograd.grad(own.word_vectors(windows, [3], adapters, True), weights, direction)
+        for own in (rounded, exact)
+    )
+    for ours, theirs in zip(found, expected, strict=True):
+        assert 0 < (ours - theirs).norm() < 0.1 * theirs.norm()
 
 
 def test_weights_in_bfloat16_are_read(tiny_bert, tmp_path):

@@ -16,10 +16,12 @@ from helpers import REPOSITORY, SAMPLE, case, edges_of, table, tree_of
 from spacy_arcparse.cli import main
 from spacy_arcparse.errors import InputError, PipelineError
 from spacy_arcparse.eud.templates import CARRIED_OVER, with_parts
+from spacy_arcparse.eud.tree import Slot, Tree, Word
 from spacy_arcparse.nn.tags import TagPartsClassifier
+from spacy_arcparse.pipeline.splitter.sentences import Predicted
 from spacy_arcparse.pipeline.splitter.tags import TagSet
 from spacy_arcparse.pretrained.overlays import assembled, write_overlay
-from spacy_arcparse.training.corpus import count_words
+from spacy_arcparse.training.corpus import count_words, make_example
 from spacy_arcparse.training.losses.splitter import tag_loss
 from spacy_arcparse.training.mixture import create_treebank_mixture, read_split
 from spacy_arcparse.treebank.reader import parse_sentence
@@ -48,6 +50,7 @@ def training_arguments(treebanks, transformer, output, steps):
         "paths.dev": treebanks,
         "vars.transformer": transformer,
         "vars.layers": "[1,2]",
+        "vars.adapter_rank": 0,
         "components.tok2vec.model.width": 48,
         "components.tok2vec.model.depth": 1,
         "components.tok2vec.model.hash_rows": 2000,
@@ -89,15 +92,15 @@ def built(tmp_path_factory, treebanks, tiny_bert):
     return output
 
 
-def test_small_treebanks_are_repeated_and_large_ones_sampled(treebanks):
+def test_small_treebanks_are_repeated_and_large_ones_read_whole(treebanks):
     sizes = {name: count_words(read_split(treebanks / name, "train")) for name in ("en", "de_own")}
     words, texts = Counter(), Counter()
     for name, run in create_treebank_mixture(treebanks, even_words=100).runs():
         words[name] += count_words(run)
         texts[name, str(run[0])] += 1
     assert sizes["de_own"] < 100 < sizes["en"]
-    for name, size in sizes.items():
-        assert 0 <= words[name] - (100 * size) ** 0.5 < 20
+    assert 0 <= words["de_own"] - (100 * sizes["de_own"]) ** 0.5 < 20
+    assert words["en"] == sizes["en"]
     assert max(count for (name, _), count in texts.items() if name == "en") == 1
 
 
@@ -149,6 +152,35 @@ def test_each_pipeline_has_its_own_words_lemmas_and_labels(built):
     assert not {"det:eigen", "NOMEN"} & {x for t in english(GERMAN_TEXT) for x in (t.dep_, t.tag_)}
     assert {token.dep_ for token in german(ENGLISH_TEXT)} <= {*german.pipe_labels["arc_parser"]}
     assert set(german.get_pipe("arc_parser").cfg["calibration"]) == {"head", "dep"}
+
+
+def test_carried_over_graphs_are_calibrated_on_the_treebanks_that_have_graphs(
+    built, treebanks, arcparse, tmp_path
+):
+    def calibration(folder):
+        return spacy.load(folder / "de_own").get_pipe("eud_tree_splitter").cfg["calibration"]
+
+    assert calibration(built / "pipelines") == {}  # one treebank cannot be held out
+    shutil.copytree(treebanks, two := tmp_path / "treebanks")
+    shutil.copy(SAMPLE, two / "es" / "train.conllu")
+    output = tmp_path / "out"
+    assert arcparse("specialize", built / "model-last", two, output, "--only", "de_own").code == 0
+    fitted = calibration(output)
+    assert len(fitted["basic"]) == 2
+    assert arcparse("calibrate", output / "de_own", two / "de_own" / "dev.conllu").code == 0
+    assert calibration(output) == fitted
+
+
+def test_a_conjunct_is_a_root_only_where_the_treebank_says_so(built):
+    tree = Tree.of([Word("Sing", "", "", 0, "root"), Word("dance", "", "", 1, "conj")])
+    split = [{2: Slot(1, "{rel}")}, {}, {2: Slot(0, "root")}, {}]
+    splitter = spacy.load(built / "pipelines" / "de_own").get_pipe("eud_tree_splitter")
+    predicted = Predicted(split, tree, np.ones(2))
+    assert [arc[:3] for arc in splitter._collate(predicted)] == [(1, 2, "conj")]
+    text = "1 Sing _ _ _ _ 0 root 0:root _\n2 dance _ _ _ _ 1 conj 0:root|1:conj _"
+    shown = make_example(splitter.vocab, [parse_sentence(text.replace(" ", "\t"), "test")])
+    splitter.narrow("de_own", [shown])
+    assert {arc[:3] for arc in splitter._collate(predicted)} == {(1, 2, "conj"), (0, 2, "root")}
 
 
 def test_xx_has_universal_labels_alone(built):

@@ -7,6 +7,8 @@ from helpers import SAMPLE, validation_errors, written
 from spacy_arcparse.doc.from_treebank import sentences_to_doc
 from spacy_arcparse.files.conllu import read_sentences
 from spacy_arcparse.training.variants import Composer, laid_out
+from spacy_arcparse.treebank.editing import spaces_after
+from spacy_arcparse.treebank.reader import parse_sentence
 
 
 def test_variants_are_valid_and_of_every_kind(vocab, tmp_path):
@@ -35,3 +37,15 @@ def test_a_word_keeps_its_head_in_every_variant():
     known = set().union(*map(arcs, sentences))
     composed = Composer([[sentence] for sentence in sentences], random.Random(1)).compose(3000)
     assert set().union(*(arcs(sentence) for run in composed for sentence in run)) <= known
+
+
+def test_variants_drop_accents_and_the_spaces_before_marks():
+    rows = ["Tôi PRON 2 nsubj", "ngủ VERB 0 root", "が ADP 2 case", ". PUNCT 2 punct"]
+    text = "\n".join(
+        "{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t_".format(number, *row.split())
+        for number, row in enumerate(rows, 1)
+    )
+    run, rng = [parse_sentence(text, "test")], random.Random(0)
+    forms = {word.form for [own, *_] in Composer([run], rng).compose(400) for word in own.words}
+    assert {"toi", "ngu", "ngủ", "が"} <= forms - {"か"} == forms
+    assert {spaces_after(laid_out(run, rng)[0])[2] for _ in range(30)} == {"", " "}

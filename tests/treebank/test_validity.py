@@ -42,14 +42,14 @@ def test_faults_are_the_official_validators_errors(tmp_path):
         ]
         if find_faults(facts, heads, labels):
             ours.add(number)
-            crossing |= {number} if "punct" in labels or "goeswith" in labels else set()
+            crossing |= {number} if "goeswith" in labels else set()
     (tmp_path / "in.conllu").write_text(text)
     errors = validation_errors(tmp_path / "in.conllu", level=3)
     theirs = {int(re.search(r"Sent (\d+)", error)[1]) for error in errors}
     assert theirs <= ours
-    # We are stricter about punctuation and parts of words, since that is simpler.
+    # We are stricter about the parts of words, since that is simpler.
     assert ours - theirs <= crossing
-    assert 500 < len(theirs) < len(ours) * 1.01 < 1.05 * len(theirs) < 2800
+    assert 500 < len(theirs) <= len(ours) < 1.02 * len(theirs) < 2800
 
 
 def test_the_screen_names_every_faulty_sentence_and_few_others():

@@ -19,7 +19,8 @@ from ...files.cache import cache_folder
 from ...runtime.layout import Layout
 from ...runtime.network import stored_weights
 from ...words.spelling import Spelling
-from ..inputs import hashed_parts
+from ..inputs import hashed, hashed_parts
+from ..look_up import look_up
 from ..pieces import Pieces, PieceWindow
 from ..registration import remembered_architecture
 from ..vectors import Encoder
@@ -34,6 +35,13 @@ class _Settings(NamedTuple):
     trains_adapters: bool
     mixed_precision: bool
     treebank: str
+    dictionary: bool
+
+
+class _Types(NamedTuple):
+    forms: list[str]  # as the transformer reads them
+    hashes: Indices  # [types, parts]
+    of_words: Indices  # [words]
 
 
 @remembered_architecture("spacy_arcparse.FrozenTransformerEncoder.v1")
@@ -50,12 +58,15 @@ def build_frozen_transformer_encoder(
     adapters_from: str | None = None,
     mixed_precision: bool = False,
     treebank: str = ANY_LANGUAGE,
+    dictionary: bool = False,
 ) -> Encoder:
     """A BiLSTM reads a mix of these `layers` of the transformer. Those above them are left out.
 
     With `adapter_rank`, adapters in the top `adapted_layers` are trained too, or else taken as
     they are from the pipeline in the folder `adapters_from`. `mixed_precision` trains in bfloat16.
     A network that has learned several treebanks reads a text as one of this `treebank`.
+    With `dictionary`, it is told what the language's dictionary has for each word, and the
+    transformer reads words in capitals or without accents in their usual spelling.
     """
     trains_adapters = bool(adapter_rank) and not adapters_from
     if not layers or min(layers) < 1:
@@ -64,6 +75,8 @@ def build_frozen_transformer_encoder(
         raise ValueError(f"adapted_layers must be from 1 to {max(layers)}, not {adapted_layers}.")
     if adapters_from and not adapter_rank:
         raise ValueError("adapters_from needs the adapter_rank that they were trained with.")
+    if dictionary and not hash_rows:
+        raise ValueError("dictionary needs hash_rows.")
     network = FrozenNetwork(
         "nn.frozen_encoder.FrozenEncoder",
         mixed_layers=len(layers),
@@ -74,7 +87,7 @@ def build_frozen_transformer_encoder(
         adapter_rank=adapter_rank,
         adapted_layers=adapted_layers,
     )
-    settings = _Settings(list(layers), trains_adapters, mixed_precision, treebank)
+    settings = _Settings(list(layers), trains_adapters, mixed_precision, treebank, dictionary)
     return Model(
         "arcparse_frozen_encoder",
         partial(encode_docs, partial(_prepare, settings)),
@@ -115,7 +128,8 @@ def _prepare(
     settings: _Settings, model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool
 ) -> Reader:
     network = model.shims[0]
-    treebanks = _treebank_ids(docs, network.sizes.get("treebanks", []), settings.treebank)
+    known = network.sizes.get("treebanks", [])
+    treebanks = _treebank_ids(docs, known, settings.treebank)[words.rows]
     is_training_text = is_train or all(IS_TRAINING_TEXT in doc.user_data for doc in docs)
     if is_training_text and settings.trains_adapters:
         transformer = network.adaptable(settings.mixed_precision)
@@ -126,18 +140,33 @@ def _prepare(
         by_layer = partial(_frozen_vectors, network, is_training_text)
     spelling = Spelling(docs[0].lang_)
     forms = [spelling.with_typed_accent(spelling.standard(form)) for form in words.forms]
-    pieces = Pieces(transformer.tokenizer, forms, len(transformer.positions))
     hashes = hashed_parts(forms) if network.settings["hash_rows"] else np.zeros((len(forms), 0))
+    types = _Types(forms, hashes, words.types)
+    if settings.dictionary:
+        languages = [name.partition("_")[0] for name in known] or [docs[0].lang_]
+        types = _with_dictionary(types, treebanks, languages)
+    pieces = Pieces(transformer.tokenizer, types.forms, len(transformer.positions))
     run = network.runner(is_train, settings.mixed_precision)
 
     def encode(chosen: Indices, lengths: list[int]) -> Array:
-        types = words.types[chosen]
-        vectors = by_layer(pieces.windows(types, lengths), settings.layers)
+        own = types.of_words[chosen]
+        vectors = by_layer(pieces.windows(own, lengths), settings.layers)
         vectors = vectors.reshape(len(chosen), len(settings.layers), -1)
-        of_words = hashes[types], treebanks[words.rows[chosen]]
-        return run("read", vectors, *of_words, Layout(lengths).padding)
+        return run("read", vectors, types.hashes[own], treebanks[chosen], Layout(lengths).padding)
 
-    return Reader(encode, pieces.costs(words.types), pieces.limit, pieces.margin)
+    return Reader(encode, pieces.costs(types.of_words), pieces.limit, pieces.margin)
+
+
+def _with_dictionary(types: _Types, treebanks: Indices, languages: list[str]) -> _Types:
+    """treebanks [words] index `languages`. A form in two languages becomes two types."""
+    pairs, of_words = np.unique(types.of_words * len(languages) + treebanks, return_inverse=True)
+    forms, own_languages = np.divmod(pairs, len(languages))
+    found = [
+        look_up(types.forms[form], languages[language])
+        for form, language in zip(forms, own_languages, strict=True)
+    ]
+    hashes = np.hstack([types.hashes[forms], hashed([own.parts for own in found])])
+    return _Types([own.spelling for own in found], hashes, of_words)
 
 
 def _treebank_ids(docs: Sequence[Doc], known: list[str], default: str) -> Indices:

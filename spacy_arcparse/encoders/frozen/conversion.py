@@ -25,6 +25,18 @@ class Adapter(NamedTuple):
     up: NDArray[np.float16]  # [n_out, rank]
 
 
+class Channels(NamedTuple):
+    """The fields of an Int8Linear that do not follow from its weights."""
+
+    centre: Floats
+    gain: Floats
+    bias: Floats
+
+    @classmethod
+    def of(cls, measured: Mapping[str, Floats], layer: str) -> "Channels":
+        return cls._make(measured[f"{layer}.{field}"] for field in cls._fields)
+
+
 def conversion_name(identity: Identity, adapters: list[Adapter]) -> str:
     """A name that differs whenever the conversion would."""
     digest = hashlib.sha256(f"{_VERSION} {identity.checksum}".encode())
@@ -44,13 +56,17 @@ def with_adapters(source: Source, adapters: list[Adapter]) -> Source:
     return source._replace(weights=weights)
 
 
+def to_int8(weight: Floats, channels: Channels) -> Int8Linear:
+    """weight [n_out, n_in]."""
+    integers, scales = quantize_columns((weight / channels.gain).T)
+    return Int8Linear(channels.centre, channels.gain, integers, scales, channels.bias)
+
+
 def convert(source: Source, channels: Mapping[str, Floats]) -> bytes:
     """The transformer and its tokenizer as a safetensors file. `measure_channels` gives those."""
     tensors: dict[str, NDArray] = dict(source.weights)
     for name in linear_layers(source.sizes):
-        centre, gain, bias = (channels[f"{name}.{field}"] for field in ("centre", "gain", "bias"))
-        integers, scales = quantize_columns((tensors.pop(f"{name}.weight") / gain).T)
-        tensors |= Int8Linear(centre, gain, integers, scales, bias).named(name)
+        tensors |= to_int8(tensors.pop(f"{name}.weight"), Channels.of(channels, name)).named(name)
     tensors["table"], tensors["table_scales"] = quantize_rows(source.table)
     tensors["positions"] = source.positions
     tensors["tokenizer"] = np.frombuffer(source.tokenizer.encode(), np.uint8)

@@ -15,7 +15,7 @@ from ..head import Chunk, Encoded
 from .forest import MAX_PROBABILITY, Decoding, Forest, Parse, Request
 from .gaps import layout_features
 from .labels import LabelSet
-from .repair import Repairer, is_valid
+from .repair import Repairer
 from .scores import ArcScores
 from .screening import Facts, Screen
 
@@ -104,7 +104,8 @@ def best_parses(
     for score, heads in forest.ranked():
         labelled = forest.label(heads, by_label := decoder.label_probabilities(np.array(heads)))
         if facts:
-            labelled = Repairer(forest, facts.of(request.rows), labelled, by_label).repaired()
+            find_faults = facts.fault_finder(request.rows)
+            labelled = Repairer(forest, find_faults, labelled, by_label).repaired()
         # Two trees may be restored or repaired to the same one.
         found.setdefault(labelled.heads.tobytes(), (score, labelled))
         if len(found) == count:
@@ -174,11 +175,15 @@ class _ChunkDecoder:
         """In place."""
         rows, spans = self.chunk.rows, self.chunk.spans
         suspects = screen.suspects(rows, parse.heads, parse.labels.tolist(), self.chunk.layout)
-        facts = {sentence: screen.facts.of(rows[spans[sentence]]) for sentence in suspects}
-        invalid = [one for one in suspects if not is_valid(parse.part(spans[one]), facts[one])]
+        finders = {one: screen.facts.fault_finder(rows[spans[one]]) for one in suspects}
+        invalid = [
+            one
+            for one, find_faults in finders.items()
+            if find_faults(parse.heads[spans[one]].tolist(), parse.labels[spans[one]].tolist())
+        ]
         for sentence, forest in self.forests(invalid).items():
             span = spans[sentence]
-            repairer = Repairer(forest, facts[sentence], parse.part(span), by_label[span])
+            repairer = Repairer(forest, finders[sentence], parse.part(span), by_label[span])
             parse.put(span, repairer.repaired())
 
     def _not_greedy(self, best_heads: list[int]) -> list[int]:

@@ -35,11 +35,11 @@ from ..new_labels import confusions, likest
 from ..segmentation import Probabilities, binding_flags, by_punctuation, segment
 from . import decoding
 from .constraints import Constraints
+from .conventions import learn_conventions
 from .forest import Decoding, Parse, Request, UnsatisfiableError
 from .gaps import N_FEATURES, line_starts
 from .gold import GoldTree, gold_gaps, gold_trees, made_projective
 from .labels import LabelSet
-from .repair import learn_copulas
 from .screening import Facts
 
 # Until training has shown this many boundaries inside Docs, punctuation decides on sentences.
@@ -111,7 +111,8 @@ class ArcParser(HeadPipe):
         self._word_limit = _MAX_SECOND_ORDER_WORDS if second_order else MAX_SENTENCE_WORDS
         # Foreign labels are those of the other treebanks that the network has learned.
         no_labels: dict[str, list[str]] = {"untrained_labels": [], "foreign_labels": []}
-        self._set_cfg(labels=[ROOT, UNSPECIFIED], boundaries_seen=0, copulas=[], **no_labels)
+        self._set_cfg(labels=[ROOT, UNSPECIFIED], boundaries_seen=0, **no_labels)
+        self._set_cfg(**learn_conventions([]))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -144,9 +145,10 @@ class ArcParser(HeadPipe):
         self._admit(shown := self._labels_of(examples))
         new = sorted(shown - set(known))
         self._set_cfg(labels=known + new)
+        found = learn_conventions(example.reference for example in examples)
+        self._set_cfg(habits=sorted({*self.cfg["habits"], *found["habits"]}))
         if copulas := self.cfg["copulas"]:
-            found = learn_copulas(example.reference for example in examples)
-            self._set_cfg(copulas=sorted({*copulas, *found}))
+            self._set_cfg(copulas=sorted({*copulas, *found["copulas"]}))
         like = likest(new, known, confusions(examples, attrgetter("dep_")))
         network_of(self.model).grow(like, **self._sizes())
 
@@ -156,7 +158,7 @@ class ArcParser(HeadPipe):
             own |= {label for label in self._labels.names if ":" not in label}
         self._set_cfg(
             foreign_labels=[label for label in self._labels.names if label not in own],
-            copulas=learn_copulas(example.reference for example in examples),
+            **learn_conventions(example.reference for example in examples),
         )
 
     def initialize(
@@ -179,7 +181,7 @@ class ArcParser(HeadPipe):
             )
         names = known + sorted(found - set(known))
         self._set_cfg(labels=names, untrained_labels=[], boundaries_seen=0, calibration={})
-        self._set_cfg(foreign_labels=[], copulas=learn_copulas(original_references(get_examples())))
+        self._set_cfg(foreign_labels=[], **learn_conventions(original_references(get_examples())))
         self._initialize_model(get_examples, nlp)
 
     def predict(self, docs: Iterable[Doc]) -> _Parsed | None:
@@ -260,7 +262,7 @@ class ArcParser(HeadPipe):
 
     def _facts(self, tokens: Tokens) -> Facts | None:
         is_wanted = self._option("valid_ud", self._valid_ud, False)
-        return Facts.read(tokens, self.cfg["copulas"]) if is_wanted else None
+        return Facts.read(tokens, self.cfg["copulas"], self.cfg["habits"]) if is_wanted else None
 
     def _write_confidences(self, tokens: Tokens, parse: Parse) -> None:
         calibration, rows = self.cfg["calibration"], tokens.words.rows

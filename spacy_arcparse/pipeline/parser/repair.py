@@ -1,32 +1,20 @@
 """Mending a parse that the UD guidelines forbid, one cheap change at a time."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.tokens import Doc
 
-from ...treebank.validity import Fault, WordFacts, find_faults
+from ...treebank.validity import Fault
 from ...trees.properties import ancestors, nonprojective_words
 from .forest import MAX_PROBABILITY, Forest, Parse
+from .screening import FindFaults
 
 _TRIED_HEADS, _TRIED_LABELS = 8, 8
 # Each try reads the whole sentence. This bounds the time for an endless one of random words.
 _MOST_WORDS_READ = 100_000
-_LEAST_COPULA_USES = 2
 # Its cost in log probability, a word, and the word's new head and label. Most are never tried.
 _Change = tuple[float, int, int, str]
-
-
-def learn_copulas(references: Iterable[Doc]) -> list[str]:
-    lemmas = Counter(token.lemma_ for doc in references for token in doc if token.dep_ == "cop")
-    return sorted(lemma for lemma in lemmas if lemma and lemmas[lemma] >= _LEAST_COPULA_USES)
-
-
-def is_valid(parse: Parse, facts: Sequence[WordFacts]) -> bool:
-    return not find_faults(facts, parse.heads.tolist(), parse.labels.tolist())
 
 
 class Repairer:
@@ -35,13 +23,13 @@ class Repairer:
     def __init__(
         self,
         forest: Forest,
-        facts: Sequence[WordFacts],
+        find_faults: FindFaults,
         parse: Parse,
         by_label: NDArray[np.float64],
     ) -> None:
         """by_label [word, label]: the probabilities under the parse's heads, which stand in for
         those under any other head."""
-        self._forest, self._facts, self._parse = forest, facts, parse
+        self._forest, self._find_faults, self._parse = forest, find_faults, parse
         self._by_label = forest.labels.merge_marked(by_label)
         self._heads: list[int] = parse.heads.tolist()
         self._labels: list[str] = parse.labels.tolist()
@@ -52,7 +40,7 @@ class Repairer:
         faults = self._faults(self._heads, self._labels)
         hopeless: set[Fault] = set()
         while self._tries_left > 0 and (
-            fault := next((f for f in faults if f not in hopeless), ())
+            fault := next((f for f in faults if f not in hopeless), None)
         ):
             if (fewer := self._mend(fault, len(faults))) is None:
                 hopeless.add(fault)
@@ -62,7 +50,7 @@ class Repairer:
 
     def _mend(self, fault: Fault, n_faults: int) -> list[Fault] | None:
         """Make the cheapest change that leaves fewer faults, and return those."""
-        for _, word, head, label in sorted(chain.from_iterable(map(self._changes, fault))):
+        for _, word, head, label in sorted(chain.from_iterable(map(self._changes, fault.words))):
             if (head, label) == (self._heads[word - 1], self._labels[word - 1]):
                 continue
             heads, labels = list(self._heads), list(self._labels)
@@ -76,7 +64,7 @@ class Repairer:
 
     def _faults(self, heads: list[int], labels: list[str]) -> list[Fault]:
         self._tries_left -= 1
-        return find_faults(self._facts, heads, labels)
+        return self._find_faults(heads, labels)
 
     def _changes(self, word: int) -> list[_Change]:
         request, names = self._forest.request, self._forest.labels.plain

@@ -1,7 +1,7 @@
 """Finding, for a whole batch at once, the few sentences that may break a rule of UD."""
 
-from collections.abc import Collection, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache, partial
 from itertools import repeat
 from typing import NamedTuple
 
@@ -15,9 +15,10 @@ from ...doc.tokens import Tokens
 from ...eud.tree import universal
 from ...runtime.layout import Layout
 from ...treebank import validity
-from ...treebank.validity import WordFacts
+from ...treebank.validity import Fault, WordFacts
 
 Flags = NDArray[np.bool_]
+FindFaults = Callable[[list[int], list[str]], list[Fault]]  # from a sentence's heads and labels
 _ROLES = {"": 0, "subject": 1, "object": 2}
 
 
@@ -26,9 +27,12 @@ class Facts(NamedTuple):
 
     kinds: list[WordFacts]
     ids: Indices  # [rows], into `kinds`
+    habits: Collection[str] = ()  # the faults that the treebank makes as a rule
 
     @classmethod
-    def read(cls, tokens: Tokens, copulas: Collection[str]) -> "Facts":
+    def read(
+        cls, tokens: Tokens, copulas: Collection[str], habits: Collection[str] = ()
+    ) -> "Facts":
         """Without `copulas`, any word may be one."""
         vocab = tokens.docs[0].vocab
         tags, morphs, lemmas, spaces = tokens.read([POS, MORPH, LEMMA, SPACY]).T.tolist()
@@ -41,10 +45,12 @@ class Facts(NamedTuple):
             _facts(upos, vocab.morphology.get(morph) if morph else "", is_copula, follows_space)
             for upos, morph, is_copula, follows_space in ids
         ]
-        return cls(kinds, np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys)))
+        return cls(kinds, np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys)), habits)
 
-    def of(self, rows: Indices) -> list[WordFacts]:
-        return list(map(self.kinds.__getitem__, self.ids[rows].tolist()))
+    def fault_finder(self, rows: Indices) -> FindFaults:
+        """For the sentence of these rows."""
+        words = list(map(self.kinds.__getitem__, self.ids[rows].tolist()))
+        return partial(validity.find_faults, words, habits=self.habits)
 
 
 class _LabelRules(NamedTuple):

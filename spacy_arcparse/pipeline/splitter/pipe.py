@@ -18,6 +18,7 @@ from ...doc.trees import read_trees
 from ...errors import InputError, PipelineError
 from ...eud.case_labels import to_label
 from ...eud.known_labels import labels_in, with_known_labels
+from ...eud.roots import shares_root, with_one_root
 from ...eud.templates import CARRIED_OVER, parts_in, with_parts
 from ...eud.tree import TREES, Arc, Slot, Tree
 from ...extras import from_train_extra
@@ -66,7 +67,7 @@ class EudTreeSplitter(HeadPipe):
         if not 0 <= predicted_trees <= 1:
             raise ValueError(f"predicted_trees is a share from 0 to 1, not {predicted_trees}.")
         self._predicted_trees, self._valid_ud = predicted_trees, valid_ud
-        self._set_cfg(split=split, tags=None, known_labels=[])
+        self._set_cfg(split=split, tags=None, known_labels=[], shares_root=True)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -84,13 +85,14 @@ class EudTreeSplitter(HeadPipe):
                 "HEAD, DEPREL and DEPS, or remove it from the pipeline."
             )
         self._set_cfg(tags=_SPLITS[self.cfg["split"]].learn(graphs), calibration={})
-        self._set_cfg(known_labels=labels_in(graphs))
+        self._set_cfg(known_labels=labels_in(graphs), shares_root=True)
         self._initialize_model(get_examples, nlp)
 
     def extend_labels(self, examples: Sequence[Example]) -> None:
         known, found = self.cfg["tags"], self._split.learn(graphs := reference_graphs(examples))
         if self._known_labels:
             self._set_cfg(known_labels=sorted(self._known_labels.union(labels_in(graphs))))
+        self._set_cfg(shares_root=self.cfg["shares_root"] or shares_root(graphs))
         relations, lexicon = list(known["relations"]), found["lexicon"] | known["lexicon"]
         for tree, templates in enumerate(known["relations"]):
             new = sorted(set(found["relations"][tree]) - set(templates))
@@ -109,7 +111,7 @@ class EudTreeSplitter(HeadPipe):
         tags = self.cfg["tags"]
         relations = [[with_parts(old, parts) for old in of_tree] for of_tree in tags["relations"]]
         tags = tags | {"relations": relations, "lexicon": own["lexicon"]}
-        self._set_cfg(tags=tags, known_labels=labels_in(graphs))
+        self._set_cfg(tags=tags, known_labels=labels_in(graphs), shares_root=shares_root(graphs))
 
     def predict(self, docs: Iterable[Doc]) -> Labelled | None:
         """The batch's sentences with their four trees, or None if it has no words."""
@@ -148,6 +150,8 @@ class EudTreeSplitter(HeadPipe):
         }
 
     def _collate(self, predicted: Predicted) -> list[Arc]:
+        if not self.cfg["shares_root"]:
+            predicted = predicted._replace(split=with_one_root(predicted.split))
         arcs = self._split.collate(predicted)
         keeps_to_known = self._option("valid_ud", self._valid_ud, False)
         if keeps_to_known and self._known_labels:
