@@ -60,6 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
     from ..training.checkpoint import take_weights
     from ..training.corpus import ConlluCorpus
     from ..training.loop import Teacher, train
+    from ..training.mixture import TreebankMixture
     from ..training.planning import TreebankError
     from ..training.teacher import read_teacher_runs
 
@@ -81,12 +82,17 @@ def run(arguments: argparse.Namespace) -> None:
         settings = nlp.config.interpolate()
         names = [settings["training"][key] for key in ("train_corpus", "dev_corpus")]
         corpus, dev = resolve_dot_names(settings, names)
-        if not isinstance(dev, ConlluCorpus):
+        treebanks: list[str] = []
+        if isinstance(corpus, TreebankMixture) and isinstance(dev, TreebankMixture):
+            treebanks, of_dev = corpus.names(), dev.read()
+        elif isinstance(dev, ConlluCorpus):
+            of_dev = dev.read(nlp)
+        else:
             raise InputError(f"{arguments.config}: --parses needs a dev split in CoNLL-U")
-        held_out = chain(dev.read(nlp), *(inputs.read_treebank(p) for p in arguments.held_out))
-        runs, dropped = read_teacher_runs(arguments.parses, held_out)
+        held_out = chain(of_dev, *map(inputs.read_treebank, arguments.held_out))
+        runs, dropped = read_teacher_runs(arguments.parses, held_out, treebanks)
         words = sum(map(len, runs))
         print(f"{words:,} words from the teacher; {dropped:,} held-out sentences dropped")
-        variants = corpus.variants / 2 if isinstance(corpus, ConlluCorpus) else 0.0
+        variants = getattr(corpus, "variants", 0.0) / 2
         teacher = Teacher(runs, arguments.share or _DEFAULT_SHARE, variants)
     train(nlp, arguments.output, teacher, arguments.processes)

@@ -2,29 +2,39 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
 from thinc.api import Model
-from tokenizers import Tokenizer
-from tokenizers.models import WordPiece
 
 from ..arrays import Array, Indices
+from ..doc.examples import ANY_LANGUAGE, TREEBANK
 from ..doc.words import Words
 from ..extras import from_train_extra
 from ..runtime.graph import Session
 from ..runtime.layout import Layout
 from ..runtime.network import Network, network_of
 from .form_cache import FormCache
-from .inputs import clip, hashed_parts, upos_ids
+from .form_features import FormFeatures
+from .inputs import upos_ids
 from .int8_lstm import INT8_READ, int8_weights
 from .registration import remembered_architecture
+from .treebanks import Group, types_by_treebank
 from .vectors import Encoder
 from .windows import Reader, encode_docs
 
 _WINDOW, _MARGIN = 192, 16
 _GRAPH_BATCH_COST, _GRAPH_PADDING = 384, 0.1  # a batch stays in the processor's cache
+
+
+class _Settings(NamedTuple):
+    wordpieces: str | None
+    wordpiece_width: int
+    mixed_precision: bool
+    int8: bool
+    treebank: str
+    dictionary: bool
 
 
 @remembered_architecture("spacy_arcparse.FastEncoder.v1")
@@ -40,10 +50,13 @@ def build_fast_encoder(
     wordpiece_width: int = 256,
     mixed_precision: bool = False,
     int8: bool = True,
+    treebank: str = ANY_LANGUAGE,
+    dictionary: bool = False,
 ) -> Encoder:
     """`wordpieces` names a Hugging Face model. Its table is fetched once, at initialization.
 
     With `int8`, the LSTMs' graph runs in that precision. The stored weights stay as they are.
+    `treebank` and `dictionary` are as for the frozen transformer.
     """
     network = Network(
         "nn.encoder.FastEncoder",
@@ -55,55 +68,61 @@ def build_fast_encoder(
         dropout=dropout,
         upos=upos,
     )
+    settings = _Settings(wordpieces, wordpiece_width, mixed_precision, int8, treebank, dictionary)
     return Model(
         "arcparse_fast_encoder",
-        partial(encode_docs, partial(_prepare, int8, mixed_precision)),
-        init=partial(_initialize, wordpieces, wordpiece_width),
+        partial(encode_docs, partial(_prepare, settings)),
+        init=partial(_initialize, settings),
         dims={"nO": width},
         shims=[network],
         attrs={"reads_upos": upos},
     )
 
 
-def _initialize(
-    wordpieces: str | None, width: int, model: Encoder, X: Any = None, Y: Any = None
-) -> None:
-    network = network_of(model)
-    if not wordpieces:
-        network.build()
+def _initialize(settings: _Settings, model: Encoder, X: Any = None, Y: Any = None) -> None:
+    network, treebanks = network_of(model), model.attrs.pop(TREEBANK, [])
+    n_clues = FormFeatures("", "".join(treebanks), ANY_LANGUAGE * settings.dictionary).n_clues
+    sizes = {"treebanks": treebanks, "n_clues": n_clues}
+    if not settings.wordpieces:
+        network.build(**sizes)
         return
     fetch_table = from_train_extra("training.transformer_encoder.fetch_table")
-    table, network.cfg["tokenizer"] = fetch_table(wordpieces, width)
-    network.build(table_rows=len(table), table_width=table.shape[1])
+    table, network.cfg["tokenizer"] = fetch_table(settings.wordpieces, settings.wordpiece_width)
+    network.build(table_rows=len(table), table_width=table.shape[1], **sizes)
     network.set_weights({"table": table})
 
 
 def _prepare(
-    int8: bool,
-    mixed_precision: bool,
-    model: Encoder,
-    docs: Sequence[Doc],
-    words: Words,
-    is_train: bool,
+    settings: _Settings, model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool
 ) -> Reader:
     network, costs = network_of(model), np.ones_like(words.rows)
-    run, tokenizer = network.runner(is_train, mixed_precision), network.cfg.get("tokenizer", "")
+    run, known = network.runner(is_train, settings.mixed_precision), network.sizes.get("treebanks")
     upos = upos_ids(docs)[words.rows] if network.settings["upos"] else costs
+    groups, types, _ = types_by_treebank(docs, words, known or [], settings.treebank)
+
+    def features_of(group: Group) -> FormFeatures:
+        tokenizer, treebank = network.cfg.get("tokenizer", ""), group.treebank if known else ""
+        return FormFeatures(tokenizer, treebank, group.language * settings.dictionary)
+
     if is_train:
-        features = _feature_cache(tokenizer)(words.forms)
+        features = np.vstack([_feature_cache(features_of(own))(own.forms) for own in groups])
 
         def learn(chosen: Indices, lengths: list[int]) -> Array:
             """Each word is embedded by itself, so that it has its own dropout."""
-            forms, types = run("embed", features[words.types[chosen]]), np.arange(len(chosen))
-            return run("read", forms, types, upos[chosen], Layout(lengths).padding)
+            forms, places = run("embed", features[types[chosen]]), np.arange(len(chosen))
+            return run("read", forms, places, upos[chosen], Layout(lengths).padding)
 
         return Reader(learn, costs, _WINDOW, _MARGIN)
 
-    def embed(forms: list[str]) -> Array:
-        return run("embed", _features(tokenizer, forms))
+    def embedded(group: Group) -> Array:
+        def new_cache() -> FormCache:
+            features = features_of(group)
+            return FormCache(lambda forms: run("embed", features(forms)), np.float32)
 
-    forms = network.derived("forms", lambda: FormCache(embed, np.float32))(words.forms)
-    is_int8 = int8 and network.has_graph(INT8_READ)
+        return network.derived(f"forms {group.treebank} {group.language}", new_cache)(group.forms)
+
+    forms = np.vstack(list(map(embedded, groups))) if groups[1:] else embedded(groups[0])
+    is_int8 = settings.int8 and network.has_graph(INT8_READ)
     read = (
         network.derived(INT8_READ, partial(_open_int8, network))
         if is_int8
@@ -111,7 +130,7 @@ def _prepare(
     )
 
     def predict(chosen: Indices, lengths: list[int]) -> Array:
-        return read(forms, words.types[chosen], upos[chosen], Layout(lengths).padding)
+        return read(forms, types[chosen], upos[chosen], Layout(lengths).padding)
 
     if not network.has_graph("read"):
         return Reader(predict, costs, _WINDOW, _MARGIN)
@@ -122,37 +141,6 @@ def _open_int8(network: Network) -> Session:
     return Session(network.graphs[INT8_READ], int8_weights(network).__getitem__)
 
 
-@lru_cache(maxsize=4)
-def _feature_cache(tokenizer: str) -> FormCache:
-    return FormCache(partial(_features, tokenizer), np.int64)
-
-
-def _features(tokenizer: str, forms: list[str]) -> Indices:
-    """[forms, columns], as FastEncoder reads them."""
-    columns = hashed_parts(forms)
-    return np.hstack([columns, _end_pieces(tokenizer, forms)]) if tokenizer else columns
-
-
-def _end_pieces(tokenizer: str, forms: list[str]) -> Indices:
-    """[forms, 2]: the first and the last wordpiece, or 0."""
-    loaded, forms = _load_tokenizer(tokenizer), list(map(clip, forms))
-    ends = np.zeros((len(forms), 2), np.int64)
-    if isinstance(loaded.model, WordPiece):  # it keeps a word whole that it has, and most it has
-        find = loaded.token_to_id
-        ends.T[:] = [(form.isascii() and form.isalpha() and find(form)) or 0 for form in forms]
-    others = (ends[:, 0] == 0).nonzero()[0].tolist()
-    # The space makes byte-level tokenizers see the start of a word.
-    words = [" " + forms[other] for other in others]
-    encoding = loaded.encode(words, is_pretokenized=True, add_special_tokens=False)
-    pieces = list(zip(encoding.word_ids, encoding.ids, strict=True))
-    for column, by_word in enumerate((dict(reversed(pieces)), dict(pieces))):
-        ends[others, column] = [by_word.get(word, 0) for word in range(len(others))]
-    return ends
-
-
-@lru_cache(maxsize=4)
-def _load_tokenizer(serialized: str) -> Tokenizer:
-    tokenizer = Tokenizer.from_str(serialized)
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return tokenizer
+@lru_cache(maxsize=16)
+def _feature_cache(features: FormFeatures) -> FormCache:
+    return FormCache(features, np.int64)

@@ -1,5 +1,7 @@
 """The small encoder: hashed word features under a residual BiLSTM."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -25,23 +27,29 @@ class FastEncoder(nn.Module):
         upos: bool = False,
         table_rows: int = 0,
         table_width: int = 0,
+        n_clues: int = 0,
+        treebanks: Sequence[str] = (),
     ) -> None:
+        """`treebanks` are only stored here: a word's own is among its clues."""
         super().__init__()
-        self.dropout, self.has_pieces = dropout, bool(table_rows)
+        self.dropout, self.has_pieces, self.n_clues = dropout, bool(table_rows), n_clues
         self.words = nn.Embedding(word_rows, embed_width)
         self.parts = nn.Embedding(part_rows, embed_width)
         # Rows start small, so that an unseen word adds little noise.
         nn.init.normal_(self.words.weight, std=0.02)
         nn.init.normal_(self.parts.weight, std=0.1)
         self.register_buffer("table", torch.zeros(table_rows, table_width, dtype=torch.float16))
-        self.mix = nn.Linear(2 * embed_width + 2 * table_width, width)
+        self.clues = nn.Embedding(part_rows, embed_width) if n_clues else None
+        if self.clues:
+            nn.init.normal_(self.clues.weight, std=0.1)
+        self.mix = nn.Linear((2 + bool(n_clues)) * embed_width + 2 * table_width, width)
         self.upos = nn.Embedding(UPOS_IDS, width) if upos else None
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.lstms = nn.ModuleList(BiLSTM(n_in=width, n_out=width) for _ in range(depth))
 
     def embed(self, features: Tensor) -> Tensor:
         """[forms, columns] -> [forms, width]. The columns are the hashes of a form and of its
-        parts, and then any two wordpieces."""
+        parts, then any two wordpieces, and then the hashes of any clues."""
         pieces_start = WORD_HASHES + PART_HASHES
         of_word, of_parts = features[:, :WORD_HASHES], features[:, WORD_HASHES:pieces_start]
         # As products: ONNX Runtime's sum of a lone form has other last bits, which int8 magnifies.
@@ -51,7 +59,11 @@ class FastEncoder(nn.Module):
             ones @ self.parts(of_parts % self.parts.num_embeddings),
         ]
         if self.has_pieces:
-            views.append(rows_of(self.table, features[:, pieces_start:]).flatten(1).float())
+            pieces = features[:, pieces_start : pieces_start + 2]
+            views.append(rows_of(self.table, pieces).flatten(1).float())
+        if self.clues is not None:
+            of_clues = features[:, -self.n_clues :] % self.clues.num_embeddings
+            views.append(ones[: self.n_clues] @ self.clues(of_clues))
         if self.training:
             # Dropping a whole view teaches the others to stand in for it on unseen words.
             views = [nn.functional.dropout1d(view, self.dropout) for view in views]

@@ -127,6 +127,10 @@ class HeadPipe(TrainablePipe):
         """Keep to the labels of one of the treebanks that it knows, given all its examples."""
         raise NotImplementedError
 
+    def follow(self, teacher: Self) -> None:
+        """Take from the pipe that has taught it all that no network holds."""
+        raise NotImplementedError
+
     def _join(self, nlp: Language) -> None:
         self._membership.add(nlp)
 

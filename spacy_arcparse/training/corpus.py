@@ -16,7 +16,8 @@ from ..doc.from_treebank import sentences_to_doc, words_to_doc
 from ..errors import InputError
 from ..files.conllu import read_sentences
 from ..treebank.sentence import Sentence
-from .variants import VARIANT, Composer, Run, laid_out
+from .layouts import Run, laid_out
+from .variants import VARIANT, Composer
 
 
 @registry.readers("spacy_arcparse.ConlluCorpus.v1")

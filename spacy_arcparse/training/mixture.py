@@ -17,7 +17,7 @@ from ..files.conllu import read_sentences
 from ..treebank.sentence import Sentence
 from ..treebank.universal import as_universal, subtypes_in
 from .corpus import count_words, make_example, sample_runs, with_variants
-from .variants import Run
+from .layouts import Run
 
 # spaCy makes a new reader for each stage of a run, and the examples take a minute to build.
 _EXAMPLES: WeakKeyDictionary[Language, dict["TreebankMixture", list[Example]]] = WeakKeyDictionary()
@@ -71,6 +71,11 @@ class TreebankMixture:
         if self.path is None:
             raise InputError("no treebanks are given: set --paths.train and --paths.dev")
         return treebanks_in(Path(self.path), self.split)
+
+    def read(self) -> list[Sentence]:
+        """The whole split of every treebank."""
+        folders = (Path(self.path or "", name) for name in self.names())
+        return [sentence for folder in folders for sentence in read_split(folder, self.split)]
 
     def runs(self) -> Iterator[tuple[str, Run]]:
         """The treebank and the sentences of each Doc."""

@@ -84,6 +84,9 @@ def _fit_to_mixture(nlp: Language, train: TreebankMixture, dev: Callable) -> Non
             pipe.model.attrs[TREEBANK] = [ANY_LANGUAGE, *train.names()]
     if not any(entries(example.reference, EDGES) for example in train(nlp)):
         _leave_out(nlp, "eud_tree_splitter")
+    columns = "POS", "TAG", "MORPH", "LEMMA"
+    if not any(own.reference.has_annotation(column) for own in train(nlp) for column in columns):
+        _leave_out(nlp, "treebank_tagger")
 
 
 def _read(corpus: ConlluCorpus, nlp: Language) -> list[Sentence]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import spacy
 from spacy.language import Language
+from spacy.training import Example
 from spacy.util import load_config
 
 from ..corpus.calibration import calibrate
@@ -43,14 +44,8 @@ def specialize(
 
     `carried_over` gives the splitter's calibration, should the treebank have no graphs.
     """
-    examples = [
-        make_example(nlp.vocab, run)
-        for run in cut_runs(_read(treebanks, name, "train"), _RUN_SENTENCES, random.Random(0))
-    ]
+    examples = narrow(nlp, name, _read(treebanks, name, "train"))
     nlp.tokenizer.initialize(lambda: examples, nlp=nlp)
-    for _, pipe in nlp.pipeline:
-        if isinstance(pipe, HeadPipe):
-            pipe.narrow(name, examples)
     calibrate(nlp, _read(treebanks, name, "dev"), str(treebanks / name / "dev.conllu"))
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, EudTreeSplitter) and not pipe.cfg["calibration"]:
@@ -59,8 +54,21 @@ def specialize(
     save_compressed(nlp, output)
 
 
-def load_for(network: Path, name: str) -> Language:
-    """The network in the language of this treebank, with a tokenizer that has yet to learn."""
+def narrow(nlp: Language, name: str, sentences: list[Sentence]) -> list[Example]:
+    """Keep each pipe to the treebank of these sentences. Returns their examples."""
+    runs = cut_runs(sentences, _RUN_SENTENCES, random.Random(0))
+    examples = [make_example(nlp.vocab, run) for run in runs]
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, HeadPipe):
+            pipe.narrow(name, examples)
+    return examples
+
+
+def load_for(network: Path, name: str, **settings: Any) -> Language:
+    """The network in the language of this treebank, with a tokenizer that has yet to learn.
+
+    `settings` override its config.
+    """
     config = load_config(network / "config.cfg", interpolate=True)
     if "TreebankMixture" not in config["corpora"]["train"]["@readers"]:
         raise InputError("it was not trained on several treebanks")
@@ -70,8 +78,9 @@ def load_for(network: Path, name: str) -> Language:
         "nlp.tokenizer.@tokenizers": "spacy_arcparse.TreebankTokenizer.v2",
         "components.tok2vec.model.treebank": name,
         "components.tok2vec.model.mixed_precision": False,
+        **settings,
     }
-    if encoder["adapter_rank"]:  # so that `adapt` leaves them as they are, and shared
+    if encoder.get("adapter_rank"):  # so that `adapt` leaves them as they are, and shared
         overrides["components.tok2vec.model.adapters_from"] = network.as_posix()
     nlp = spacy.load(network, config=overrides, exclude=["tokenizer"])
     if name not in network_of(nlp.get_pipe("tok2vec").model).sizes["treebanks"]:

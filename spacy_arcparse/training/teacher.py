@@ -8,14 +8,15 @@ from pathlib import Path
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from ..doc.examples import UNSURE_BOUNDARIES
+from ..doc.examples import TREEBANK, UNSURE_BOUNDARIES
 from ..doc.words import is_paragraph_break
 from ..errors import InputError
 from ..files.conllu import read_sentences
 from ..treebank.editing import followed_by, spaces_after
 from ..treebank.sentence import BLANK, Row, Sentence
 from .corpus import make_example
-from .variants import laid_out, restyled
+from .layouts import laid_out
+from .variants import restyled
 
 _MAX_RUN_SENTENCES = 4
 # Graphs are slow to teach, and need fewer examples than trees do.
@@ -29,6 +30,7 @@ class TeacherRun:
     sentences: list[bytes]  # the rows of each
     words: int
     is_running_text: bool  # if not, the sentences may be shuffled, or cut by a simple splitter
+    treebank: str = ""  # for a network that learns several
 
     def __len__(self) -> int:
         return self.words
@@ -41,6 +43,8 @@ class TeacherRun:
             rng = random.Random(random.random())
             run = restyled(run, rng) if rng.random() < variants else laid_out(run, rng)
         example = make_example(vocab, run)
+        if self.treebank:
+            example.predicted.user_data[TREEBANK] = self.treebank
         if not self.is_running_text:
             example.reference.user_data[UNSURE_BOUNDARIES] = True
         return example
@@ -52,12 +56,20 @@ def teacher_examples(runs: Sequence[TeacherRun], vocab: Vocab, variants: float) 
     return [run.example(vocab, with_graphs=with_graphs, variants=variants) for run in runs]
 
 
-def read_teacher_runs(path: Path, held_out: Iterable[Sentence]) -> tuple[list[TeacherRun], int]:
-    """The runs of a CoNLL-U file or folder, and how many sentences were dropped as held out."""
+def read_teacher_runs(
+    path: Path, held_out: Iterable[Sentence], treebanks: Sequence[str] = ()
+) -> tuple[list[TeacherRun], int]:
+    """The runs of a CoNLL-U file or folder, and how many sentences were dropped as held out.
+
+    With `treebanks`, each file lies in the subfolder of one.
+    """
     forbidden, rng = set(map(_fingerprint, held_out)), random.Random(0)
     runs: list[TeacherRun] = []
     dropped = 0
     for file in sorted(path.rglob("*.conllu")) if path.is_dir() else [path]:
+        treebank = next(iter(file.relative_to(path).parts), "") if treebanks else ""
+        if treebanks and treebank not in treebanks:
+            raise InputError(f"{file}: it is in no subfolder named {' or '.join(treebanks)}")
         first, room, paragraphs = len(runs), 0, 0
         for sentence, starts_paragraph in _with_paragraph_starts(read_sentences(file)):
             paragraphs += starts_paragraph
@@ -65,7 +77,7 @@ def read_teacher_runs(path: Path, held_out: Iterable[Sentence]) -> tuple[list[Te
                 dropped, room = dropped + 1, 0
                 continue
             if starts_paragraph or not room:
-                runs.append(TeacherRun([], 0, is_running_text=False))
+                runs.append(TeacherRun([], 0, is_running_text=False, treebank=treebank))
                 room = rng.randint(1, _MAX_RUN_SENTENCES)
             runs[-1].sentences.append(_packed(sentence))
             runs[-1].words += len(sentence.words)

@@ -4,22 +4,21 @@ import random
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ..treebank.editing import (
     followed_by,
-    naturally_spaced,
     shifted,
-    spaces_after,
     with_forms,
     with_marks,
-    with_spaces,
+    with_marks_before,
     without_articles,
     without_final_stop,
 )
 from ..treebank.sentence import BLANK, Row, Sentence
 from ..words.spelling import without_accents
+from .layouts import Run, wrapped
 
-Run = list[Sentence]  # the sentences of one Doc
 # The `source` of a sentence whose words are not as the treebank has them.
 VARIANT = "<variant>"
 _GLUED = "SpaceAfter=No"
@@ -28,19 +27,6 @@ _NUMBERINGS = [("", "."), ("", "."), ("", ")"), ("(", ")")]
 _MAX_HEADING_WORDS, _MAX_ITEM_WORDS, _MAX_TAG_WORDS = 9, 22, 7
 # Latin and Greek, and Russian's ё. In other scripts a mark makes another letter, and stays.
 _ACCENTED = re.compile("[\u00c0-\u024f\u0386-\u03b0\u03ca-\u03ce\u1e00-\u1fffёЁ]")
-_NARROWEST, _WIDEST = 30, 90  # characters in a wrapped line
-
-
-def laid_out(run: Run, rng: random.Random) -> Run:
-    """The same words, perhaps with other spaces, other line breaks and curly quotes."""
-    has_spaced_marks = all(all(spaces_after(sentence)) for sentence in run)
-    if has_spaced_marks and rng.random() < 0.6:
-        run = list(map(naturally_spaced, run))
-    if rng.random() < 0.25:
-        run = [followed_by(sentence, "\n") for sentence in run]
-    if rng.random() < 0.25:
-        run = _wrapped(run, rng)
-    return list(map(_with_curly_quotes, run)) if rng.random() < 0.3 else run
 
 
 def restyled(run: Run, rng: random.Random) -> Run:
@@ -71,6 +57,13 @@ class Composer:
         self._orders = [s for s in self._items if "Mood=Imp" in s.words[0].feats] or self._items
         self._outcries = [s for s in self._headings if s.words[-1].form in ("!", "?")]
         self._speech_tags = [tag for tag in map(_speech_tag, sentences) if tag]
+        self._abbreviations = _abbreviations(sentences)
+        endings = ((without_final_stop(sentence), sentence) for sentence in self._items)
+        self._before_abbreviation = [
+            short
+            for short, whole in endings
+            if short is not whole and list(short.tokens())[-1][0].upos in self._abbreviations
+        ]
 
     def compose(self, words: float) -> list[Run]:
         """Runs of about this many words in all."""
@@ -84,6 +77,8 @@ class Composer:
             self._list: 4,
             self._under_heading: 2,
             self._quotation: 3,
+            self._abbreviation_at_end: 2,
+            self._pause: 1,
         }
         runs: list[Run] = []
         while words > 0 and self._runs:
@@ -136,8 +131,10 @@ class Composer:
             run.insert(0, self._perhaps_without_stop(rng.choice(self._items)))
         if rng.random() < 0.2:
             run.append(rng.choice(self._items))
+        if is_numbered and rng.random() < 0.35:  # inside a line
+            return [followed_by(sentence, " ") for sentence in run]
         run = [followed_by(sentence, "\n") for sentence in run]
-        return _wrapped(run, rng, rng.choice(["", "  "])) if rng.random() < 0.25 else run
+        return wrapped(run, rng, rng.choice(["", "  "])) if rng.random() < 0.25 else run
 
     def _under_heading(self) -> Run:
         heading = without_final_stop(self._rng.choice(self._headings))
@@ -154,6 +151,43 @@ class Composer:
             return [_in_quotes(self._rng.choice(self._items)), following]
         quote = _in_quotes(self._rng.choice(self._outcries))
         return [_reported(quote, self._rng.choice(self._speech_tags)), following]
+
+    def _abbreviation_at_end(self) -> Run:
+        """Its full stop ends the sentence too. Another follows."""
+        if not self._before_abbreviation:
+            return self._run()
+        sentence = followed_by(self._rng.choice(self._before_abbreviation), " ")
+        *rows, last = sentence.rows
+        word = self._rng.choice(self._abbreviations[last.upos])
+        last = last._replace(form=word.form, lemma=word.lemma, xpos=word.xpos, feats=word.feats)
+        return [replace(sentence, rows=[*rows, last]), self._rng.choice(self._items)]
+
+    def _pause(self) -> Run:
+        """Dots inside a sentence, before a word in lower case."""
+        sentence = self._rng.choice(self._items)
+        tokens = [token for token, _ in sentence.tokens()]
+        places = [
+            word
+            for before, word in pairwise(tokens)
+            if before.form.isalnum() and word.form.islower() and word.deprel in ("cc", "mark")
+            if int(word.head) > int(word.id)
+        ]
+        if not places:
+            return [sentence]
+        word = self._rng.choice(places)
+        dots = list(map(_punctuation, self._rng.choice([[".", ".", "."], ["..."], ["…"]])))
+        return [with_marks_before(sentence, word, dots)]
+
+
+def _abbreviations(sentences: Sequence[Sentence]) -> dict[str, list[Row]]:
+    """By UPOS, those that some sentence shows before a word in lower case. A title never is."""
+    found: dict[str, dict[str, Row]] = {"NOUN": {}, "PROPN": {}}
+    for sentence in sentences:
+        for word, following in pairwise(sentence.words):
+            is_short = word.form.endswith(".") and word.form.replace(".", "").isalpha()
+            if is_short and word.upos in found and following.form.islower():
+                found[word.upos][word.form] = word
+    return {upos: list(words.values()) for upos, words in found.items() if words}
 
 
 def _is_editable(sentence: Sentence) -> bool:
@@ -231,33 +265,3 @@ def _reported(quote: Sentence, tag: Sentence) -> Sentence:
         row._replace(head=verb, deprel="ccomp") if row.head == "0" else row for row in quote.rows
     ]
     return replace(quote, rows=[row._replace(deps=BLANK) for row in rows + tag_rows])
-
-
-def _wrapped(run: Run, rng: random.Random, indent: str = "") -> Run:
-    """With ragged lines, as when a font is proportional. Exact wrapping needs no teaching."""
-    width, wrapped = rng.randint(_NARROWEST, _WIDEST), []
-    room = width
-    for sentence in run:
-        spaces = spaces_after(sentence)
-        for place, (token, _) in enumerate(sentence.tokens()):
-            room -= len(token.form) + len(spaces[place])
-            if spaces[place] == " " and room < 0:
-                spaces[place] = "\n" + indent
-            if "\n" in spaces[place]:
-                room = round(width * rng.uniform(0.7, 1))
-        wrapped.append(with_spaces(sentence, spaces))
-    return wrapped
-
-
-def _with_curly_quotes(sentence: Sentence) -> Sentence:
-    tokens, spaces = [token for token, _ in sentence.tokens()], spaces_after(sentence)
-    gaps = zip(tokens, [" ", *spaces], spaces, strict=False)
-    opening = {token.id for token, before, after in gaps if before and not after}
-    closing = {token.id for token, before in zip(tokens[1:], spaces, strict=False) if not before}
-
-    def change(row: Row) -> str:
-        if row.id in opening:
-            return {'"': "“", "'": "‘"}.get(row.form, row.form.replace("'", "’"))
-        return "”" if row.form == '"' and row.id in closing else row.form.replace("'", "’")
-
-    return with_forms(sentence, change)

@@ -83,6 +83,20 @@ def with_marks(sentence: Sentence, before: Sequence[Row], after: Sequence[Row] =
     return replace(sentence, rows=[*attached(before, 1), *rows, *attached(after, end)])
 
 
+def with_marks_before(sentence: Sentence, word: Row, marks: Sequence[Row]) -> Sentence:
+    """They get IDs, and hang on that word's head, which comes after it."""
+    first, place = int(word.id), sentence.rows.index(word)
+    rows = renumbered(sentence.rows, lambda old: old + len(marks) * (old >= first))
+    head = rows[place].head
+    attached = (
+        mark._replace(
+            id=str(number), head=head, deps=f"{head}:{mark.deprel}" if sentence.has_graph else BLANK
+        )
+        for number, mark in enumerate(marks, start=first)
+    )
+    return replace(sentence, rows=[*rows[:place], *attached, *rows[place:]])
+
+
 def shifted(rows: Sequence[Row], by: int) -> list[Row]:
     return renumbered(rows, lambda word: word + by)
 

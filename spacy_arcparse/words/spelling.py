@@ -51,6 +51,10 @@ class Spelling:
             return text.translate(_STAND_INS[self.language])
         return _STRESS_MARK.sub("", text) if self.language else text
 
+    def as_read(self, form: str) -> str:
+        """As a network that knows the language reads the word."""
+        return self.with_typed_accent(self.standard(form))
+
     def with_typed_accent(self, form: str) -> str:
         """The form with the accent that its final apostrophe stands for, if any."""
         if self.language == "it" and (typed := _TYPED_ACCENT.fullmatch(form)):

@@ -6,7 +6,8 @@ from helpers import SAMPLE, validation_errors, written
 
 from spacy_arcparse.doc.from_treebank import sentences_to_doc
 from spacy_arcparse.files.conllu import read_sentences
-from spacy_arcparse.training.variants import Composer, laid_out
+from spacy_arcparse.training.layouts import laid_out
+from spacy_arcparse.training.variants import Composer
 from spacy_arcparse.treebank.editing import spaces_after
 from spacy_arcparse.treebank.reader import parse_sentence
 
@@ -49,3 +50,23 @@ def test_variants_drop_accents_and_the_spaces_before_marks():
     forms = {word.form for [own, *_] in Composer([run], rng).compose(400) for word in own.words}
     assert {"toi", "ngu", "ngủ", "が"} <= forms - {"か"} == forms
     assert {spaces_after(laid_out(run, rng)[0])[2] for _ in range(30)} == {"", " "}
+
+
+def test_variants_teach_where_a_sentence_does_and_does_not_end():
+    def sentence(text):
+        row = "{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t_"
+        rows = (row.format(n, *word.split()) for n, word in enumerate(text.split(", "), 1))
+        return parse_sentence("\n".join(rows), "test")
+
+    runs = [
+        [sentence("Acme PROPN 3 nsubj, Co. PROPN 1 flat, won VERB 0 root, . PUNCT 3 punct")],
+        [sentence("Mr. PROPN 3 nsubj, Li PROPN 1 flat, won VERB 0 root, . PUNCT 3 punct")],
+        [sentence("Ask VERB 0 root, Li PROPN 1 obj, . PUNCT 1 punct")],
+        [sentence("Sit VERB 0 root, and CCONJ 3 cc, eat VERB 1 conj, . PUNCT 1 punct")],
+    ]
+    composed = Composer(runs, random.Random(0)).compose(8000)
+    texts = {" ".join(word.form for word in run[0].words): run for run in composed}
+    assert (len(texts["Ask Co."]), "Ask Mr." in texts) == (2, False)
+    assert texts["Sit . . . and eat ."][0].heads == [0, 6, 6, 6, 6, 1, 1]
+    lists = (run for run in composed if len(run) > 1 and run[1].words[0].form == "2")
+    assert {spaces_after(run[0])[-1] for run in lists} == {" ", "\n"}

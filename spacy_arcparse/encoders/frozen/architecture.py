@@ -23,6 +23,7 @@ from ..inputs import hashed, hashed_parts
 from ..look_up import look_up
 from ..pieces import Pieces, PieceWindow
 from ..registration import remembered_architecture
+from ..treebanks import Group, types_by_treebank
 from ..vectors import Encoder
 from ..windows import Reader, encode_docs
 from .network import FrozenNetwork
@@ -36,12 +37,6 @@ class _Settings(NamedTuple):
     mixed_precision: bool
     treebank: str
     dictionary: bool
-
-
-class _Types(NamedTuple):
-    forms: list[str]  # as the transformer reads them
-    hashes: Indices  # [types, parts]
-    of_words: Indices  # [words]
 
 
 @remembered_architecture("spacy_arcparse.FrozenTransformerEncoder.v1")
@@ -128,8 +123,7 @@ def _prepare(
     settings: _Settings, model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool
 ) -> Reader:
     network = model.shims[0]
-    known = network.sizes.get("treebanks", [])
-    treebanks = _treebank_ids(docs, known, settings.treebank)[words.rows]
+    types = types_by_treebank(docs, words, network.sizes.get("treebanks", []), settings.treebank)
     is_training_text = is_train or all(IS_TRAINING_TEXT in doc.user_data for doc in docs)
     if is_training_text and settings.trains_adapters:
         transformer = network.adaptable(settings.mixed_precision)
@@ -138,44 +132,31 @@ def _prepare(
     else:
         transformer = network.converted()
         by_layer = partial(_frozen_vectors, network, is_training_text)
-    spelling = Spelling(docs[0].lang_)
-    forms = [spelling.with_typed_accent(spelling.standard(form)) for form in words.forms]
-    hashes = hashed_parts(forms) if network.settings["hash_rows"] else np.zeros((len(forms), 0))
-    types = _Types(forms, hashes, words.types)
-    if settings.dictionary:
-        languages = [name.partition("_")[0] for name in known] or [docs[0].lang_]
-        types = _with_dictionary(types, treebanks, languages)
-    pieces = Pieces(transformer.tokenizer, types.forms, len(transformer.positions))
+    forms, hashes = _forms_and_hashes(types.groups, docs[0].lang_, settings.dictionary)
+    pieces = Pieces(transformer.tokenizer, forms, len(transformer.positions))
     run = network.runner(is_train, settings.mixed_precision)
 
     def encode(chosen: Indices, lengths: list[int]) -> Array:
         own = types.of_words[chosen]
         vectors = by_layer(pieces.windows(own, lengths), settings.layers)
         vectors = vectors.reshape(len(chosen), len(settings.layers), -1)
-        return run("read", vectors, types.hashes[own], treebanks[chosen], Layout(lengths).padding)
+        return run("read", vectors, hashes[own], types.treebanks[chosen], Layout(lengths).padding)
 
     return Reader(encode, pieces.costs(types.of_words), pieces.limit, pieces.margin)
 
 
-def _with_dictionary(types: _Types, treebanks: Indices, languages: list[str]) -> _Types:
-    """treebanks [words] index `languages`. A form in two languages becomes two types."""
-    pairs, of_words = np.unique(types.of_words * len(languages) + treebanks, return_inverse=True)
-    forms, own_languages = np.divmod(pairs, len(languages))
-    found = [
-        look_up(types.forms[form], languages[language])
-        for form, language in zip(forms, own_languages, strict=True)
-    ]
-    hashes = np.hstack([types.hashes[forms], hashed([own.parts for own in found])])
-    return _Types([own.spelling for own in found], hashes, of_words)
-
-
-def _treebank_ids(docs: Sequence[Doc], known: list[str], default: str) -> Indices:
-    """[tokens]. In training, each Doc names its own treebank."""
-    known = known or [ANY_LANGUAGE]
-    names = [doc.user_data.get(TREEBANK, default) if known[1:] else default for doc in docs]
-    for name in set(names) - set(known):
-        raise PipelineError(f"The encoder knows no treebank {name!r}, only: {', '.join(known)}.")
-    return np.repeat(list(map(known.index, names)), list(map(len, docs)))
+def _forms_and_hashes(
+    groups: list[Group], language: str, dictionary: bool
+) -> tuple[list[str], Indices]:
+    """The forms as the transformer reads them, and their hashes [forms, parts]."""
+    spelling = Spelling(language)
+    forms = [spelling.as_read(form) for group in groups for form in group.forms]
+    if not dictionary:
+        return forms, hashed_parts(forms)
+    languages = (group.language for group in groups for _ in group.forms)
+    found = list(map(look_up, forms, languages))
+    clues = hashed([own.parts for own in found])
+    return [own.spelling for own in found], np.hstack([hashed_parts(forms), clues])
 
 
 def _frozen_vectors(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from spacy.language import Language
@@ -160,6 +160,9 @@ class ArcParser(HeadPipe):
             foreign_labels=[label for label in self._labels.names if label not in own],
             **learn_conventions(example.reference for example in examples),
         )
+
+    def follow(self, teacher: Self) -> None:
+        self._set_cfg(copulas=teacher.cfg["copulas"], habits=teacher.cfg["habits"])
 
     def initialize(
         self,

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from spacy.language import Language
@@ -112,6 +112,9 @@ class EudTreeSplitter(HeadPipe):
         relations = [[with_parts(old, parts) for old in of_tree] for of_tree in tags["relations"]]
         tags = tags | {"relations": relations, "lexicon": own["lexicon"]}
         self._set_cfg(tags=tags, known_labels=labels_in(graphs), shares_root=shares_root(graphs))
+
+    def follow(self, teacher: Self) -> None:
+        self._set_cfg(**{key: teacher.cfg[key] for key in ("known_labels", "shares_root")})
 
     def predict(self, docs: Iterable[Doc]) -> Labelled | None:
         """The batch's sentences with their four trees, or None if it has no words."""

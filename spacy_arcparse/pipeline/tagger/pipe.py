@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from spacy.attrs import LEMMA
@@ -88,6 +88,10 @@ class TreebankTagger(HeadPipe):
         network.set_weights(
             {"parts.weight": weights["parts.weight"][used], "bias": weights["bias"][among]}
         )
+
+    def follow(self, teacher: Self) -> None:
+        self._set_cfg(quote_tags=teacher.cfg["quote_tags"])
+        self._set_lemmatizer(teacher._lemmatizer)
 
     def extend_labels(self, examples: Sequence[Example]) -> None:
         known, references = self._tags, [example.reference for example in examples]

@@ -1,0 +1,132 @@
+"""Teach a fast pipeline to parse as an accurate one does, on a folder of text. A rerun resumes."""
+
+import argparse
+import shutil
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from ..errors import InputError
+from . import inputs, outputs, parse_corpus, train
+
+_WORK = "distilling"
+_TREEBANK_PASSES = 2  # for each pass over the parses
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", type=Path, metavar="TEXT_DIR")
+    parser.add_argument(
+        "output", type=Path, metavar="OUTPUT_DIR", help="the result is its folder LANGUAGE"
+    )
+    parser.add_argument(
+        "--model",
+        nargs="+",
+        required=True,
+        metavar="NAME_OR_DIR",
+        help="the teacher; several teach one network, from a subfolder for each language",
+    )
+    parser.add_argument(
+        "--treebank", type=Path, metavar="DIR", help="with train.conllu and dev.conllu"
+    )
+    parser.add_argument(
+        "--input-format", choices=("text", "paragraphs"), help="default: by the extension"
+    )
+    parser.add_argument(
+        "--epochs", type=inputs.positive, default=6, metavar="N", help="over the text; default: 6"
+    )
+    parser.add_argument(
+        "--processes", type=inputs.positive, default=1, metavar="N", help="as for `train`"
+    )
+    parser.set_defaults(overrides=[])
+
+
+class _Course(NamedTuple):
+    """What one language is learned from."""
+
+    teacher: str
+    language: str
+    text: Path
+    treebank: Path | None
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from ..training.distillation import finish, forms_in, write_lessons
+
+    courses, output = _courses(arguments), arguments.output
+    work = _work_folder(output, arguments.text)
+    parses, lessons, network = (work / name for name in ("parses", "lessons", "network"))
+    given_format = ["--input-format", arguments.input_format] * bool(arguments.input_format)
+    shutil.rmtree(lessons, ignore_errors=True)
+    for teacher, language, text, treebank in courses:
+        _run(parse_corpus, text, parses / language, "--model", teacher, *given_format)
+        write_lessons(
+            inputs.load_pipeline(teacher), parses / language, treebank, lessons / language
+        )
+    _train(arguments, courses, parses, lessons, network)
+    forms = forms_in(lessons, parses)
+    for course in courses:
+        with outputs.new_pipeline(output / course.language, force=True) as draft:
+            teacher_nlp = inputs.load_pipeline(course.teacher)
+            finish(network / "model-last", teacher_nlp, lessons, forms, draft)
+        print(output / course.language)
+
+
+def _courses(arguments: argparse.Namespace) -> list[_Course]:
+    """Missing files are told before any slow work."""
+    from ..training.mixture import read_split
+
+    courses: dict[str, _Course] = {}
+    for teacher in arguments.model:
+        if (language := inputs.language_of(teacher)) in courses:
+            raise InputError(f"{teacher}: another teacher has the language {language!r} too")
+        subfolder = language if len(arguments.model) > 1 else ""
+        text, treebank = arguments.text / subfolder, arguments.treebank
+        if not text.is_dir():
+            raise InputError(f"{text}: there is no such folder")
+        if treebank:
+            for split in ("train", "dev"):
+                read_split(treebank / subfolder, split)
+        courses[language] = _Course(teacher, language, text, treebank and treebank / subfolder)
+    return list(courses.values())
+
+
+def _work_folder(output: Path, text: Path) -> Path:
+    """What lies beside it is an earlier run's, and may be replaced."""
+    if output.resolve().is_relative_to(text.resolve()):
+        raise InputError(f"{output}: the output folder must not lie in the text's")
+    if not (work := output / _WORK).is_dir() and any(output.glob("*")):
+        raise InputError(f"{output}: this folder is not empty, and is no earlier run's")
+    return work
+
+
+def _train(
+    arguments: argparse.Namespace, courses: list[_Course], parses: Path, lessons: Path, output: Path
+) -> None:
+    from ..encoders.frozen.network import transformers_of
+    from ..training.distillation import STUDENT_CONFIG
+
+    share = max(round(_bytes_in(parses) / _bytes_in(lessons) / _TREEBANK_PASSES), 1)
+    treebanks = (course.treebank for course in courses if course.treebank)
+    splits = (folder / f"{split}.conllu" for folder in treebanks for split in ("dev", "test"))
+    held_out = list(filter(Path.exists, splits))
+    transformers = transformers_of(inputs.load_pipeline(courses[0].teacher))
+    _run(
+        train,
+        *(STUDENT_CONFIG, "--output", output, "--parses", parses, "--share", share),
+        *(["--held-out", *held_out] if held_out else []),
+        *("--processes", arguments.processes, "--paths.train", lessons, "--paths.dev", lessons),
+        *("--training.max_epochs", arguments.epochs * _TREEBANK_PASSES),
+        *(["--vars.wordpieces", transformers[0].identity.name] if transformers else []),
+        *arguments.overrides,
+    )
+
+
+def _bytes_in(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*.conllu"))
+
+
+def _run(command: ModuleType, *given: object) -> None:
+    command.add_arguments(parser := argparse.ArgumentParser())
+    arguments, overrides = parser.parse_known_args(list(map(str, given)))
+    arguments.overrides = overrides
+    command.run(arguments)

@@ -1,0 +1,64 @@
+"""What the fast encoder reads of a word form: hashes, two wordpieces, and further clues."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
+
+from ..arrays import Indices
+from ..words.spelling import Spelling
+from .inputs import clip, hashed, hashed_parts
+from .look_up import Clues, look_up
+
+
+@dataclass(frozen=True)
+class FormFeatures:
+    """Each field is "" if the encoder does without it."""
+
+    tokenizer: str  # as JSON
+    treebank: str
+    dictionary: str  # its language
+
+    @property
+    def n_clues(self) -> int:
+        return bool(self.treebank) + bool(self.dictionary) * len(Clues._fields)
+
+    def __call__(self, forms: list[str]) -> Indices:
+        """[forms, columns], as FastEncoder reads them."""
+        columns, spelled = [], forms
+        if self.treebank:
+            columns.append(hashed([[self.treebank]] * len(forms)))
+        if self.dictionary:
+            spelling = Spelling(self.dictionary)
+            found = [look_up(spelling.as_read(form), self.dictionary) for form in forms]
+            spelled = [own.spelling for own in found]
+            columns.append(hashed([own.parts for own in found]))
+        pieces = [_end_pieces(self.tokenizer, spelled)] if self.tokenizer else []
+        return np.hstack([hashed_parts(forms), *pieces, *columns])
+
+
+def _end_pieces(tokenizer: str, forms: list[str]) -> Indices:
+    """[forms, 2]: the first and the last wordpiece, or 0."""
+    loaded, forms = load_tokenizer(tokenizer), list(map(clip, forms))
+    ends = np.zeros((len(forms), 2), np.int64)
+    if isinstance(loaded.model, WordPiece):  # it keeps a word whole that it has, and most it has
+        find = loaded.token_to_id
+        ends.T[:] = [(form.isascii() and form.isalpha() and find(form)) or 0 for form in forms]
+    others = (ends[:, 0] == 0).nonzero()[0].tolist()
+    # The space makes byte-level tokenizers see the start of a word.
+    words = [" " + forms[other] for other in others]
+    encoding = loaded.encode(words, is_pretokenized=True, add_special_tokens=False)
+    pieces = list(zip(encoding.word_ids, encoding.ids, strict=True))
+    for column, by_word in enumerate((dict(reversed(pieces)), dict(pieces))):
+        ends[others, column] = [by_word.get(word, 0) for word in range(len(others))]
+    return ends
+
+
+@lru_cache(maxsize=4)
+def load_tokenizer(serialized: str) -> Tokenizer:
+    tokenizer = Tokenizer.from_str(serialized)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer

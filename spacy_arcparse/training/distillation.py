@@ -1,0 +1,107 @@
+"""Around the training of a student: the files that it learns from, and its finished pipelines."""
+
+import random
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from spacy.language import Language
+
+from ..corpus.annotator import Annotator
+from ..corpus.calibration import calibrate
+from ..errors import InputError
+from ..files.conllu import read_sentences, write_sentences
+from ..pipeline.base import HeadPipe
+from ..treebank.sentence import Sentence
+from .compression import save_compressed
+from .corpus import count_words, cut_runs
+from .mixture import read_split
+from .specialization import load_for, narrow
+from .wordpieces import keep_wordpieces
+
+STUDENT_CONFIG = Path(__file__).with_name("student.cfg")
+# Of the parses, this many words join the treebank: the student takes its labels from there, and
+# the teacher may give graphs where the treebank has none. Without a treebank, more stand in for it.
+_TAUGHT_WORDS, _TAUGHT_WORDS_ALONE = 8000, 80_000
+_DEV_WORDS, _MOST_DEV_SHARE = 5000, 0.1
+_RUN_SENTENCES = 4
+
+
+def write_lessons(teacher: Language, parses: Path, treebank: Path | None, folder: Path) -> None:
+    """A treebank's folder for the student, with the teacher's parses for what `treebank` lacks."""
+    runs = cut_runs(_parses_in(parses), _RUN_SENTENCES, random.Random(0))
+    if len(runs) < 2:
+        raise InputError(f"{parses}: there is too little text to learn from")
+    random.Random(0).shuffle(runs)
+    unused = iter(runs)
+    folder.mkdir(parents=True)
+    if treebank:
+        dev = _first(([sentence] for sentence in read_split(treebank, "dev")), _DEV_WORDS)
+        dev = _with_graphs(teacher, dev, str(treebank / "dev.conllu"))
+        write_sentences(read_split(treebank, "train"), folder / "train.conllu")
+    else:
+        dev = _first(unused, min(_DEV_WORDS, _MOST_DEV_SHARE * sum(map(count_words, runs))))
+    write_sentences(dev, folder / "dev.conllu")
+    taught = _first(unused, _TAUGHT_WORDS if treebank else _TAUGHT_WORDS_ALONE)
+    write_sentences(taught, folder / "train-taught.conllu")
+
+
+def finish(network: Path, teacher: Language, lessons: Path, forms: set[str], output: Path) -> None:
+    """The student's pipeline for the teacher's language, with the teacher's words and lemmas.
+
+    `lessons` has a subfolder for each language that the network has learned, and `forms` are the
+    words that it has read.
+    """
+    name, theirs = teacher.lang, _by_factory(teacher)
+    settings = teacher.config.interpolate()["components"]
+    valid_ud = {
+        f"components.{factory}.valid_ud": bool(settings[pipe.name].get("valid_ud"))
+        for factory, pipe in theirs.items()
+        if "valid_ud" in settings[pipe.name]
+    }
+    nlp = load_for(network, name, **valid_ud)
+    narrow(nlp, name, read_split(lessons / name, "train"))
+    for factory, pipe in _by_factory(nlp).items():
+        if factory in theirs:
+            pipe.follow(theirs[factory])
+    keep_wordpieces(nlp, forms)
+    calibrate(nlp, read_split(lessons / name, "dev"), str(lessons / name / "dev.conllu"))
+    nlp.tokenizer = teacher.tokenizer
+    nlp.config["nlp"]["tokenizer"] = teacher.config.interpolate()["nlp"]["tokenizer"]
+    nlp.meta.pop("performance", None)  # it is that of all languages together
+    nlp.meta |= {key: teacher.meta[key] for key in ("license", "sources") if key in teacher.meta}
+    nlp.meta |= {"lang": name, "name": "arcparse", "version": "0.1.0"}
+    save_compressed(nlp, output)
+
+
+def _by_factory(nlp: Language) -> dict[str, HeadPipe]:
+    pipes = nlp.pipeline
+    return {nlp.pipe_factories[name]: pipe for name, pipe in pipes if isinstance(pipe, HeadPipe)}
+
+
+def _parses_in(folder: Path) -> Iterator[Sentence]:
+    return chain.from_iterable(map(read_sentences, sorted(folder.rglob("*.conllu"))))
+
+
+def forms_in(*folders: Path) -> set[str]:
+    sentences = chain.from_iterable(map(_parses_in, folders))
+    return {word.form for sentence in sentences for word in sentence.words}
+
+
+def _first(runs: Iterable[list[Sentence]], words: float) -> list[Sentence]:
+    """The sentences of as many runs as reach this number of words."""
+    sentences: list[Sentence] = []
+    for run in runs:
+        sentences += run
+        if (words := words - count_words(run)) <= 0:
+            break
+    return sentences
+
+
+def _with_graphs(teacher: Language, gold: list[Sentence], source: str) -> list[Sentence]:
+    """If they have none, the teacher's over their trees, so that edges can be calibrated."""
+    if any(sentence.has_graph for sentence in gold) or "eud_tree_splitter" not in _by_factory(
+        teacher
+    ):
+        return gold
+    return list(Annotator(teacher, keep_heads=True).annotate(gold, source))

@@ -1,0 +1,33 @@
+"""Cutting a fast encoder's table down to the wordpieces that its languages use."""
+
+import json
+from collections.abc import Collection
+
+from spacy.language import Language
+
+from ..encoders.form_features import load_tokenizer
+from ..runtime.network import network_of
+
+
+def keep_wordpieces(nlp: Language, forms: Collection[str]) -> None:
+    """These forms are cut as before, and any other into the pieces that are left.
+
+    Only a unigram model, such as XLM-R's, can do without some of its pieces. Others stay whole.
+    """
+    network = network_of(nlp.get_pipe("tok2vec").model)
+    if not (serialized := network.cfg.get("tokenizer")):
+        return
+    settings = json.loads(serialized)
+    if (model := settings["model"])["type"] != "Unigram":
+        return
+    words = [" " + form for form in forms]
+    used = load_tokenizer(serialized).encode(words, is_pretokenized=True, add_special_tokens=False)
+    letters = {*"".join(forms), "▁"}
+    single = (number for number, (piece, _) in enumerate(model["vocab"]) if piece in letters)
+    kept = sorted({*range(model["unk_id"] + 1), *used.ids, *single})
+    model["vocab"] = [model["vocab"][number] for number in kept]
+    settings |= {"added_tokens": [], "post_processor": None}
+    weights = network.weights()
+    network.cfg["tokenizer"] = json.dumps(settings, ensure_ascii=False, separators=(",", ":"))
+    network.build(**network.sizes | {"table_rows": len(kept)})
+    network.set_weights(weights | {"table": weights["table"][kept]})
