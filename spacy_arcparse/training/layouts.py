@@ -14,6 +14,9 @@ def laid_out(run: Run, rng: random.Random) -> Run:
     has_spaced_marks = all(all(spaces_after(sentence)) for sentence in run)
     if has_spaced_marks and rng.random() < 0.6:
         run = list(map(naturally_spaced, run))
+    # A treebank with a sentence on each line would teach that no other place ends one.
+    if all(spaces_after(sentence)[-1] == "\n" for sentence in run):
+        run = [followed_by(sentence, " ") for sentence in run]
     if rng.random() < 0.25:
         run = [followed_by(sentence, "\n") for sentence in run]
     if rng.random() < 0.25:

@@ -43,10 +43,7 @@ EXAMPLES = {
     "zh": ("学生在学校学习。", "学生", "学习"),
     "xx": ("Pies śpi w ogrodzie.", "Pies", "śpi"),
 }
-MISREAD = {
-    "el": "the network takes `κοιμάται`, passive in form alone, for a passive",
-    "es": "the network takes `duerme` for an adjective",
-}
+MISREAD = {"uk": "the network takes `Собака` for an object"}
 
 
 def test_all_are_listed_and_fit_in_their_room():

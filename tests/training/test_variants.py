@@ -8,7 +8,7 @@ from spacy_arcparse.doc.from_treebank import sentences_to_doc
 from spacy_arcparse.files.conllu import read_sentences
 from spacy_arcparse.training.layouts import laid_out
 from spacy_arcparse.training.variants import Composer
-from spacy_arcparse.treebank.editing import spaces_after
+from spacy_arcparse.treebank.editing import followed_by, spaces_after
 from spacy_arcparse.treebank.reader import parse_sentence
 
 
@@ -70,3 +70,10 @@ def test_variants_teach_where_a_sentence_does_and_does_not_end():
     assert texts["Sit . . . and eat ."][0].heads == [0, 6, 6, 6, 6, 1, 1]
     lists = (run for run in composed if len(run) > 1 and run[1].words[0].form == "2")
     assert {spaces_after(run[0])[-1] for run in lists} == {" ", "\n"}
+
+
+def test_sentences_on_lines_of_their_own_are_mostly_shown_as_running_text():
+    run = [followed_by(sentence, "\n") for sentence in read_sentences(SAMPLE)][:2]
+    rng = random.Random(0)
+    ends = [spaces_after(laid_out(run, rng)[0])[-1] for _ in range(40)]
+    assert ends.count(" ") > ends.count("\n") > 0
