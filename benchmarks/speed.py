@@ -21,6 +21,7 @@ from typing import Any
 
 FIRST_TEXT = "She wanted to leave."
 SHORT_WORDS = range(5, 13)
+PARAGRAPH_SENTENCES = 4
 SENTENCE_LENGTHS = (10, 40, 160, 640)
 TASKS = ("throughput", "with_graphs_read", "stages", "lengths")
 Figures = dict[str, float]
@@ -105,12 +106,13 @@ def measure(model: str, task: str, launched: str) -> None:
     import spacy
 
     name, *added = model.split("+")
+    name, *excluded = name.split(",no:")
     if os.path.exists(name) or spacy.util.is_package(name):
-        nlp = spacy.load(name)
+        nlp = spacy.load(name, exclude=excluded)
     else:
         import spacy_arcparse
 
-        nlp = spacy_arcparse.load(name)
+        nlp = spacy_arcparse.load(name, exclude=excluded)
     for pipe in added:
         nlp.add_pipe(pipe)
     nlp(FIRST_TEXT)
@@ -136,8 +138,13 @@ def read_sample(treebank: str, text: str | None) -> Sample:
 
     sentences = list(read_sentences(treebank))
     forms = [word.form for sentence in sentences for word in sentence.words]
+    passages = list(paragraphs(sentences))
+    if len(sentences) > 10 * PARAGRAPH_SENTENCES * len(passages):  # the treebank marks hardly any
+        starts = range(0, len(sentences), PARAGRAPH_SENTENCES)
+        runs = (sentences[start : start + PARAGRAPH_SENTENCES] for start in starts)
+        passages = [passage for run in runs for passage in paragraphs(run)]
     sample = {
-        "paragraphs": [passage.text.rstrip() for passage in paragraphs(sentences)],
+        "paragraphs": [passage.text.rstrip() for passage in passages],
         "words": len(forms),
         "forms": forms,
         "short": [caption(short) for short in sentences if len(short.words) in SHORT_WORDS][:200],
@@ -156,7 +163,8 @@ def main() -> None:
     parser.add_argument(
         "models",
         nargs="+",
-        help="names or folders. MODEL+PIPE adds a pipe, and MODEL@PYTHON uses that interpreter",
+        help="names or folders. MODEL+PIPE adds a pipe, MODEL,no:PIPE leaves one out, and "
+        "MODEL@PYTHON uses that interpreter",
     )
     parser.add_argument("--text", help="a paragraph a line, to see how time and memory grow")
     parser.add_argument("--rounds", type=int, default=3)

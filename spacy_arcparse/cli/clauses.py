@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import PipelineError
 from ..files import writing
-from ..pretrained.catalogue import NAMES
+from ..pretrained.catalogue import LANGUAGES
 from ..treebank.documents import id_in, starts_document
 from ..treebank.sentence import Sentence, comment_value
 from . import inputs, jobs, outputs, parse
@@ -52,7 +52,7 @@ def _records(sentences: Iterable[Sentence], model: str | None) -> Iterator[dict[
         if starts_document(sentence):
             document = id_in(sentence.comments)
             given = comment_value(sentence.comments, LANGUAGE_COMMENT)
-            language = given if given and given in NAMES else of_model
+            language = given if given and given in LANGUAGES else of_model
         if sentence.rows and not sentence.has_graph:
             raise PipelineError("clauses needs a pipeline that predicts the enhanced graph")
         with (vocab := _vocab(language)).memory_zone():

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..errors import InputError
-from ..pretrained.catalogue import DEFAULT, folder_of, overlay_of
+from ..pretrained.catalogue import DEFAULT, folder_of, listed_name, overlay_of
 from . import inputs
 
 
@@ -61,7 +61,7 @@ def alone_in(output: Path) -> Iterator[None]:
 
 def _model_digest(model: str | None) -> str:
     if model is None or inputs.is_in_catalogue(model):
-        name = model or DEFAULT
+        name = listed_name(model or DEFAULT)
         return _digest([*_files(folder_of(name)), *filter(None, [overlay_of(name)])], name)
     if Path(model).is_dir():
         return _digest(_files(Path(model)), "")

@@ -50,25 +50,28 @@ class _Course(NamedTuple):
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..training.distillation import finish, forms_in, write_lessons
+    from ..encoders.frozen.network import transformers_of
+    from ..training.distillation import finish, prune, write_lessons
 
     courses, output = _courses(arguments), arguments.output
     work = _work_folder(output, arguments.text)
     parses, lessons, network = (work / name for name in ("parses", "lessons", "network"))
     given_format = ["--input-format", arguments.input_format] * bool(arguments.input_format)
     shutil.rmtree(lessons, ignore_errors=True)
+    teachers = {}
     for teacher, language, text, treebank in courses:
         _run(parse_corpus, text, parses / language, "--model", teacher, *given_format)
-        write_lessons(
-            inputs.load_pipeline(teacher), parses / language, treebank, lessons / language
-        )
+        teachers[language] = inputs.load_pipeline(teacher)
+        write_lessons(teachers[language], parses / language, treebank, lessons / language)
+    if transformers := transformers_of(teachers[courses[0].language]):
+        table = ["--vars.wordpieces", transformers[0].identity.name]
+        arguments.overrides = [*table, *arguments.overrides]
     _train(arguments, courses, parses, lessons, network)
-    forms = forms_in(lessons, parses)
-    for course in courses:
-        with outputs.new_pipeline(output / course.language, force=True) as draft:
-            teacher_nlp = inputs.load_pipeline(course.teacher)
-            finish(network / "model-last", teacher_nlp, lessons, forms, draft)
-        print(output / course.language)
+    prune(network / "model-last", lessons, parses, network / "model-pruned")
+    for language, teacher_nlp in teachers.items():
+        with outputs.new_pipeline(output / language, force=True) as draft:
+            finish(network / "model-pruned", teacher_nlp, lessons, parses, draft)
+        print(output / language)
 
 
 def _courses(arguments: argparse.Namespace) -> list[_Course]:
@@ -102,21 +105,18 @@ def _work_folder(output: Path, text: Path) -> Path:
 def _train(
     arguments: argparse.Namespace, courses: list[_Course], parses: Path, lessons: Path, output: Path
 ) -> None:
-    from ..encoders.frozen.network import transformers_of
     from ..training.distillation import STUDENT_CONFIG
 
     share = max(round(_bytes_in(parses) / _bytes_in(lessons) / _TREEBANK_PASSES), 1)
     treebanks = (course.treebank for course in courses if course.treebank)
     splits = (folder / f"{split}.conllu" for folder in treebanks for split in ("dev", "test"))
     held_out = list(filter(Path.exists, splits))
-    transformers = transformers_of(inputs.load_pipeline(courses[0].teacher))
     _run(
         train,
         *(STUDENT_CONFIG, "--output", output, "--parses", parses, "--share", share),
         *(["--held-out", *held_out] if held_out else []),
         *("--processes", arguments.processes, "--paths.train", lessons, "--paths.dev", lessons),
         *("--training.max_epochs", arguments.epochs * _TREEBANK_PASSES),
-        *(["--vars.wordpieces", transformers[0].identity.name] if transformers else []),
         *arguments.overrides,
     )
 

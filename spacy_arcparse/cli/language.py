@@ -9,7 +9,7 @@ import regex
 
 from ..errors import InputError
 from ..files.text import Passage
-from ..pretrained.catalogue import NAMES, language_code, why_unknown
+from ..pretrained.catalogue import LANGUAGES, language_code, why_unknown
 from ..treebank.reader import OnInvalid, map_valid
 from ..treebank.sentence import Sentence
 
@@ -37,7 +37,7 @@ def routed(
         if (written := row[0].language) is None:
             return row
         code = language_code(written) or of_model
-        if code is None or code not in (*NAMES, of_model):
+        if code is None or code not in (*LANGUAGES, of_model):
             cause = why_unknown(code) if code else "it is blank; --model would parse such rows"
             raise InputError.at(source, row[0].line, f"the language {written[:40]!r}: {cause}")
         row[0] = row[0]._replace(comments=(*row[0].comments, f"# {LANGUAGE_COMMENT} = {code}"))

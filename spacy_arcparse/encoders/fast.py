@@ -16,7 +16,7 @@ from ..runtime.graph import Session
 from ..runtime.layout import Layout
 from ..runtime.network import Network, network_of
 from .form_cache import FormCache
-from .form_features import FormFeatures
+from .form_features import FormFeatures, count_clues
 from .inputs import upos_ids
 from .int8_lstm import INT8_READ, int8_weights
 from .registration import remembered_architecture
@@ -81,7 +81,7 @@ def build_fast_encoder(
 
 def _initialize(settings: _Settings, model: Encoder, X: Any = None, Y: Any = None) -> None:
     network, treebanks = network_of(model), model.attrs.pop(TREEBANK, [])
-    n_clues = FormFeatures("", "".join(treebanks), ANY_LANGUAGE * settings.dictionary).n_clues
+    n_clues = count_clues(has_treebank=bool(treebanks), has_dictionary=settings.dictionary)
     sizes = {"treebanks": treebanks, "n_clues": n_clues}
     if not settings.wordpieces:
         network.build(**sizes)

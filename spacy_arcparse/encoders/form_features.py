@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
 
 from ..arrays import Indices
-from ..words.spelling import Spelling
 from .inputs import clip, hashed, hashed_parts
-from .look_up import Clues, look_up
+from .look_up import Clues, spellings_and_clues
+from .pieces import plain_tokenizer
+
+_load_tokenizer = lru_cache(maxsize=4)(plain_tokenizer)
 
 
 @dataclass(frozen=True)
@@ -21,27 +22,25 @@ class FormFeatures:
     treebank: str
     dictionary: str  # its language
 
-    @property
-    def n_clues(self) -> int:
-        return bool(self.treebank) + bool(self.dictionary) * len(Clues._fields)
-
     def __call__(self, forms: list[str]) -> Indices:
         """[forms, columns], as FastEncoder reads them."""
         columns, spelled = [], forms
         if self.treebank:
-            columns.append(hashed([[self.treebank]] * len(forms)))
+            columns.append(hashed([[self.treebank]]).repeat(len(forms), axis=0))
         if self.dictionary:
-            spelling = Spelling(self.dictionary)
-            found = [look_up(spelling.as_read(form), self.dictionary) for form in forms]
-            spelled = [own.spelling for own in found]
-            columns.append(hashed([own.parts for own in found]))
+            spelled, clues = spellings_and_clues(forms, self.dictionary)
+            columns.append(clues)
         pieces = [_end_pieces(self.tokenizer, spelled)] if self.tokenizer else []
         return np.hstack([hashed_parts(forms), *pieces, *columns])
 
 
+def count_clues(*, has_treebank: bool, has_dictionary: bool) -> int:
+    return has_treebank + has_dictionary * len(Clues._fields)
+
+
 def _end_pieces(tokenizer: str, forms: list[str]) -> Indices:
     """[forms, 2]: the first and the last wordpiece, or 0."""
-    loaded, forms = load_tokenizer(tokenizer), list(map(clip, forms))
+    loaded, forms = _load_tokenizer(tokenizer), list(map(clip, forms))
     ends = np.zeros((len(forms), 2), np.int64)
     if isinstance(loaded.model, WordPiece):  # it keeps a word whole that it has, and most it has
         find = loaded.token_to_id
@@ -54,11 +53,3 @@ def _end_pieces(tokenizer: str, forms: list[str]) -> Indices:
     for column, by_word in enumerate((dict(reversed(pieces)), dict(pieces))):
         ends[others, column] = [by_word.get(word, 0) for word in range(len(others))]
     return ends
-
-
-@lru_cache(maxsize=4)
-def load_tokenizer(serialized: str) -> Tokenizer:
-    tokenizer = Tokenizer.from_str(serialized)
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return tokenizer

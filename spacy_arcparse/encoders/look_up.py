@@ -1,13 +1,14 @@
 """What a network learns of a word from its language's dictionary."""
 
+from collections.abc import Sequence
 from functools import lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
 from unicodedata import is_normalized
 
+from ..arrays import Indices
 from ..words.dictionary import Dictionary, Entry, dictionary_of
-from ..words.spelling import Spelling
-from .inputs import clip
+from ..words.spelling import Spelling, difference
+from .inputs import clip, hashed
 
 _MAX_CHANGED_LETTERS = 5
 
@@ -25,6 +26,13 @@ class Found(NamedTuple):
     parts: tuple[str, ...]  # its clues, each marked so that it has a hash of its own
 
 
+def spellings_and_clues(forms: Sequence[str], language: str) -> tuple[list[str], Indices]:
+    """The forms as they are usually spelt, and the hashes of their clues [forms, clues]."""
+    spelling = Spelling(language)
+    found = [look_up(spelling.as_read(form), language) for form in forms]
+    return [own.spelling for own in found], hashed([own.parts for own in found])
+
+
 def look_up(form: str, language: str) -> Found:
     found = _look_up(plain := clip(form), language)
     return found._replace(spelling=form) if found.spelling == plain else found
@@ -37,7 +45,7 @@ def _look_up(form: str, language: str) -> Found:
     similar = dictionary.similar(lower)
     entries = [entry for entry in similar if dictionary.spelling.lower(entry.form) == lower]
     if not entries and is_normalized("NFD", lower):  # people drop accents, but add none
-        entries = similar
+        entries = list(similar)
     if not entries:
         return Found(form, _parts(Clues(), language))
     entry = max(entries, key=lambda entry: (entry.form == form, entry.form.islower()))
@@ -56,16 +64,18 @@ def _usual_spelling(form: str, listed: str, spelling: Spelling) -> str:
 
 def _clues(entry: Entry, dictionary: Dictionary) -> Clues:
     form, lemma = map(dictionary.spelling.lower, entry)
-    stem = len(commonprefix([form, lemma]))
-    is_regular = max(len(form), len(lemma)) - stem <= _MAX_CHANGED_LETTERS
+    ending, lemma_ending = difference(form, lemma)
+    is_regular = max(len(ending), len(lemma_ending)) <= _MAX_CHANGED_LETTERS
     size = dictionary.n_forms(lemma).bit_length()  # a verb has far more forms than a noun
     is_homograph = form != lemma and dictionary.n_forms(form) > 1
     return Clues(
-        inflection=f"{form[stem:]}>{lemma[stem:]}" if is_regular else "irregular",
+        inflection=f"{ending}>{lemma_ending}" if is_regular else "irregular",
         word_class=f"{size} {entry.lemma[0].isupper()} {form == lemma} {is_homograph}",
         last_letters=f"{lemma[-2:]} {form[-2:]}",
     )
 
 
 def _parts(clues: Clues, language: str) -> tuple[str, ...]:
-    return tuple(f"{name} {language} {clue}" for name, clue in clues._asdict().items())
+    return tuple(
+        f"{name} {language} {clue}" for name, clue in zip(Clues._fields, clues, strict=True)
+    )

@@ -5,22 +5,42 @@ import re
 import tomllib
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 
-DEFAULT, ACCURATE = "en", "en_accurate"
+DEFAULT = "en"
+_ACCURATE = "_accurate"
 _FOLDER = Path(__file__).parent
 _CATALOGUE = tomllib.loads((_FOLDER / "catalogue.toml").read_text(encoding="utf-8"))
-# One network serves many languages. It is stored as `xx`, and each language as an overlay on that.
-MULTILINGUAL = _FOLDER / "multilingual"
+# In these two, a network serves several languages, and each language is an overlay on it.
+MULTILINGUAL, FAST = _FOLDER / "multilingual", _FOLDER / "fast"
 # For each English pipeline, a `clearnlp_labels` that reads its encoder.
 CLEARNLP = _FOLDER / "clearnlp"
-_ENTRIES = _CATALOGUE["pipelines"] | {
-    name: _CATALOGUE["multilingual"] | entry
-    for name, entry in json.loads((MULTILINGUAL / "languages.json").read_bytes()).items()
-}
-NAMES = tuple(_ENTRIES)
+
+
+def languages_in(folder: Path) -> dict[str, dict[str, Any]]:
+    """By language, its entry in MULTILINGUAL or FAST."""
+    return {
+        language: _CATALOGUE[folder.name] | {"overlay": f"{folder.name}/{language}.zip"} | entry
+        for language, entry in json.loads((folder / "languages.json").read_bytes()).items()
+    }
+
+
+def _entries() -> dict[str, dict[str, Any]]:
+    entries, fast = dict(_CATALOGUE["pipelines"]), languages_in(FAST)
+    for language, entry in languages_in(MULTILINGUAL).items():
+        entries[language] = fast.get(language, entry)
+        if language in fast:
+            entries[language + _ACCURATE] = entry
+    return entries
+
+
+_ENTRIES = _entries()
+LANGUAGES = tuple(name for name in _ENTRIES if not name.endswith(_ACCURATE))
+# A language's code names its fastest pipeline, and with the suffix its most accurate one. They may
+# be the same.
+NAMES = tuple(language + suffix for language in LANGUAGES for suffix in ("", _ACCURATE))
 _USUAL_CODES = {"greek": "el", "nor": "nb", "norwegian": "nb"}
 
 
@@ -35,26 +55,37 @@ class Pipeline(NamedTuple):
 
 
 def pipelines() -> list[Pipeline]:
-    """The pipelines that `load` knows."""
-    return list(map(describe, NAMES))
+    """The pipelines that `load` knows, each once."""
+    return list(map(describe, _ENTRIES))
+
+
+def listed_name(name: str) -> str:
+    """As `pipelines` has it: a language's only pipeline goes by its code."""
+    if name not in NAMES:
+        raise InputError(why_unknown(name))
+    return name if name in _ENTRIES else name.removesuffix(_ACCURATE)
+
+
+def most_accurate(name: str) -> str:
+    """The name for this pipeline's language."""
+    return name.removesuffix(_ACCURATE) + _ACCURATE
 
 
 def folder_of(name: str) -> Path:
     """A pipeline's folder, or that of the pipeline that its overlay lies on."""
-    if name not in NAMES:
-        raise InputError(why_unknown(name))
-    return _FOLDER / _ENTRIES[name].get("folder", name)
+    return _FOLDER / _ENTRIES[listed_name(name)].get("folder", name)
 
 
 def overlay_of(name: str) -> Path | None:
-    return None if folder_of(name).name == name else MULTILINGUAL / f"{name}.zip"
+    overlay = _ENTRIES[listed_name(name)].get("overlay")
+    return _FOLDER / overlay if overlay else None
 
 
 def why_unknown(name: str) -> str:
     """With the way out, if the name is a language's code."""
-    if (language := _language_name(name)) is None:
-        return f"there is no pipeline {name!r}; the names are: {', '.join(NAMES)}"
-    if own := [other for other in NAMES if _language_name(other) == language]:
+    if (language := _language_name(name.removesuffix(_ACCURATE))) is None:
+        return f"there is no pipeline {name!r}; the names are: {', '.join(_ENTRIES)}"
+    if own := [other for other in LANGUAGES if _language_name(other) == language]:
         return f"the {language} pipeline is named {own[0]!r}"
     return (
         f"there is no {language} pipeline; 'xx' parses many other languages, and `arcparse adapt "
@@ -67,14 +98,14 @@ def language_code(written: str) -> str:
     """Our code for a language as people write it: `DE`, `de-AT`, `deu` or `German`. One that we
     have no pipeline for stays much as it is."""
     code = re.split("[-_]", written)[0].lower()
-    if code in NAMES:
+    if code in LANGUAGES:
         return code
     names = {_language_name(own) for own in (code, written.title(), _USUAL_CODES.get(code, code))}
-    return next((name for name in NAMES if _language_name(name) in names - {None}), code)
+    return next((name for name in LANGUAGES if _language_name(name) in names - {None}), code)
 
 
 def model_card(name: str) -> Path:
-    return _FOLDER / _ENTRIES[name]["card"]
+    return _FOLDER / _ENTRIES[listed_name(name)]["card"]
 
 
 def transformer_licence(name: str) -> str | None:
@@ -92,6 +123,7 @@ def _language_name(code: str) -> str | None:
 
 
 def describe(name: str) -> Pipeline:
+    name = listed_name(name)
     entry, folder, overlay = _ENTRIES[name], folder_of(name), overlay_of(name)
     meta = json.loads((folder / "meta.json").read_bytes())
     transformer = _CATALOGUE["transformers"].get(entry.get("transformer"), {})
@@ -100,7 +132,7 @@ def describe(name: str) -> Pipeline:
         files.append(overlay)
     return Pipeline(
         name=name,
-        language=name if overlay else meta["lang"],
+        language=name.removesuffix(_ACCURATE),
         size=round(sum(file.stat().st_size for file in files) / 1e6, 1),
         download=transformer.get("download", 0),
         licence=meta["license"],

@@ -7,7 +7,7 @@ import spacy
 from spacy.language import Language
 
 from ..encoders.frozen.network import transformers_of
-from .catalogue import DEFAULT, NAMES, folder_of, overlay_of
+from .catalogue import DEFAULT, NAMES, folder_of, listed_name, overlay_of
 from .overlays import assembled
 
 
@@ -28,6 +28,7 @@ def load_shipped(name: str, **settings: Any) -> Language:
     with assembled(folder, overlay) as whole:
         nlp = spacy.load(whole, **settings)
     nlp._path = None  # the folder is gone
+    nlp.meta["name"] = "arcparse" + listed_name(name).removeprefix(nlp.lang)
     return nlp
 
 

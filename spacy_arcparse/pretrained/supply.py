@@ -11,11 +11,10 @@ from thinc.api import Model
 
 from ..encoders.saving import encoder_in
 from ..encoders.sharing import EncoderLink, set_link
-from ..errors import InputError
 from ..pipeline.base import HeadPipe
 from ..pipeline.shipped import ORIGIN, Origin, Weights
 from ..runtime.network import Network
-from .catalogue import ACCURATE, CLEARNLP, NAMES, why_unknown
+from .catalogue import CLEARNLP, NAMES, listed_name, most_accurate, why_unknown
 from .loading import load_shipped
 
 _ENCODER = "tok2vec"
@@ -34,8 +33,7 @@ def with_shipped_weights(
     pipe: HeadPipe, factory: str, nlp: Language, pretrained: str | None, *, is_usual: bool = True
 ) -> HeadPipe:
     """The pipe with the `pretrained` weights, or if all is as by default, with its language's."""
-    if pretrained is not None and pretrained not in NAMES:
-        raise InputError(why_unknown(pretrained))
+    pretrained = None if pretrained is None else listed_name(pretrained)
     if pretrained or (is_usual and _is_default(pipe.model)):
         encoders = [encoder for _, other in nlp.components if (encoder := encoder_in(other))]
         name = pretrained or _name_in_use(nlp, encoders)
@@ -61,18 +59,23 @@ def _weights(factory: str, name: str, encoders: list[Tok2Vec]) -> Weights:
 
 
 def _name_in_use(nlp: Language, encoders: list[Tok2Vec]) -> str:
-    """That of an earlier pipe, so that one encoder serves all, and else the language's."""
-    for _, pipe in reversed(nlp.components):
+    """That of an earlier pipe, so that one encoder serves all, and else the language's.
+
+    The encoder tells which of the two it is, since a stored pipe may call either `de`.
+    """
+    name = nlp.lang
+    for _, pipe in nlp.components:
         if isinstance(pipe, HeadPipe) and ORIGIN in pipe.cfg:
-            return Origin(**pipe.cfg[ORIGIN]).name
+            name = Origin(**pipe.cfg[ORIGIN]).name
+            encoders = list(filter(None, [encoder_in(pipe)]))
     kinds = (_config(encoder.model)["@architectures"] for encoder in encoders)
-    is_accurate = nlp.lang == "en" and any("FrozenTransformer" in kind for kind in kinds)
-    return ACCURATE if is_accurate else nlp.lang
+    is_accurate = name in NAMES and any("FrozenTransformer" in kind for kind in kinds)
+    return listed_name(most_accurate(name)) if is_accurate else name
 
 
 def _why_none(factory: str, name: str) -> str | None:
     if factory not in _PIPES and not (name in NAMES and (CLEARNLP / name).is_dir()):
-        return f'{factory} has weights for "en" and "{ACCURATE}", not for {name!r}.'
+        return f'{factory} has weights for "en" and "en_accurate", not for {name!r}.'
     if name not in NAMES:
         return (
             f"The model is not trained, and {why_unknown(name)}. Choose weights with "

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+import spacy
 from spacy.language import Language
 
 from ..corpus.annotator import Annotator
@@ -12,10 +13,12 @@ from ..corpus.calibration import calibrate
 from ..errors import InputError
 from ..files.conllu import read_sentences, write_sentences
 from ..pipeline.base import HeadPipe
-from ..treebank.sentence import Sentence
+from ..pipeline.tagger.pipe import TreebankTagger
+from ..treebank.sentence import BLANK, Row, Sentence
+from ..words.lemmas.tagged import TaggedForm
 from .compression import save_compressed
 from .corpus import count_words, cut_runs
-from .mixture import read_split
+from .mixture import read_split, treebanks_in
 from .specialization import load_for, narrow
 from .wordpieces import keep_wordpieces
 
@@ -46,12 +49,19 @@ def write_lessons(teacher: Language, parses: Path, treebank: Path | None, folder
     write_sentences(taught, folder / "train-taught.conllu")
 
 
-def finish(network: Path, teacher: Language, lessons: Path, forms: set[str], output: Path) -> None:
-    """The student's pipeline for the teacher's language, with the teacher's words and lemmas.
+def prune(network: Path, lessons: Path, parses: Path, output: Path) -> None:
+    """The network with only those wordpieces that it has read. The two folders have a subfolder
+    for each of its languages."""
+    forms = {
+        name: {word.form for word in _words_learned(lessons / name, parses / name)}
+        for name in treebanks_in(lessons, "train")
+    }
+    keep_wordpieces(nlp := spacy.load(network), forms)
+    nlp.to_disk(output)
 
-    `lessons` has a subfolder for each language that the network has learned, and `forms` are the
-    words that it has read.
-    """
+
+def finish(network: Path, teacher: Language, lessons: Path, parses: Path, output: Path) -> None:
+    """The student's pipeline for the teacher's language, with the teacher's words and lemmas."""
     name, theirs = teacher.lang, _by_factory(teacher)
     settings = teacher.config.interpolate()["components"]
     valid_ud = {
@@ -64,7 +74,8 @@ def finish(network: Path, teacher: Language, lessons: Path, forms: set[str], out
     for factory, pipe in _by_factory(nlp).items():
         if factory in theirs:
             pipe.follow(theirs[factory])
-    keep_wordpieces(nlp, forms)
+        if isinstance(pipe, TreebankTagger):
+            pipe.learn_shortcuts(map(_tagged, _words_learned(lessons / name, parses / name)))
     calibrate(nlp, read_split(lessons / name, "dev"), str(lessons / name / "dev.conllu"))
     nlp.tokenizer = teacher.tokenizer
     nlp.config["nlp"]["tokenizer"] = teacher.config.interpolate()["nlp"]["tokenizer"]
@@ -83,9 +94,13 @@ def _parses_in(folder: Path) -> Iterator[Sentence]:
     return chain.from_iterable(map(read_sentences, sorted(folder.rglob("*.conllu"))))
 
 
-def forms_in(*folders: Path) -> set[str]:
-    sentences = chain.from_iterable(map(_parses_in, folders))
-    return {word.form for sentence in sentences for word in sentence.words}
+def _words_learned(lessons: Path, parses: Path) -> Iterator[Row]:
+    sentences = chain(read_split(lessons, "train"), _parses_in(parses))
+    return (word for sentence in sentences for word in sentence.words)
+
+
+def _tagged(word: Row) -> TaggedForm:
+    return TaggedForm.of(word.form, word.upos, "" if word.xpos == BLANK else word.xpos, word.feats)
 
 
 def _first(runs: Iterable[list[Sentence]], words: float) -> list[Sentence]:

@@ -18,6 +18,9 @@ Key = tuple[int, str]  # a layer's or a shim's ID, and the name of its parameter
 # The share of each rate that holds until `step_schedules` is first called. A loop of the user's own
 # never calls it, and would else stay at the very start of the warm-up.
 _UNSCHEDULED_SHARE = 0.1
+# Muon (Jordan et al. 2024): the polynomial that draws singular values towards 1, and its rounds.
+_POLYNOMIAL, _ROUNDS = (3.4445, -4.7750, 2.0315), 4
+_ADAM_STEP_SIZE = 0.2  # the root mean square of its usual step, which lets both use one rate
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class _Group:
     learn_rate: float
     warmup: float
     averaging_rate: float | None
+    orthogonal: bool = False
 
 
 @dataclass
@@ -55,15 +59,17 @@ def create_adamw(
     A rate rises over the warm-up and then falls linearly to `final_share` of itself. From
     `averaging_start` on it is `averaging_rate`, if that is set, and the weights of all later steps
     are averaged. A group has a `pattern` and its own `learn_rate`, `warmup` or `averaging_rate`.
+    With `orthogonal`, its matrices take Muon's steps instead, which teach more in a short run.
     """
     rates: dict[str, Any] = {
         "learn_rate": learn_rate,
         "warmup": warmup,
         "averaging_rate": averaging_rate,
     }
+    keys = [*rates, "orthogonal"]
     for name, group in groups.items():
-        if "pattern" not in group or set(group) - {"pattern", *rates}:
-            raise ValueError(f"The group {name!r} takes a pattern, and any of: {', '.join(rates)}.")
+        if "pattern" not in group or set(group) - {"pattern", *keys}:
+            raise ValueError(f"The group {name!r} takes a pattern, and any of: {', '.join(keys)}.")
     all_groups = [_Group(**(rates | group)) for group in [*groups.values(), {"pattern": ""}]]
     optimizer = AdamW(
         learn_rate,
@@ -128,7 +134,10 @@ class AdamW(Optimizer):
             if self.grad_clip:
                 flat = gradient.flatten()
                 gradient.div_(flat.dot(flat).sqrt_().div_(self.grad_clip).clamp_(min=1))
-            alike[state.group, weights.ndim > 1].append((state, gradient))
+            if state.group.orthogonal and weights.ndim == 2:
+                self._step_orthogonally(state, gradient, self._rate(state.group) * scale)
+            else:
+                alike[state.group, weights.ndim > 1].append((state, gradient))
         for (group, decays), members in alike.items():
             states = [state for state, _ in members]
             adamw(
@@ -147,8 +156,14 @@ class AdamW(Optimizer):
                 eps=self.eps,
                 maximize=False,
             )
-            for state in states if self._is_averaging else ():
-                _add_to_average(state)
+        for key in due if self._is_averaging else ():
+            _add_to_average(self._states[key])
+
+    def _step_orthogonally(self, state: _State, gradient: Tensor, rate: float) -> None:
+        momentum = state.tensors["mean"].lerp_(gradient, 1 - self.b1)
+        step = orthogonalized(gradient.lerp(momentum, self.b1))
+        size = _ADAM_STEP_SIZE * max(step.shape) ** 0.5
+        state.weights.mul_(1 - rate * self.L2).sub_(step, alpha=rate * size)
 
     def _start(self, key: Key, weights: Tensor) -> _State:
         group = next(group for group in self._groups if re.search(group.pattern, key[1]))
@@ -184,6 +199,21 @@ class AdamW(Optimizer):
             return group.learn_rate * progress / group.warmup
         left = (1 - progress) / max(1 - group.warmup, 1e-9)
         return group.learn_rate * (self._final_share + (1 - self._final_share) * left)
+
+
+def orthogonalized(matrix: Tensor) -> Tensor:
+    """With the same singular vectors, and singular values near 1. PyTorch's own way needs
+    bfloat16, which is slow on many processors."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalized(matrix.T).T
+    linear, cubic, quintic = _POLYNOMIAL
+    matrix = matrix / matrix.norm().clamp(min=1e-12)
+    for _ in range(_ROUNDS):
+        gram = matrix @ matrix.T
+        matrix = matrix.addmm(
+            gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear
+        )
+    return matrix
 
 
 def _add_to_average(state: _State) -> None:

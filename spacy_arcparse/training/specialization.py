@@ -17,6 +17,7 @@ from ..errors import InputError
 from ..pipeline.base import HeadPipe
 from ..pipeline.splitter.pipe import EudTreeSplitter
 from ..pipeline.splitter.writing import Calibration
+from ..pipeline.tagger.pipe import TreebankTagger
 from ..runtime.network import network_of
 from ..treebank.sentence import Sentence
 from ..treebank.universal import as_universal, subtypes_in
@@ -46,6 +47,9 @@ def specialize(
     """
     examples = narrow(nlp, name, _read(treebanks, name, "train"))
     nlp.tokenizer.initialize(lambda: examples, nlp=nlp)
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, TreebankTagger):
+            pipe.learn_lemmas(examples)
     calibrate(nlp, _read(treebanks, name, "dev"), str(treebanks / name / "dev.conllu"))
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, EudTreeSplitter) and not pipe.cfg["calibration"]:

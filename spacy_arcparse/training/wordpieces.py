@@ -1,28 +1,35 @@
 """Cutting a fast encoder's table down to the wordpieces that its languages use."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from spacy.language import Language
 
-from ..encoders.form_features import load_tokenizer
+from ..encoders.inputs import clip
+from ..encoders.look_up import spellings_and_clues
+from ..encoders.pieces import plain_tokenizer
 from ..runtime.network import network_of
 
 
-def keep_wordpieces(nlp: Language, forms: Collection[str]) -> None:
-    """These forms are cut as before, and any other into the pieces that are left.
+def keep_wordpieces(nlp: Language, forms: Mapping[str, Collection[str]]) -> None:
+    """These forms of each language are cut as before, and any other into the pieces that are left.
 
     Only a unigram model, such as XLM-R's, can do without some of its pieces. Others stay whole.
     """
-    network = network_of(nlp.get_pipe("tok2vec").model)
+    encoder = nlp.get_pipe("tok2vec").model
+    network = network_of(encoder)
     if not (serialized := network.cfg.get("tokenizer")):
         return
     settings = json.loads(serialized)
     if (model := settings["model"])["type"] != "Unigram":
         return
-    words = [" " + form for form in forms]
-    used = load_tokenizer(serialized).encode(words, is_pretokenized=True, add_special_tokens=False)
-    letters = {*"".join(forms), "▁"}
+    spelled: set[str] = set()
+    for language, own in forms.items():
+        is_respelled = encoder.attrs["config"].get("dictionary")
+        spelled.update(spellings_and_clues(list(own), language)[0] if is_respelled else own)
+    words = [" " + clip(form) for form in spelled]
+    used = plain_tokenizer(serialized).encode(words, is_pretokenized=True, add_special_tokens=False)
+    letters = {*"".join(words), "▁"}
     single = (number for number, (piece, _) in enumerate(model["vocab"]) if piece in letters)
     kept = sorted({*range(model["unk_id"] + 1), *used.ids, *single})
     model["vocab"] = [model["vocab"][number] for number in kept]

@@ -6,7 +6,7 @@ only exact spellings, so each is indexed once, into the user's cache.
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from .spelling import Spelling, fold
 _INDEX_FORMAT = 1
 # The first character of a key: a folded form, or a lemma in lower case.
 _FORM, _LEMMA = "f", "l"
+_CACHED_WORDS = 16_000
 _SIMPLEMMA_CODES = {"hr": "hbs", "sr": "hbs"}
 
 
@@ -40,6 +41,9 @@ class Dictionary:
 
     def __init__(self, language: str, index: BytesTrie | None) -> None:
         self.spelling, self._index = Spelling(language), index
+        # The encoder and the lemmatizer ask in turn for each new word of a batch.
+        self._entries = lru_cache(_CACHED_WORDS)(self._read_entries)
+        self.headwords = lru_cache(_CACHED_WORDS)(self._read_headwords)
 
     def __bool__(self) -> bool:
         return self._index is not None
@@ -54,21 +58,24 @@ class Dictionary:
         """Of the form in any case."""
         return [entry for entry in self.similar(form) if self.spelling.lower(entry.form) == form]
 
-    def similar(self, form: str) -> list[Entry]:
+    def similar(self, form: str) -> tuple[Entry, ...]:
         """Of the form in any case and with any accents."""
-        folded = fold(form)
-        return [Entry(own or folded, lemma) for own, lemma in self._rows(_FORM + folded)]
+        return self._entries(fold(form))
 
     def lemmas(self, form: str) -> list[str]:
         """In lower case."""
         return [self.spelling.lower(entry.lemma) for entry in self.entries(form)]
 
-    def headwords(self, lemma: str) -> list[Headword]:
-        """Of the lemma in any case."""
-        return [Headword(own or lemma, int(count)) for own, count in self._rows(_LEMMA + lemma)]
-
     def n_forms(self, lemma: str) -> int:
         return max((headword.n_forms for headword in self.headwords(lemma)), default=0)
+
+    def _read_entries(self, folded: str) -> tuple[Entry, ...]:
+        return tuple([Entry(own or folded, lemma) for own, lemma in self._rows(_FORM + folded)])
+
+    def _read_headwords(self, lemma: str) -> tuple[Headword, ...]:
+        """Of the lemma in any case."""
+        rows = self._rows(_LEMMA + lemma)
+        return tuple([Headword(own or lemma, int(count)) for own, count in rows])
 
     def _rows(self, key: str) -> list[list[str]]:
         # The trie would end the key at a null character.

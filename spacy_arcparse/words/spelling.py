@@ -38,6 +38,14 @@ def without_accents(text: str) -> str:
     return text.translate(_WITHOUT_ACCENTS)
 
 
+def difference(first: str, second: str) -> tuple[str, str]:
+    """The end of each, after the start that they share."""
+    shared = min(len(first), len(second))
+    while not first.startswith(second[:shared]):
+        shared -= 1
+    return first[shared:], second[shared:]
+
+
 @dataclass(frozen=True)
 class Spelling:
     language: str = ""

@@ -77,7 +77,7 @@ def run_offline(*arguments, **variables):
     return subprocess.run(command, input="Go.", env=environment, capture_output=True, text=True)
 
 
-def test_our_transformer_is_hugging_faces_also_in_int8(tiny_bert):
+def test_our_transformer_is_hugging_faces_also_in_int8(tiny_bert, monkeypatch):
     source = read_source(Identity(tiny_bert, layers=3))
     tensors = safetensors.numpy.load(conversion.convert(source, measure_channels(source))).get
     graphs = int8.TransformerGraphs(**transformer_graphs(source.sizes))
@@ -85,7 +85,9 @@ def test_our_transformer_is_hugging_faces_also_in_int8(tiny_bert):
     in_torch = int8.ConvertedTransformer(
         tensors, int8.layers_in_torch(tensors, source.sizes, "cpu")
     )
-    learning = AdaptableTransformer(source, torch.device("cpu"), mixed_precision=False)
+    rounded = AdaptableTransformer(source, torch.device("cpu"), mixed_precision=False)
+    monkeypatch.setattr(adaptable, "use_int8_layers", lambda *_: None)
+    exact = AdaptableTransformer(source, torch.device("cpu"), mixed_precision=False)
     oracle, forms = AutoModel.from_pretrained(tiny_bert), ["The", "baker", "kneads", "."]
     windows = Pieces(in_onnx.tokenizer, forms, 128).windows(np.array([0, 1, 2, 3, 1]), [4, 1])
     expected = []
@@ -94,9 +96,9 @@ def test_our_transformer_is_hugging_faces_also_in_int8(tiny_bert):
         pieces = torch.layer_norm(torch.stack([states[1], states[3]], dim=2)[0, 1:-1], [16])
         expected += [word.mean(dim=0).tolist() for word in pieces.split(window.counts)]
     no_adapters = Adapters(source.sizes, layers=0, rank=0)
-    assert np.allclose(
-        learning.word_vectors(windows, [1, 3], no_adapters, True), expected, atol=0.05
-    )
+    for learning, tolerance in ((exact, 1e-4), (rounded, 0.05)):
+        found = learning.word_vectors(windows, [1, 3], no_adapters, True)
+        assert np.allclose(found, expected, atol=tolerance)
     for converted in (in_onnx, in_torch):
         assert np.allclose(
             np.concatenate(converted.word_vectors(windows, [1, 3])), expected, atol=0.05

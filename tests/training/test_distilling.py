@@ -93,11 +93,11 @@ def test_a_table_keeps_the_vectors_of_the_words_that_were_read(monkeypatch):
     monkeypatch.setattr(fast, "from_train_extra", lambda _: lambda *_: (table, tokenizer.to_str()))
     nlp = spacy.blank("en")
     model = {"@architectures": "spacy_arcparse.FastEncoder.v1", "width": 8, "wordpieces": "own"}
-    nlp.add_pipe("tok2vec", config={"model": model})
+    nlp.add_pipe("tok2vec", config={"model": model | {"dictionary": True}})
     nlp.initialize()
-    before = nlp("dogs rain").tensor
-    keep_wordpieces(nlp, ["dogs", "rain"])
+    before = nlp("DOGS rain").tensor
+    keep_wordpieces(nlp, {"en": ["DOGS", "rain"]})  # the dictionary respells the first
     kept = json.loads(network_of(nlp.get_pipe("tok2vec").model).cfg["tokenizer"])["model"]["vocab"]
     assert set(pieces) - {piece for piece, _ in kept} == {"▁cat", "я"}
-    assert np.allclose(nlp("dogs rain").tensor, before)
+    assert np.allclose(nlp("DOGS rain").tensor, before)
     assert nlp("cats я").tensor.any()

@@ -72,6 +72,17 @@ def test_the_optimizer_equals_torchs_adamw():
     np.testing.assert_allclose(weights, parameter.detach(), atol=1e-5)
 
 
+@pytest.mark.parametrize("shape", [(4, 9), (9, 4)])
+def test_an_orthogonal_step_is_as_long_in_each_direction_of_the_gradient(shape):
+    left, _, right = np.linalg.svd(np.random.default_rng(0).normal(size=shape), full_matrices=False)
+    gradient, weights = ((left * [1, 0.3, 0.1, 0.03]) @ right).astype("f"), np.zeros(shape, "f")
+    optimizer = create_adamw(1.0, groups={"all": {"pattern": "W", "orthogonal": True}})
+    optimizer((0, "W"), weights, gradient)
+    by_direction = left.T @ -weights @ right.T / (0.2 * 9**0.5)
+    np.testing.assert_allclose(by_direction, np.diag(by_direction.diagonal()), atol=1e-4)
+    np.testing.assert_allclose(by_direction.diagonal(), 1, atol=0.35)
+
+
 def test_groups_have_their_own_rate_and_warm_up():
     settings = {
         "learn_rate": 1.0,

@@ -12,7 +12,7 @@ from helpers import validation_errors, written
 from spacy.tokens import DocBin
 
 from spacy_arcparse import read_conllu
-from spacy_arcparse.pretrained.catalogue import NAMES, folder_of, overlay_of
+from spacy_arcparse.pretrained.catalogue import LANGUAGES, folder_of, overlay_of
 from spacy_arcparse.pretrained.overlays import assembled
 from spacy_arcparse.treebank.reader import parse_sentence
 
@@ -51,7 +51,7 @@ def words(name, text):
     ).strip()
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*LANGUAGES, "en_accurate"])
 def test_every_mark_comes_off(name):
     first, second = WORDS.get(name, "radio piano").split()
     expected = [[second, mark] for mark in ".,;:!?…،؛؟。，！？"]

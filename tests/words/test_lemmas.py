@@ -1,3 +1,4 @@
+import os
 import pickle
 
 import pytest
@@ -9,6 +10,7 @@ from spacy_arcparse.words.lemmas.lemmatizer import Lemmatizer
 from spacy_arcparse.words.lemmas.scripts import Script
 from spacy_arcparse.words.lemmas.tagged import TaggedForm
 from spacy_arcparse.words.lemmas.word_list import WordList, read_word_list
+from spacy_arcparse.words.spelling import difference
 from spacy_arcparse.words.v1.lemmas import SuffixLemmatizer
 
 PAST, PLURAL = ("VERB", "VBD", ""), ("NOUN", "NNS", "")
@@ -55,6 +57,33 @@ def test_it_learns_changes_at_the_front_and_inside():
     )
     assert lemmas(learned, "gekocht", PAST) == "kochen"
     assert lemmas(learned, "Dächer Da\u0308cher", PLURAL) == "Dach Dach"
+
+
+def test_shortcuts_spare_the_guesser_only_where_it_always_agrees(monkeypatch):
+    learned = Lemmatizer.learn(texts_of(ENGLISH, PAST), "en", WordList())
+    watched = [
+        "kicked",
+        "mended",
+        "opened",
+        "rained",
+        "cooked",
+        "filled",
+        "pulled",
+        "pushed",
+        "washed",
+        "wished",
+    ]
+    faster = learned.with_shortcuts(TaggedForm.of(form, *PAST) for form in watched)
+    faster = Lemmatizer.from_bytes(faster.to_bytes())
+    monkeypatch.setattr(faster._guesser, "guess", lambda word: "guessed")
+    assert lemmas(faster, "Painted went zorked swam", PAST) == "paint go guessed guessed"
+    assert lemmas(faster, "pears", PLURAL) == "guessed"
+
+
+@given(st.text("ab", max_size=6), st.text("ab", max_size=6))
+def test_a_difference_follows_the_longest_shared_start(first, second):
+    shared = len(os.path.commonprefix([first, second]))
+    assert difference(first, second) == (first[shared:], second[shared:])
 
 
 def test_a_word_list_rules_out_stems_that_are_no_words(tmp_path):

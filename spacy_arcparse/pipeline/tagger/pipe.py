@@ -69,13 +69,12 @@ class TreebankTagger(HeadPipe):
         examples = list(get_examples())
         self._learn_tags(examples)
         # Lemmas belong to one treebank, and are learned when the pipe is narrowed to it.
-        self._learn_lemmas([] if self.cfg["treebanks"] else examples, word_list)
+        self.learn_lemmas([] if self.cfg["treebanks"] else examples, word_list)
         if not self._lemmatizer and not any(map(any, self._tags)):
             raise InputError("the training data has no tags, features or lemmas for the tagger")
         self._initialize_model(get_examples, nlp)
 
     def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
-        self._learn_lemmas(examples)
         among, network = self.cfg["treebanks"][treebank], network_of(self.model)
         used = sorted({part for tag in among for part in network.sizes["parts"][tag]})
         weights = network.weights()
@@ -92,6 +91,11 @@ class TreebankTagger(HeadPipe):
     def follow(self, teacher: Self) -> None:
         self._set_cfg(quote_tags=teacher.cfg["quote_tags"])
         self._set_lemmatizer(teacher._lemmatizer)
+
+    def learn_shortcuts(self, words: Iterable[TaggedForm]) -> None:
+        """To the lemmas of words like these, which it then finds faster."""
+        if isinstance(self._lemmatizer, Lemmatizer):
+            self._set_lemmatizer(self._lemmatizer.with_shortcuts(words))
 
     def extend_labels(self, examples: Sequence[Example]) -> None:
         known, references = self._tags, [example.reference for example in examples]
@@ -194,7 +198,7 @@ class TreebankTagger(HeadPipe):
             treebanks={name: list(map(places.get, by_treebank[name])) for name in counts if name},
         )
 
-    def _learn_lemmas(self, examples: Sequence[Example], word_list: str | None = None) -> None:
+    def learn_lemmas(self, examples: Sequence[Example], word_list: str | None = None) -> None:
         """And the tags of quotes, which also need no network."""
         self._set_cfg(quote_tags=learn_quote_tags(example.reference for example in examples))
         texts = _gold_lemmas(original_references(examples))

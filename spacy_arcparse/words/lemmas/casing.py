@@ -3,7 +3,6 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 
 from ..dictionary import Dictionary
 from ..ranker import Choice, Features, Ranker
@@ -22,7 +21,6 @@ class Casing:
         self, seen: Mapping[TaggedForm, str], words: WordList, dictionary: Dictionary, model: Ranker
     ) -> None:
         self.words, self.dictionary, self.model = words, dictionary, model
-        self._headwords = lru_cache(maxsize=1)(dictionary.headwords)  # several steps ask in turn
         self._lower = dictionary.spelling.lower
         self._scores: dict[_Context, dict[str, int]] = {}
         self._spellings: dict[tuple[str, str], list[tuple[TaggedForm, str]]] = defaultdict(list)
@@ -60,7 +58,7 @@ class Casing:
 
     def _retyped(self, word: TaggedForm, lemma: str, rng: random.Random) -> Iterator[TaggedForm]:
         """In capitals and in lower case, if the dictionary can tell it from an acronym then."""
-        headwords = self._headwords(self._lower(lemma))
+        headwords = self.dictionary.headwords(self._lower(lemma))
         if any(headword.lemma == lemma for headword in headwords) and not word.form.isupper():
             if rng.random() < _RETYPED_SHARE:
                 yield word.spelt(self.dictionary.spelling.upper(word.form))
@@ -97,7 +95,7 @@ class Casing:
             spellings["usual"] = max(usual, key=usual.count)
         elif _shape(form) == _MIXED:  # as in `GPUs` and `mRNA`
             return {"form": spellings["form"]}
-        headwords = self._headwords(lower_lemma)
+        headwords = self.dictionary.headwords(lower_lemma)
         if self._keeps_acronyms and self._is_acronym(word, lower_lemma, usual):
             return {"form": spellings["form"]}
         if len(headwords) == 1:
@@ -108,7 +106,7 @@ class Casing:
         """Capitals that spell no word. A name stays so too, unless it is known with one capital."""
         if not _is_short_in_capitals(word.form) or self._lower(word.form) != lower_lemma:
             return False
-        listed = [headword.lemma for headword in self._headwords(lower_lemma)]
+        listed = [headword.lemma for headword in self.dictionary.headwords(lower_lemma)]
         if word.upos == "PROPN":
             return word.form in listed + usual or not any(map(str.istitle, listed + usual))
         is_word = usual or lower_lemma in self.dictionary or self.words.has(lower_lemma, word.upos)
@@ -118,7 +116,7 @@ class Casing:
         is_word = lower_lemma in self.words.rarities or self.words.has(lower_lemma, word.upos)
         flags = f"{'usual' in spellings:d}{is_word:d}{word.form.isalpha():d}"
         if self.dictionary:
-            headwords = self._headwords(lower_lemma)
+            headwords = self.dictionary.headwords(lower_lemma)
             flags += " " + "".join(sorted({_shape(lemma)[:2] for lemma, _ in headwords}))
         return word.upos, word.details, f"{_shape(word.form)} {flags}"
 

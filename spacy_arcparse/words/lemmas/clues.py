@@ -4,14 +4,14 @@ A treebank may cite a word otherwise than the dictionary does, as Turkish `aç` 
 dictionary only proposes, and the guesser learns from the treebank how far to trust each clue.
 """
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 
 from ..dictionary import Dictionary
-from ..spelling import fold
+from ..spelling import difference, fold
 from .tagged import TaggedForm
 
 _LEAST_RECITATIONS = 3
@@ -39,14 +39,14 @@ class Clues:
         for word, lemma in seen.items() if dictionary else ():
             if not word.is_evidence:
                 continue
-            ending, lemma_ending = _difference(word.form, lemma)
+            ending, lemma_ending = difference(word.form, lemma)
             lemma_endings[word.upos][lemma_ending] += 1
             if len(ending) <= _LONGEST_ENDING:
                 endings[word.upos][ending] += 1
             for listed in set(dictionary.lemmas(word.form)):
                 self._mates[listed].append((word, lemma))
                 if listed != lemma and listed != word.form:
-                    recitations[word.upos][_difference(listed, lemma)] += 1
+                    recitations[word.upos][difference(listed, lemma)] += 1
         self._recitations = {
             upos: [pair for pair, count in counts.items() if count >= _LEAST_RECITATIONS]
             for upos, counts in recitations.items()
@@ -61,6 +61,10 @@ class Clues:
             if lemma and kind not in proposals[lemma]:
                 proposals[lemma].append(kind)
         return dict(proposals)
+
+    def listed_whole_or_in_part(self, form: str) -> list[str]:
+        """The form's lemmas, or else the first that it would have as a compound."""
+        return self._lemmas(form) or [lemma for lemma, _ in islice(self._by_tail(form), 1)]
 
     def features(self, word: TaggedForm, lemma: str, kinds: list[str], context: str) -> list[str]:
         """`context` is the same for all of the word's candidates."""
@@ -77,7 +81,7 @@ class Clues:
             f"u {standing} {size} {upos}",
             f"v {kinds} {is_changed} {upos}",
             f"y {upos} {form[-2:]} {lemma[-2:]} {is_changed}",
-            f"z {upos} {min(len(_difference(form, lemma)[0]), 8)} {standing}",
+            f"z {upos} {min(len(difference(form, lemma)[0]), 8)} {standing}",
         ]
         for kind in kinds:
             views = "", is_changed, f"{is_changed} {upos}", f"{is_changed} {details}", context
@@ -119,8 +123,8 @@ class Clues:
     def _by_tail(self, form: str) -> Iterator[tuple[str, str]]:
         """A compound inflects as its last part does."""
         starts = range(_LEAST_HEAD, len(form) - _LEAST_TAIL + 1)
-        known = [start for start in starts if self._lemmas(form[start:])]
-        for rank, start in enumerate(known[:2]):
+        known = (start for start in starts if self._lemmas(form[start:]))
+        for rank, start in enumerate(islice(known, 2)):
             kind = f"{TAIL} {rank} {min(len(form) - start, 7)}"
             yield from ((form[:start] + lemma, kind) for lemma in self._lemmas(form[start:]))
 
@@ -152,9 +156,3 @@ class Clues:
 
 def _commonest(endings: Mapping[str, Counter[str]], number: int) -> dict[str, list[str]]:
     return {upos: [end for end, _ in endings[upos].most_common(number)] for upos in _INFLECTING}
-
-
-def _difference(first: str, second: str) -> tuple[str, str]:
-    """The end of each, after the start that they share."""
-    shared = len(os.path.commonprefix([first, second]))
-    return first[shared:], second[shared:]

@@ -15,12 +15,14 @@ from .contexts import FOLLOWING_WORDS, ambiguous_words, context_features, learn_
 from .guessing import Guesser
 from .particles import Particles, part_verb
 from .scripts import Script
+from .shortcuts import Shortcuts
 from .speller import Speller
 from .tagged import GoldText, TaggedForm
 from .verbs import VerbLemmas
 from .word_list import WordList
 
 _CACHED_LEMMAS = 50_000
+_MOST_WATCHED_WORDS = 30_000
 # What a record of format 2 lacks. Without a language there is no dictionary, as it was learned.
 _FORMAT_2: dict[str, Any] = {
     "language": "",
@@ -51,6 +53,7 @@ class Lemmatizer:
         guesses, casings = Ranker(stored["guesses"]), Ranker(stored["casings"])
         verbs = VerbLemmas(_for_guessing(dictionary, words), stored["verb_endings"])
         self._guesser = Guesser(self._seen_lower, scripts, words, verbs, guesses)
+        self._shortcuts = Shortcuts(self._guesser.clues, stored.get("shortcuts", {}))
         self._casing = Casing(_unmarked(self.seen, self._compounds), words, dictionary, casings)
         self._lemma = lru_cache(_CACHED_LEMMAS)(self._lemma_alone)
 
@@ -109,6 +112,14 @@ class Lemmatizer:
         }
         return Lemmatizer({**self._stored, "corrections": self._stored["corrections"] | amendments})
 
+    def with_shortcuts(self, words: Iterable[TaggedForm]) -> "Lemmatizer":
+        """A faster one, which has watched the guesser on these words."""
+        lowered = (word.standard(self._spelling).lowered(self._spelling) for word in words)
+        meant = dict.fromkeys(map(self._speller.meant, dict.fromkeys(lowered)))
+        unseen = [word for word in meant if word not in self._seen_lower][:_MOST_WATCHED_WORDS]
+        shortcuts = Shortcuts.learn(unseen, self._guesser)
+        return Lemmatizer({**self._stored, "shortcuts": shortcuts.choices})
+
     def lemmas(
         self, forms: Sequence[str], tags: Sequence[Tag], paragraphs: Iterable[tuple[int, int]]
     ) -> list[str]:
@@ -151,7 +162,8 @@ class Lemmatizer:
         if seen is None and (acronym := self._speller.acronym_in(word, self._guesser)):
             return self._written(word, self._spelling.lower(acronym))
         lower = self._speller.meant(lower)
-        return self._written(word, self._seen_lower.get(lower) or self._guesser.guess(lower))
+        known = self._seen_lower.get(lower) or self._shortcuts.lemma(lower)
+        return self._written(word, known or self._guesser.guess(lower))
 
     def _lemma_in_context(self, words: list[TaggedForm], index: int) -> str:
         word = words[index]
