@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import spacy
+import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -24,9 +25,8 @@ def with_trees(nlp: Language, path: Path) -> Iterator[Sentence]:
         if sentence.starts_paragraph or not paragraphs:
             paragraphs.append([])
         paragraphs[-1].append(sentence)
-    docs = nlp.pipe(words_of(nlp, paragraph) for paragraph in paragraphs)
-    for paragraph, doc in zip(paragraphs, docs, strict=True):
-        yield from with_trees_of(doc, paragraph)
+    for paragraph in paragraphs:  # one at a time, since a batch would be mostly padding
+        yield from with_trees_of(nlp(words_of(nlp, paragraph)), paragraph)
 
 
 def with_trees_of(doc: Doc, sentences: list[Sentence]) -> Iterator[Sentence]:
@@ -57,8 +57,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, help="each is changed in place")
     parser.add_argument("--model", default="en_core_web_trf")
+    parser.add_argument("--int8", action="store_true", help="for its transformer: twice as fast")
     arguments = parser.parse_args()
     nlp = spacy.load(arguments.model, exclude=["tagger", "attribute_ruler", "lemmatizer", "ner"])
+    if arguments.int8:
+        for layer in nlp.get_pipe("transformer").model.walk():
+            for shim in layer.shims:
+                torch.ao.quantization.quantize_dynamic(shim._model, {torch.nn.Linear}, inplace=True)
     for path in arguments.files:
         write_sentences(with_trees(nlp, path), path)
 
