@@ -7,10 +7,12 @@ from types import ModuleType
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..files.conllu import read_sentences, write_sentences
 from . import inputs, outputs, parse_corpus, train
 
 _WORK = "distilling"
 _TREEBANK_PASSES = 2  # for each pass over the parses
+_LEAST_SHARE = 2  # their batches for each of the treebank's, so that a large one is read less often
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,9 +30,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--treebank", type=Path, metavar="DIR", help="with train.conllu and dev.conllu"
     )
-    parser.add_argument(
+    reading = parser.add_mutually_exclusive_group()
+    reading.add_argument(
         "--input-format", choices=("text", "paragraphs"), help="default: by the extension"
     )
+    reading.add_argument(
+        "--parsed", action="store_true", help="TEXT_DIR has the teacher's parses, as *.conllu"
+    )
+    parser.add_argument("--config", type=Path, help="the student's, in place of our own")
     parser.add_argument(
         "--epochs", type=inputs.positive, default=6, metavar="N", help="over the text; default: 6"
     )
@@ -56,11 +63,16 @@ def run(arguments: argparse.Namespace) -> None:
     courses, output = _courses(arguments), arguments.output
     work = _work_folder(output, arguments.text)
     parses, lessons, network = (work / name for name in ("parses", "lessons", "network"))
+    if arguments.config:
+        arguments.config.stat()  # a missing file is told before any slow work
     given_format = ["--input-format", arguments.input_format] * bool(arguments.input_format)
     shutil.rmtree(lessons, ignore_errors=True)
     teachers = {}
     for teacher, language, text, treebank in courses:
-        _run(parse_corpus, text, parses / language, "--model", teacher, *given_format)
+        if arguments.parsed:
+            _copy_parses(text, parses / language)
+        else:
+            _run(parse_corpus, text, parses / language, "--model", teacher, *given_format)
         teachers[language] = inputs.load_pipeline(teacher)
         write_lessons(teachers[language], parses / language, treebank, lessons / language)
     if transformers := transformers_of(teachers[courses[0].language]):
@@ -102,21 +114,34 @@ def _work_folder(output: Path, text: Path) -> Path:
     return work
 
 
+def _copy_parses(source: Path, target: Path) -> None:
+    """They are read first, so that a fault is told of the user's own file."""
+    files = sorted(source.rglob("*.conllu"))
+    if not files:
+        raise InputError(f"{source}: there is no .conllu file")
+    shutil.rmtree(target, ignore_errors=True)
+    for file in files:
+        (copy := target / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        write_sentences(read_sentences(file, sound_graphs=True), copy)
+
+
 def _train(
     arguments: argparse.Namespace, courses: list[_Course], parses: Path, lessons: Path, output: Path
 ) -> None:
     from ..training.distillation import STUDENT_CONFIG
 
-    share = max(round(_bytes_in(parses) / _bytes_in(lessons) / _TREEBANK_PASSES), 1)
+    ratio = max(_bytes_in(parses) / _bytes_in(lessons), 1)
+    share = max(round(ratio / _TREEBANK_PASSES), min(round(ratio), _LEAST_SHARE))
     treebanks = (course.treebank for course in courses if course.treebank)
     splits = (folder / f"{split}.conllu" for folder in treebanks for split in ("dev", "test"))
     held_out = list(filter(Path.exists, splits))
     _run(
         train,
-        *(STUDENT_CONFIG, "--output", output, "--parses", parses, "--share", share),
+        arguments.config or STUDENT_CONFIG,
+        *("--output", output, "--parses", parses, "--share", share),
         *(["--held-out", *held_out] if held_out else []),
         *("--processes", arguments.processes, "--paths.train", lessons, "--paths.dev", lessons),
-        *("--training.max_epochs", arguments.epochs * _TREEBANK_PASSES),
+        *("--training.max_epochs", round(arguments.epochs * ratio / share)),
         *arguments.overrides,
     )
 

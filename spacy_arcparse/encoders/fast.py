@@ -81,7 +81,7 @@ def build_fast_encoder(
 
 def _initialize(settings: _Settings, model: Encoder, X: Any = None, Y: Any = None) -> None:
     network, treebanks = network_of(model), model.attrs.pop(TREEBANK, [])
-    n_clues = count_clues(has_treebank=bool(treebanks), has_dictionary=settings.dictionary)
+    n_clues = count_clues(has_treebank=_are_several(treebanks), has_dictionary=settings.dictionary)
     sizes = {"treebanks": treebanks, "n_clues": n_clues}
     if not settings.wordpieces:
         network.build(**sizes)
@@ -96,12 +96,13 @@ def _prepare(
     settings: _Settings, model: Encoder, docs: Sequence[Doc], words: Words, is_train: bool
 ) -> Reader:
     network, costs = network_of(model), np.ones_like(words.rows)
-    run, known = network.runner(is_train, settings.mixed_precision), network.sizes.get("treebanks")
+    run = network.runner(is_train, settings.mixed_precision)
+    known = network.sizes.get("treebanks", [])
     upos = upos_ids(docs)[words.rows] if network.settings["upos"] else costs
-    groups, types, _ = types_by_treebank(docs, words, known or [], settings.treebank)
+    groups, types, _ = types_by_treebank(docs, words, known, settings.treebank)
 
     def features_of(group: Group) -> FormFeatures:
-        tokenizer, treebank = network.cfg.get("tokenizer", ""), group.treebank if known else ""
+        tokenizer, treebank = network.cfg.get("tokenizer", ""), group.treebank * _are_several(known)
         return FormFeatures(tokenizer, treebank, group.language * settings.dictionary)
 
     if is_train:
@@ -135,6 +136,11 @@ def _prepare(
     if not network.has_graph("read"):
         return Reader(predict, costs, _WINDOW, _MARGIN)
     return Reader(predict, costs, _WINDOW, _MARGIN, _GRAPH_BATCH_COST, _GRAPH_PADDING, False)
+
+
+def _are_several(treebanks: Sequence[str]) -> bool:
+    """Only then is a word's treebank a clue."""
+    return len(set(treebanks) - {ANY_LANGUAGE}) > 1
 
 
 def _open_int8(network: Network) -> Session:

@@ -1,12 +1,15 @@
 """Rows that are computed once for each word form, and for many new forms at a time."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+from spacy.util import minibatch
 
 _MAX_FORMS = 40_000
 _MAX_CHARACTERS = 100
+_BLOCK_FORMS = 256  # their embeddings stay in the processor's cache
 
 
 class FormCache:
@@ -20,7 +23,8 @@ class FormCache:
         """Distinct forms -> [forms, columns]."""
         rows = dict(zip(forms, map(self._rows.get, forms), strict=True))
         if new := [form for form, row in rows.items() if row is None]:
-            found = dict(zip(new, map(np.ndarray.tobytes, self._compute(new)), strict=True))
+            computed = chain.from_iterable(map(self._compute, minibatch(new, _BLOCK_FORMS)))
+            found = dict(zip(new, map(np.ndarray.tobytes, computed), strict=True))
             rows |= found
             if len(self._rows) + len(new) > _MAX_FORMS:
                 self._rows = {}

@@ -18,7 +18,7 @@ CONTRIB = "com.microsoft"  # ONNX Runtime's own operators
 def with_named_weights(model: onnx.ModelProto, weights: Mapping[str, NDArray]) -> Graph:
     """Of the weights that the model reads, it keeps only the name, type and shape."""
     read = {name for node in model.graph.node for name in node.input}
-    named = {name: array for name, array in weights.items() if name in read}
+    named = {name: weights[name] for name in sorted(read & weights.keys())}  # so the bytes repeat
     for name, array in named.items():
         declared = model.graph.initializer.add(
             name=name, dims=array.shape, data_type=helper.np_dtype_to_tensor_dtype(array.dtype)

@@ -15,13 +15,13 @@ def autocast(device: torch.device, mixed_precision: bool) -> AbstractContextMana
 
 
 def training_dtype(device: torch.device, mixed_precision: bool) -> torch.dtype:
-    if mixed_precision and not _has_bfloat16(device):
+    if mixed_precision and not has_bfloat16(device):
         warnings.warn("This device has no bfloat16, so training stays in float32.", stacklevel=1)
         return torch.float32
     return torch.bfloat16 if mixed_precision else torch.float32
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     # Older versions of torch cannot tell.

@@ -77,7 +77,7 @@ def take_weights(nlp: Language, trained: Language, source: str) -> list[str]:
         fits = len(ours) == len(theirs) and all(map(_have_like_sizes, ours, theirs))
         if fits and labels.get(name) == their_labels.get(name):
             for module, other in zip(ours, theirs, strict=True):
-                module.load_state_dict(other.state_dict(), strict=False)
+                module.load_state_dict(_offered(other, module), strict=False)
                 if isinstance(module, FastEncoder) and isinstance(other, FastEncoder):
                     # At any depth, the pipes read what the last norm gives.
                     module.norms[-1].load_state_dict(other.norms[-1].state_dict())
@@ -90,8 +90,17 @@ def take_weights(nlp: Language, trained: Language, source: str) -> list[str]:
 
 
 def _have_like_sizes(module: torch.nn.Module, other: torch.nn.Module) -> bool:
-    ours, theirs = module.state_dict(), other.state_dict()
+    ours, theirs = module.state_dict(), _offered(other, module)
     return all(ours[name].shape == theirs[name].shape for name in ours.keys() & theirs.keys())
+
+
+def _offered(trained: torch.nn.Module, new: torch.nn.Module) -> dict[str, Any]:
+    """A finished student's table lacks most wordpieces. It was never trained, so the new stays."""
+    weights = trained.state_dict()
+    is_fast = isinstance(trained, FastEncoder) and isinstance(new, FastEncoder)
+    if is_fast and len(weights["table"]) < len(new.get_buffer("table")):
+        del weights["table"]
+    return weights
 
 
 def _modules(nlp: Language, name: str) -> list[torch.nn.Module]:

@@ -13,6 +13,7 @@ from ..corpus.calibration import calibrate
 from ..errors import InputError
 from ..files.conllu import read_sentences, write_sentences
 from ..pipeline.base import HeadPipe
+from ..pipeline.clearnlp.pipe import ClearNlpLabels
 from ..pipeline.tagger.pipe import TreebankTagger
 from ..treebank.sentence import BLANK, Row, Sentence
 from ..words.lemmas.tagged import TaggedForm
@@ -64,10 +65,11 @@ def finish(network: Path, teacher: Language, lessons: Path, parses: Path, output
     """The student's pipeline for the teacher's language, with the teacher's words and lemmas."""
     name, theirs = teacher.lang, _by_factory(teacher)
     settings = teacher.config.interpolate()["components"]
+    ours = spacy.util.load_config(network / "config.cfg")["components"]
     valid_ud = {
         f"components.{factory}.valid_ud": bool(settings[pipe.name].get("valid_ud"))
         for factory, pipe in theirs.items()
-        if "valid_ud" in settings[pipe.name]
+        if "valid_ud" in ours.get(factory, ())
     }
     nlp = load_for(network, name, **valid_ud)
     narrow(nlp, name, read_split(lessons / name, "train"))
@@ -76,7 +78,9 @@ def finish(network: Path, teacher: Language, lessons: Path, parses: Path, output
             pipe.follow(theirs[factory])
         if isinstance(pipe, TreebankTagger):
             pipe.learn_shortcuts(map(_tagged, _words_learned(lessons / name, parses / name)))
-    calibrate(nlp, read_split(lessons / name, "dev"), str(lessons / name / "dev.conllu"))
+    relabellers = [own for own, pipe in nlp.pipeline if isinstance(pipe, ClearNlpLabels)]
+    with nlp.select_pipes(disable=relabellers):
+        calibrate(nlp, read_split(lessons / name, "dev"), str(lessons / name / "dev.conllu"))
     nlp.tokenizer = teacher.tokenizer
     nlp.config["nlp"]["tokenizer"] = teacher.config.interpolate()["nlp"]["tokenizer"]
     nlp.meta.pop("performance", None)  # it is that of all languages together

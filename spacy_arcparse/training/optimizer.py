@@ -12,6 +12,7 @@ from thinc.api import Optimizer
 from torch import Tensor
 from torch.optim.adamw import adamw
 
+from ..nn.precision import has_bfloat16
 from ..nn.tensors import as_tensor
 
 Key = tuple[int, str]  # a layer's or a shim's ID, and the name of its parameter
@@ -202,18 +203,19 @@ class AdamW(Optimizer):
 
 
 def orthogonalized(matrix: Tensor) -> Tensor:
-    """With the same singular vectors, and singular values near 1. PyTorch's own way needs
-    bfloat16, which is slow on many processors."""
+    """With the same singular vectors, and singular values near 1. PyTorch's own way always
+    takes bfloat16, which is slow on a processor that lacks it."""
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalized(matrix.T).T
     linear, cubic, quintic = _POLYNOMIAL
-    matrix = matrix / matrix.norm().clamp(min=1e-12)
+    dtype, matrix = matrix.dtype, matrix / matrix.norm().clamp(min=1e-12)
+    matrix = matrix.bfloat16() if has_bfloat16(matrix.device) else matrix
     for _ in range(_ROUNDS):
         gram = matrix @ matrix.T
         matrix = matrix.addmm(
             gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear
         )
-    return matrix
+    return matrix.to(dtype)
 
 
 def _add_to_average(state: _State) -> None:

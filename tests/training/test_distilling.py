@@ -14,6 +14,8 @@ from spacy_arcparse import read_conllu
 from spacy_arcparse.cli import parse_corpus
 from spacy_arcparse.encoders import fast
 from spacy_arcparse.runtime.network import needs_torch, network_of
+from spacy_arcparse.training.checkpoint import take_weights
+from spacy_arcparse.training.distillation import STUDENT_CONFIG
 from spacy_arcparse.training.wordpieces import keep_wordpieces
 
 SMALL = [
@@ -37,7 +39,7 @@ def text(tmp_path, vocab, monkeypatch):
 def test_a_student_parses_as_its_teacher_and_a_rerun_resumes(
     text, model_dir, nlp, arcparse, tmp_path
 ):
-    command = ["distill", text, tmp_path / "out", "--model", model_dir, "--epochs", 15, *SMALL]
+    command = ["distill", text, tmp_path / "out", "--model", model_dir, "--epochs", 30, *SMALL]
     result = arcparse(*command)
     assert (result.code, result.out.splitlines()[-1]) == (0, str(tmp_path / "out" / "en"))
     student = spacy.load(tmp_path / "out" / "en")
@@ -71,6 +73,23 @@ def test_several_teachers_share_one_network(text, model_dir, arcparse, tmp_path)
     assert not np.allclose(spacy.load(de)("1 2").tensor, spacy.load(en)("1 2").tensor)
 
 
+def test_given_parses_teach_a_student_of_the_users_own_config(model_dir, arcparse, tmp_path):
+    (parses := tmp_path / "parses").mkdir()
+    shutil.copy(SAMPLE, parses / "a.conllu")
+    config = spacy.util.load_config(STUDENT_CONFIG)
+    config["nlp"]["pipeline"].remove("eud_tree_splitter")
+    del config["components"]["eud_tree_splitter"]
+    config.to_disk(own := tmp_path / "own.cfg", interpolate=False)
+    options = ["--model", model_dir, "--parsed", "--config", own, "--epochs", 1, *SMALL]
+    assert arcparse("distill", parses, tmp_path / "out", *options).code == 0
+    student = spacy.load(tmp_path / "out" / "en")
+    assert student.pipe_names == ["tok2vec", "treebank_tagger", "arc_parser"]
+    kept = tmp_path / "out" / "distilling" / "parses" / "en" / "a.conllu"
+    assert kept.read_bytes() == SAMPLE.read_bytes()
+    (parses / "a.conllu").write_text("1\tGo\n\n")
+    assert f"{parses / 'a.conllu'}:1:" in arcparse("distill", parses, tmp_path / "b", *options).err
+
+
 def test_bad_input_is_told_and_nothing_is_replaced(text, model_dir, arcparse, tmp_path):
     (empty := tmp_path / "empty").mkdir()
     for cause, arguments in {
@@ -78,6 +97,8 @@ def test_bad_input_is_told_and_nothing_is_replaced(text, model_dir, arcparse, tm
         "must not lie in": [text, text / "a"],
         "is not empty": [empty, text],
         "too little text": [empty, tmp_path / "b"],
+        "no .conllu file": [text, tmp_path / "d", "--parsed"],
+        "none.cfg": [text, tmp_path / "e", "--config", tmp_path / "none.cfg"],
         "train.conllu:1: there is no tree": [text, tmp_path / "c", "--treebank", empty],
     }.items():
         result = arcparse("distill", *arguments, "--model", model_dir)
@@ -101,3 +122,9 @@ def test_a_table_keeps_the_vectors_of_the_words_that_were_read(monkeypatch):
     assert set(pieces) - {piece for piece, _ in kept} == {"▁cat", "я"}
     assert np.allclose(nlp("DOGS rain").tensor, before)
     assert nlp("cats я").tensor.any()
+
+    further = spacy.blank("en")  # a run that starts from it has the whole table again
+    further.add_pipe("tok2vec", config={"model": model | {"dictionary": True}})
+    further.initialize()
+    assert take_weights(further, nlp, "pruned") == ["tok2vec"]
+    assert np.allclose(further("DOGS rain").tensor, before)

@@ -59,6 +59,11 @@ def test_it_learns_changes_at_the_front_and_inside():
     assert lemmas(learned, "Dächer Da\u0308cher", PLURAL) == "Dach Dach"
 
 
+def test_an_interjection_is_no_form_of_a_verb():
+    learned = Lemmatizer.learn(texts_of(ENGLISH, PAST), "en", WordList())
+    assert lemmas(learned, "damned", ("INTJ", "UH", "")) == "damned"
+
+
 def test_shortcuts_spare_the_guesser_only_where_it_always_agrees(monkeypatch):
     learned = Lemmatizer.learn(texts_of(ENGLISH, PAST), "en", WordList())
     watched = [

@@ -1,6 +1,6 @@
 """The `clearnlp_labels` pipe."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from spacy.lang.en.syntax_iterators import noun_chunks
@@ -54,6 +54,9 @@ class ClearNlpLabels(HeadPipe):
     def initialize(self, get_examples: GetExamples, *, nlp: Language | None = None) -> None:
         self._give_back_shipped_weights()
         self._initialize_model(get_examples, nlp)
+
+    def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
+        """Its labels are the same for any treebank."""
 
     def predict(self, docs: Iterable[Doc]) -> _Parsed | None:
         if not (batch := self._encode(docs)):

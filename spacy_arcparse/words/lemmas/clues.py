@@ -4,6 +4,7 @@ A treebank may cite a word otherwise than the dictionary does, as Turkish `aç` 
 dictionary only proposes, and the guesser learns from the treebank how far to trust each clue.
 """
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,7 @@ from .tagged import TaggedForm
 
 _LEAST_RECITATIONS = 3
 _LEAST_HEAD, _LEAST_TAIL = 2, 4  # characters in the parts of a compound
+_LEAST_PART = 3  # of a compound that has lost its link
 _LEAST_STEM, _LONGEST_ENDING, _ENDINGS_TRIED = 2, 2, 10
 _LONGEST_INFLECTION, _LEMMA_ENDINGS_TRIED, _STEMS_TRIED = 9, 20, 3
 _BEFORE_ENDING = re.compile(r"(.*\w)[':]\w+")  # as in `1996'da` and `EU:n`
@@ -65,6 +67,16 @@ class Clues:
     def listed_whole_or_in_part(self, form: str) -> list[str]:
         """The form's lemmas, or else the first that it would have as a compound."""
         return self._lemmas(form) or [lemma for lemma, _ in islice(self._by_tail(form), 1)]
+
+    def is_changed_at_joint(self, form: str, lemma: str) -> bool:
+        """Whether the lemma is a word, or has two that meet about where it departs from the form."""
+        shared, is_word = len(os.path.commonprefix([form, lemma])), self.dictionary.headwords
+        return lemma in self.dictionary or any(
+            is_word(lemma[joint:end])
+            for joint in range(max(shared - 1, _LEAST_PART), shared + 2)
+            if is_word(lemma[:joint])
+            for end in range(joint + _LEAST_PART, len(lemma) + 1)
+        )
 
     def features(self, word: TaggedForm, lemma: str, kinds: list[str], context: str) -> list[str]:
         """`context` is the same for all of the word's candidates."""

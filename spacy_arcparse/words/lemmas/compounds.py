@@ -70,8 +70,12 @@ class Compounds:
             starts, end = [], len(lower)
             while end := self.model.best(list(self._features(word, lower, end, len(starts)))):
                 starts.append(end)
+        joints = "-" + self.mark
         for start in starts:
-            lemma = lemma[:start] + self.mark + lemma[start:]
+            left, right = lemma[:start], lemma[start:]
+            if not parts:  # a guessed joint is written once
+                left, right = left.rstrip(joints) or left, right.lstrip(joints) or right
+            lemma = left + self.mark + right
         return lemma
 
     def _features(self, word: TaggedForm, lemma: str, end: int, depth: int) -> Iterator[Features]:

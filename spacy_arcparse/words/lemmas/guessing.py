@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from ..ranker import Choice, Features, Ranker
 from ..spelling import without_accents
-from .clues import LISTED, Clues
+from .clues import LISTED, TAIL, Clues
 from .known_words import Candidate, KnownWords, preferring
 from .scripts import Script
 from .tagged import TaggedForm
@@ -82,12 +82,14 @@ class Guesser:
         return guesser
 
     def guess(self, word: TaggedForm) -> str:
-        if len(candidates := self._candidates(word, word)) == 1:
+        # An interjection has no forms, but the dictionary may list it as another word's.
+        if word.upos == "INTJ" or len(candidates := self._candidates(word, word)) == 1:
             return word.form
         if digits := _DIGITS.findall(word.form):  # no script may make another number of it
             candidates = preferring(candidates, lambda lemma: _DIGITS.findall(lemma) == digits)
         if len(candidates) > 1 and self.words.covers(word.upos):
             candidates = self.known.plausible(word, candidates)
+        candidates = self._without_maimed(word, candidates)
         candidates = preferring(candidates, lambda lemma: self.verbs.is_sound(word, lemma))
         candidates = preferring(candidates, lambda lemma: self.verbs.is_likely(word, lemma))
         if len(candidates) == 1:
@@ -105,6 +107,21 @@ class Guesser:
         odds = sum(math.exp(score - max(scores)) for score in scores)
         is_unsure = 1 / odds < _LEAST_SURE_OF_NEW_STEM
         return word.form if is_unsure and self._is_invented(best) else best.lemma
+
+    def _without_maimed(self, word: TaggedForm, candidates: list[Candidate]) -> list[Candidate]:
+        """A script that drops the link of Dutch `boekenkast` would drop any `en`. So where the
+        dictionary knows the word or its end, a change inside must leave words on both sides."""
+        clues = (clue for candidate in candidates for clue in candidate.clues)
+        if not any(clue.startswith((LISTED, TAIL)) for clue in clues):
+            return candidates
+        return [
+            candidate
+            for candidate in candidates
+            if not candidate.is_changed_inside
+            or candidate.clues
+            or candidate.lemma in self.known.by_lemma
+            or self.clues.is_changed_at_joint(word.form, candidate.lemma)
+        ]
 
     def _is_invented(self, candidate: Candidate) -> bool:
         lemma = candidate.lemma
