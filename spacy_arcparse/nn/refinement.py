@@ -85,10 +85,11 @@ class Neighbours(NamedTuple):
         padding, words = index.padding, (heads - 1).clamp(min=0)
         starts = pad(heads, padding).flatten(1)  # [batch, arc], as nodes
         ends = (padding.slots + 1).unsqueeze(2).repeat(1, 1, k).flatten(1)
-        is_sibling = (starts[:, :, None] == starts[:, None]) & (ends[:, :, None] != ends[:, None])
-        is_seen = torch.stack([is_sibling, ends[:, :, None] == starts[:, None]], dim=1)
+        no_sibling = (starts[:, :, None] != starts[:, None]) | (ends[:, :, None] == ends[:, None])
+        is_hidden = torch.stack([no_sibling, ends[:, :, None] != starts[:, None]], dim=1)
         of_arcs = pad(bias, padding).masked_fill(index.is_padding.unsqueeze(2), MASKED).flatten(1)
-        scattered = torch.where(is_seen, of_arcs[:, None, None], MASKED)
+        # A sum, since ONNX Runtime's Where is several times as slow.
+        scattered = is_hidden.float() * MASKED + of_arcs[:, None, None]
         above = rows_of(bias, words).masked_fill((heads == 0).unsqueeze(2), MASKED).unsqueeze(2)
         biases = (nn.functional.pad(own, (0, 1)) for own in (scattered, above, bias[:, None]))
         return cls(k, padding, words, *biases)
