@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from ..pipeline.clearnlp.scheme import HEAD_KEY, LABEL_KEY
 from ..treebank.editing import (
     followed_by,
     shifted,
@@ -16,6 +17,7 @@ from ..treebank.editing import (
     without_final_stop,
 )
 from ..treebank.sentence import BLANK, Row, Sentence
+from ..treebank.spacing import replace_attributes
 from ..words.spelling import without_accents
 from .layouts import Run, wrapped
 
@@ -83,7 +85,7 @@ class Composer:
         runs: list[Run] = []
         while words > 0 and self._runs:
             [kind] = self._rng.choices(list(kinds), list(kinds.values()))
-            runs.append([replace(sentence, source=VARIANT) for sentence in kind()])
+            runs.append(list(map(_as_variant, kind())))
             words -= sum(len(sentence.words) for sentence in runs[-1])
         return runs
 
@@ -177,6 +179,13 @@ class Composer:
         word = self._rng.choice(places)
         dots = list(map(_punctuation, self._rng.choice([[".", ".", "."], ["..."], ["…"]])))
         return [with_marks_before(sentence, word, dots)]
+
+
+def _as_variant(sentence: Sentence) -> Sentence:
+    """Without a second tree in MISC, whose heads are the words' old IDs."""
+    keys = (HEAD_KEY, LABEL_KEY)
+    rows = [row._replace(misc=replace_attributes(row.misc, keys, [])) for row in sentence.rows]
+    return replace(sentence, rows=rows, source=VARIANT)
 
 
 def _abbreviations(sentences: Sequence[Sentence]) -> dict[str, list[Row]]:

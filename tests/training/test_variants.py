@@ -40,6 +40,13 @@ def test_a_word_keeps_its_head_in_every_variant():
     assert set().union(*(arcs(sentence) for run in composed for sentence in run)) <= known
 
 
+def test_a_variant_has_no_second_tree_since_its_words_may_move():
+    sentence = parse_sentence("1\tGo\t_\t_\t_\t_\t0\troot\t_\tClearHead=0|ClearRel=ROOT|A=b", "t")
+    runs = Composer([[sentence]], random.Random(0)).compose(100)
+    misc = "|".join(word.misc for run in runs for own in run for word in own.words)
+    assert ("Clear" in misc, "A=b" in misc) == (False, True)
+
+
 def test_variants_drop_accents_and_the_spaces_before_marks():
     rows = ["Tôi PRON 2 nsubj", "ngủ VERB 0 root", "が ADP 2 case", ". PUNCT 2 punct"]
     text = "\n".join(
