@@ -1,17 +1,17 @@
-"""Write the manual's two tables of languages, from the shipped scores and the published ones."""
+"""Write the manual's tables of languages, from the shipped scores and the published ones."""
 
 import csv
-import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from spacy_arcparse.pretrained.catalogue import MULTILINGUAL
+from spacy_arcparse.pretrained.catalogue import FAST, MULTILINGUAL, languages_in
 
 FOLDER = Path(__file__).parent
-ENTRIES = json.loads((MULTILINGUAL / "languages.json").read_bytes())
+ENTRIES = languages_in(MULTILINGUAL)
+FAST_ENTRIES = languages_in(FAST)
 with (FOLDER / "published.csv").open(encoding="utf-8") as file:
     PUBLISHED = {peers["language"]: peers for peers in csv.DictReader(file)}
 # Each column's input and metric.
@@ -22,6 +22,7 @@ OURS = {
     "ELAS": ("words", "ELAS"),
     "LAS, gold": ("words", "LAS"),
 }
+OF_FAST = {name: OURS[name] for name in OURS if name != "Words"} | {"LAS, raw": ("text", "LAS")}
 PEERS = {
     "UDPipe, gold": "udpipe_gold",
     "UDPipe, raw": "udpipe_raw",
@@ -39,7 +40,14 @@ def to_choose_from(name: str) -> Row:
     source, report = ENTRIES[name]["source"], ENTRIES[name]["report"]
     credit = f"[{source['name'].removeprefix('UD ').partition(',')[0]}]({source['url']})"
     graph = "learned" if report["words"].get("ELAS") else "carried"
-    return Row([f"`{name}`", credit, graph], [report["text"]["LAS"]])
+    fast = FAST_ENTRIES[name]["report"]["text"]["LAS"] if name in FAST_ENTRIES else None
+    return Row([f"`{name}`", credit, graph], [fast, report["text"]["LAS"]])
+
+
+def beside_the_teacher(name: str) -> Row:
+    fast, accurate = (entries[name]["report"] for entries in (FAST_ENTRIES, ENTRIES))
+    figures = [fast[given].get(metric) for given, metric in OF_FAST.values()]
+    return Row([f"`{name}`"], [*figures, accurate["text"]["LAS"] - fast["text"]["LAS"]])
 
 
 def beside_the_peers(name: str) -> Row:
@@ -65,13 +73,16 @@ def table(heading: list[str], rows: Iterable[Row]) -> str:
 def tables() -> Iterator[tuple[Path, str]]:
     """Each after its page."""
     docs = FOLDER.parent / "docs"
-    heading = ["Name", "Language and treebank", "Graph", "LAS"]
+    heading = ["Name", "Language and treebank", "Graph", "LAS, fast", "LAS, accurate"]
     yield docs / "languages.md", table(heading, map(to_choose_from, PUBLISHED))
     heading = ["Name", "Training words", *OURS, *PEERS]
     yield docs / "benchmarks.md", table(heading, map(beside_the_peers, PUBLISHED))
+    heading = ["Name", *OF_FAST, "Under the accurate"]
+    yield docs / "benchmarks.md", table(heading, map(beside_the_teacher, sorted(FAST_ENTRIES)))
 
 
 if __name__ == "__main__":
     for page, new in tables():
-        old = re.compile(r"^\| Name \| (?:Language|Training).*?\n(?=\n)", re.MULTILINE | re.DOTALL)
+        start = re.escape("|".join(new.split("|")[:3]))
+        old = re.compile(rf"^{start}.*?\n(?=\n)", re.MULTILINE | re.DOTALL)
         page.write_text(old.sub(new, page.read_text(encoding="utf-8")), encoding="utf-8")

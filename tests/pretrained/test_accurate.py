@@ -33,6 +33,9 @@ LEMMAS = {
 SENTENCES = {
     "abbreviation": "As Brandt et al. (2009) show in Fig. 2, it holds. |Lt. Osei agreed.",
     "after an abbreviation": "Bring tea, milk, etc. |The rest is here.",
+    "after a letter": "The soil lacks vitamin K. |Growers add it in spring.",
+    "list inside a line": "1. Peel the pears |2. Slice them thinly",
+    "spaced dots": "They paused . . . and then they went on.",
     "list": "* Faster start\n|* Fewer crashes\n|* New icons for all",
     "numbered list": "1. Peel the pears\n|2. Slice them thinly\n|3. Bake for an hour",
     "heading": "# Usage\n|Call the function twice.",

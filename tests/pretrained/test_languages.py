@@ -47,7 +47,8 @@ MISREAD = {"uk": "the network takes `Собака` for an object"}
 
 
 def test_all_are_listed_and_fit_in_their_room():
-    assert [pipeline.name for pipeline in spacy_arcparse.pipelines()[2:]] == list(EXAMPLES)
+    listed = spacy_arcparse.pipelines()[2:]
+    assert [pipeline.language for pipeline in listed if pipeline.download] == list(EXAMPLES)
     assert sum(file.stat().st_size for file in MULTILINGUAL.rglob("*")) < 35e6
 
 
@@ -82,13 +83,13 @@ def test_another_language_code_gets_the_way_out(arcparse, name, message):
 
 @pytest.fixture(scope="module")
 def german():
-    return spacy_arcparse.load("de")
+    return spacy_arcparse.load("de_accurate")
 
 
 @pytest.mark.hub
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_parses_its_language_on_the_same_transformer(german, name, tmp_path, request):
-    nlp, (text, subject, root) = spacy_arcparse.load(name), EXAMPLES[name]
+    nlp, (text, subject, root) = spacy_arcparse.load(f"{name}_accurate"), EXAMPLES[name]
     doc = nlp(text)
     written(doc, tmp_path)
     assert validation_errors(tmp_path / "out.conllu") == []
@@ -115,6 +116,8 @@ def test_each_parses_its_language_on_the_same_transformer(german, name, tmp_path
         ("es", "Quisiera agua. Tengo una cancion.", "querer tener canción"),
         ("it", "Voglio uscire, ma non puo' piovere.", "volere potere"),
         ("nl", "Ik eet brood. Hij ruimt de kamer op.", "eten op_ruimen"),
+        ("nl", "De televisiehond slaapt aan de oostkant.", "televisie_hond oostkant"),
+        ("nl", "De VVD-minister kent de tussenbalans.", "VVD_minister tussen_balans"),
         ("tr", "IŞIKLAR söndü. İnsanlar uyudu.", "ışık insan"),
         ("ru", "Она́ пи́шет пи́сьма.", "она писать письмо"),
         ("ro", "Ştiu că oraşele sunt mari.", "ști oraș"),
@@ -123,7 +126,8 @@ def test_each_parses_its_language_on_the_same_transformer(german, name, tmp_path
     ],
 )
 def test_lemmas_of_everyday_text(name, text, lemmas):
-    assert set(lemmas.split()) <= {token.lemma_ for token in spacy_arcparse.load(name)(text)}
+    doc = spacy_arcparse.load(f"{name}_accurate")(text)
+    assert set(lemmas.split()) <= {token.lemma_ for token in doc}
 
 
 @pytest.mark.hub
