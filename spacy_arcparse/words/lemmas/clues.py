@@ -69,7 +69,7 @@ class Clues:
         return self._lemmas(form) or [lemma for lemma, _ in islice(self._by_tail(form), 1)]
 
     def is_changed_at_joint(self, form: str, lemma: str) -> bool:
-        """Whether the lemma is a word, or has two that meet about where it departs from the form."""
+        """Whether the lemma is a word, or has two that meet about where it leaves the form."""
         shared, is_word = len(os.path.commonprefix([form, lemma])), self.dictionary.headwords
         return lemma in self.dictionary or any(
             is_word(lemma[joint:end])
