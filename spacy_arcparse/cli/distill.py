@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..files.conllu import read_sentences, write_sentences
+from ..files.conllu import conllu_files_in, read_sentences, write_sentences
 from . import inputs, outputs, parse_corpus, train
 
 _WORK = "distilling"
@@ -116,12 +116,13 @@ def _work_folder(output: Path, text: Path) -> Path:
 
 def _copy_parses(source: Path, target: Path) -> None:
     """They are read first, so that a fault is told of the user's own file."""
-    files = sorted(source.rglob("*.conllu"))
+    files = conllu_files_in(source)
     if not files:
         raise InputError(f"{source}: there is no .conllu file")
     shutil.rmtree(target, ignore_errors=True)
     for file in files:
-        (copy := target / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        copy = target / f"{file.relative_to(source)}.conllu"  # never compressed: sizes are compared
+        copy.parent.mkdir(parents=True, exist_ok=True)
         write_sentences(read_sentences(file, sound_graphs=True), copy)
 
 
@@ -147,7 +148,7 @@ def _train(
 
 
 def _bytes_in(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.rglob("*.conllu"))
+    return sum(file.stat().st_size for file in conllu_files_in(folder))
 
 
 def _run(command: ModuleType, *given: object) -> None:

@@ -11,7 +11,7 @@ from spacy.language import Language
 from ..corpus.annotator import Annotator
 from ..corpus.calibration import calibrate
 from ..errors import InputError
-from ..files.conllu import read_sentences, write_sentences
+from ..files.conllu import conllu_files_in, read_sentences, write_sentences
 from ..pipeline.base import HeadPipe
 from ..pipeline.clearnlp.pipe import ClearNlpLabels
 from ..pipeline.tagger.pipe import TreebankTagger
@@ -95,7 +95,7 @@ def _by_factory(nlp: Language) -> dict[str, HeadPipe]:
 
 
 def _parses_in(folder: Path) -> Iterator[Sentence]:
-    return chain.from_iterable(map(read_sentences, sorted(folder.rglob("*.conllu"))))
+    return chain.from_iterable(map(read_sentences, conllu_files_in(folder)))
 
 
 def _words_learned(lessons: Path, parses: Path) -> Iterator[Row]:

@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 from ..doc.examples import TREEBANK, UNSURE_BOUNDARIES
 from ..doc.words import is_paragraph_break
 from ..errors import InputError
-from ..files.conllu import read_sentences
+from ..files.conllu import conllu_files_in, read_sentences
 from ..treebank.editing import followed_by, spaces_after
 from ..treebank.sentence import BLANK, Row, Sentence
 from .corpus import make_example
@@ -66,7 +66,7 @@ def read_teacher_runs(
     forbidden, rng = set(map(_fingerprint, held_out)), random.Random(0)
     runs: list[TeacherRun] = []
     dropped = 0
-    for file in sorted(path.rglob("*.conllu")) if path.is_dir() else [path]:
+    for file in conllu_files_in(path) if path.is_dir() else [path]:
         treebank = next(iter(file.relative_to(path).parts), "") if treebanks else ""
         if treebanks and treebank not in treebanks:
             raise InputError(f"{file}: it is in no subfolder named {' or '.join(treebanks)}")

@@ -1,5 +1,6 @@
 """A student of the tiny test pipeline, which knows the sample by heart."""
 
+import gzip
 import json
 import shutil
 from statistics import mean
@@ -75,7 +76,8 @@ def test_several_teachers_share_one_network(text, model_dir, arcparse, tmp_path)
 
 def test_given_parses_teach_a_student_of_the_users_own_config(model_dir, arcparse, tmp_path):
     (parses := tmp_path / "parses").mkdir()
-    shutil.copy(SAMPLE, parses / "a.conllu")
+    (parses / "A.CONLLU.gz").write_bytes(gzip.compress(SAMPLE.read_bytes()))
+    (parses / "._A.conllu").write_bytes(b"\0\5")  # as macOS leaves them
     config = spacy.util.load_config(STUDENT_CONFIG)
     config["nlp"]["pipeline"].remove("eud_tree_splitter")
     del config["components"]["eud_tree_splitter"]
@@ -84,7 +86,7 @@ def test_given_parses_teach_a_student_of_the_users_own_config(model_dir, arcpars
     assert arcparse("distill", parses, tmp_path / "out", *options).code == 0
     student = spacy.load(tmp_path / "out" / "en")
     assert student.pipe_names == ["tok2vec", "treebank_tagger", "arc_parser"]
-    kept = tmp_path / "out" / "distilling" / "parses" / "en" / "a.conllu"
+    [kept] = (tmp_path / "out" / "distilling" / "parses" / "en").iterdir()
     assert kept.read_bytes() == SAMPLE.read_bytes()
     (parses / "a.conllu").write_text("1\tGo\n\n")
     assert f"{parses / 'a.conllu'}:1:" in arcparse("distill", parses, tmp_path / "b", *options).err
