@@ -42,7 +42,7 @@ def test_it_keeps_exceptions_and_reaches_new_words_in_any_case():
     learned = Lemmatizer.learn(texts_of(ENGLISH, PAST), "xx", WordList())
     for copy in (
         learned,
-        Lemmatizer.from_bytes(learned.to_bytes()),
+        Lemmatizer(learned.to_bytes()),
         pickle.loads(pickle.dumps(learned)),
     ):
         assert lemmas(copy, "WENT fried Kicked ed", PAST) == "go fry kick ed"
@@ -79,7 +79,7 @@ def test_shortcuts_spare_the_guesser_only_where_it_always_agrees(monkeypatch):
         "wished",
     ]
     faster = learned.with_shortcuts(TaggedForm.of(form, *PAST) for form in watched)
-    faster = Lemmatizer.from_bytes(faster.to_bytes())
+    faster = Lemmatizer(faster.to_bytes())
     monkeypatch.setattr(faster._guesser, "guess", lambda word: "guessed")
     assert lemmas(faster, "Painted went zorked swam", PAST) == "paint go guessed guessed"
     assert lemmas(faster, "pears", PLURAL) == "guessed"
@@ -136,9 +136,9 @@ def test_amended_lemmas_follow_the_majority_and_spare_other_words(is_old):
 
 def test_a_user_treebank_gets_the_dictionary_for_forms_that_no_rule_gives():
     learned = Lemmatizer.learn(texts_of(ENGLISH, PAST), "en", WordList())
-    for copy in (Lemmatizer.from_bytes(learned.to_bytes()), pickle.loads(pickle.dumps(learned))):
+    for copy in (Lemmatizer(learned.to_bytes()), pickle.loads(pickle.dumps(learned))):
         assert lemmas(copy, "bought swam Caught", PAST) == "buy swim catch"
-    assert b"swam" not in str(learned._stored).encode()
+    assert b"swam" not in str(learned._record()).encode()
 
 
 def test_marks_inside_lemmas_are_learned():

@@ -217,7 +217,7 @@ class TreebankTagger(HeadPipe):
         if self.cfg["lemma_rules"]:
             self._lemmatizer = SuffixLemmatizer(self.cfg["lemma_rules"])
         elif packed := self.model.attrs.get(_LEMMATIZER):
-            self._lemmatizer = Lemmatizer.from_bytes(packed)
+            self._lemmatizer = Lemmatizer(packed)
 
     def _set_lemmatizer(self, lemmatizer: Lemmatizer | SuffixLemmatizer | None) -> None:
         packed = lemmatizer.to_bytes() if isinstance(lemmatizer, Lemmatizer) else b""

@@ -35,9 +35,11 @@ Tag = tuple[str, str, str]  # UPOS, XPOS and features
 
 
 class Lemmatizer:
-    def __init__(self, stored: Mapping[str, Any]) -> None:
-        """From the record that `learn` makes."""
-        self._stored = stored = _FORMAT_2 | dict(stored)
+    def __init__(self, packed: bytes) -> None:
+        """The record stays packed: as lists, it would slow Python's garbage collector."""
+        self._packed = packed
+        stored = self._record()
+        self._corrections: dict[str, str] = stored["corrections"]
         dictionary = dictionary_of(stored["language"])
         self._spelling, mark = dictionary.spelling, stored["mark"]
         self.seen = {TaggedForm(*word): lemma for *word, lemma in stored["seen"]}
@@ -58,7 +60,7 @@ class Lemmatizer:
         self._lemma = lru_cache(_CACHED_LEMMAS)(self._lemma_alone)
 
     def __reduce__(self) -> tuple[Callable, tuple]:
-        return Lemmatizer, (self._stored,)
+        return Lemmatizer, (self._packed,)
 
     @classmethod
     def learn(cls, texts: Sequence[GoldText], language: str, words: WordList) -> "Lemmatizer":
@@ -80,7 +82,7 @@ class Lemmatizer:
         lowered, ambiguous = _lowered(seen, spelling), ambiguous_words(counts, spelling)
         compounds = Compounds.learn(mark, lowered, dictionary)
         guesser = Guesser.learn(_unmarked(lowered, compounds), words, verbs)
-        return cls(
+        return cls._of_record(
             {
                 "language": language,
                 "seen": [[*word, lemma] for word, lemma in seen.items()],
@@ -110,7 +112,7 @@ class Lemmatizer:
             for word, lemma in wanted.items()
             if self._lemma_of(word) not in (None, lemma)
         }
-        return Lemmatizer({**self._stored, "corrections": self._stored["corrections"] | amendments})
+        return self._of_record(self._record() | {"corrections": self._corrections | amendments})
 
     def with_shortcuts(self, words: Iterable[TaggedForm]) -> "Lemmatizer":
         """A faster one, which has watched the guesser on these words."""
@@ -118,7 +120,7 @@ class Lemmatizer:
         meant = dict.fromkeys(map(self._speller.meant, dict.fromkeys(lowered)))
         unseen = [word for word in meant if word not in self._seen_lower][:_MOST_WATCHED_WORDS]
         shortcuts = Shortcuts.learn(unseen, self._guesser)
-        return Lemmatizer({**self._stored, "shortcuts": shortcuts.choices})
+        return self._of_record(self._record() | {"shortcuts": shortcuts.choices})
 
     def lemmas(
         self, forms: Sequence[str], tags: Sequence[Tag], paragraphs: Iterable[tuple[int, int]]
@@ -140,19 +142,21 @@ class Lemmatizer:
         return lemmas
 
     def to_bytes(self) -> bytes:
-        return formats.pack(dict(self._stored), compress=True)
+        return self._packed
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Lemmatizer":
-        return cls(formats.unpack(data, "The lemmatizer"))
+    def _of_record(cls, record: dict[str, Any]) -> "Lemmatizer":
+        return cls(formats.pack(record, compress=True))
+
+    def _record(self) -> dict[str, Any]:
+        return _FORMAT_2 | formats.unpack(self._packed, "The lemmatizer")
 
     def _lemma_alone(self, form: str, tag: Tag) -> str | None:
         return self._lemma_of(TaggedForm.of(form, *tag).standard(self._spelling))
 
     def _lemma_of(self, word: TaggedForm) -> str | None:
         """None if the neighbours decide."""
-        amendments = self._stored["corrections"]
-        if amendments and (corrected := amendments.get(_correction_key(word))):
+        if self._corrections and (corrected := self._corrections.get(_correction_key(word))):
             return corrected
         if (lower := word.lowered(self._spelling)) in self._ambiguous:
             return None
