@@ -26,6 +26,29 @@ def analysis(doc):
     return [(word.lemma_, word.tag_, word.dep_, words.index(word.head)) for word in words]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "She moved to the U.S.|Her brother stayed in Spain.",
+        "He works for Acme Co.|They make anvils.",
+        "The U.S. Army bought it.",
+        "1. Wash the rice|2. Boil it|3. Serve",
+        "They knocked . . . and nobody came.",
+        "We waited . . .|Nobody came.",
+        *(
+            pytest.param(text, marks=pytest.mark.xfail(reason=reason, strict=True))
+            for text, reason in {
+                "Prices rose in the U.K.|Analysts were surprised.": "it joins two nouns",
+                "Well . . . it depends.": "it cuts after the dots",
+                '"Is it far?" Tom asked.': "it cuts before the name",
+            }.items()
+        ),
+    ],
+)
+def test_sentences_end_at_the_bars(english, text):
+    assert [span.text for span in english(text.replace("|", " ")).sents] == text.split("|")
+
+
 def test_it_is_calibrated(english):
     assert all(len(english.get_pipe(name).cfg["calibration"]) == 2 for name in PIPES)
 

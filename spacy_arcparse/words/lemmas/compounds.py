@@ -11,6 +11,7 @@ from .tagged import TaggedForm
 _MARKS = "#_+="
 _LEAST_MARKED_TYPES = 20
 _LONGEST_LEMMA = 60
+_LEAST_LISTED_PART = 3  # a dictionary has nearly any two letters
 
 
 def mark_of(pairs: Iterable[tuple[TaggedForm, str]]) -> str:
@@ -51,7 +52,7 @@ class Compounds:
         for (upos, plain), parts in compounds._parts.items():
             ends = list(accumulate(map(len, parts))) if len(plain) <= _LONGEST_LEMMA else []
             for depth, (end, part) in enumerate(zip(ends[::-1], parts[::-1], strict=False)):
-                features = compounds._features(words[upos, plain], plain, end, depth)
+                features = compounds._features(words[upos, plain], plain, range(end), end, depth)
                 choices.append(Choice(list(features), end - len(part)))
         compounds.model = Ranker.trained(choices, penalty=1.0)
         return compounds
@@ -68,7 +69,7 @@ class Compounds:
             starts = list(accumulate(map(len, parts[:-1])))[::-1]
         else:
             starts, end = [], len(lower)
-            while end := self.model.best(list(self._features(word, lower, end, len(starts)))):
+            while end := self._last_start(word, lower, end, len(starts)):
                 starts.append(end)
         joints = "-" + self.mark
         for start in starts:
@@ -78,14 +79,29 @@ class Compounds:
             lemma = left + self.mark + right
         return lemma
 
-    def _features(self, word: TaggedForm, lemma: str, end: int, depth: int) -> Iterator[Features]:
-        """For each place where the last part of `lemma[:end]` may start, from 0."""
+    def _last_start(self, word: TaggedForm, lemma: str, end: int, depth: int) -> int:
+        """Where the last part of `lemma[:end]` starts."""
+        starts = [0, *(start for start in range(1, end) if self._may_join(lemma[:end], start))]
+        if len(starts) == 1:
+            return 0
+        return starts[self.model.best(list(self._features(word, lemma, starts, end, depth)))]
+
+    def _may_join(self, run: str, start: int) -> bool:
+        """Scoring every place would take as long as parsing."""
+        if not self.dictionary or "-" in run[start - 1 : start + 1] or run[start:] in self._runs:
+            return True
+        return len(run) - start >= _LEAST_LISTED_PART and run[start:] in self.dictionary
+
+    def _features(
+        self, word: TaggedForm, lemma: str, starts: Iterable[int], end: int, depth: int
+    ) -> Iterator[Features]:
+        """For each of these places where the last part of `lemma[:end]` may start."""
         upos, details = word.upos, f"{min(depth, 3)} {word.details}"
         after = lemma[end : end + 2]
         known_sizes = [
             size for other, size in self._runs.get(lemma[:end], {}).items() if other != lemma
         ]
-        for start in range(end):
+        for start in starts:
             left, right = lemma[:start], lemma[start:end]
             is_cut = f"{start > 0:d}"
             known = f"{self._standing(left, lemma)} {self._standing(right, lemma)}"
