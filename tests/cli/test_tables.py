@@ -113,7 +113,7 @@ def test_columns_serve_json_lines_and_never_plain_text(parse):
 def test_clauses_and_parse_corpus_read_tables(arcparse, tmp_path, monkeypatch):
     monkeypatch.setattr(parse_corpus, "has_ray", lambda: False)
     (tmp_path / "in").mkdir()
-    (tmp_path / "in/a.csv").write_text("key;body\nx;Ada sings\ny;Bob sleeps\n")
+    (tmp_path / "in/a.csv").write_text("key;body\nx;Ada sings\ny;Bob is sleeping\n")
     options = "--text-column", "body", "--id-column", "key"
     found = map(json.loads, arcparse("clauses", tmp_path / "in", *options).out.splitlines())
     assert [(own["document"], own["subject"]) for own in found] == [("x", "Ada"), ("y", "Bob")]

@@ -49,6 +49,19 @@ def test_sentences_end_at_the_bars(english, text):
     assert [span.text for span in english(text.replace("|", " ")).sents] == text.split("|")
 
 
+@pytest.mark.xfail(reason="it reads both words as one name", strict=True)
+def test_a_name_and_a_verb_are_a_clause(english):
+    assert english("Bob sleeps")[0].dep_ == "nsubj"
+
+
+def test_rare_irregular_forms_take_no_shortcut_to_their_lemmas(english):
+    past = "VERB", "VBD", "Mood=Ind|Number=Sing|Person=3|Tense=Past|VerbForm=Fin"
+    tags = [past, past, ("NOUN", "NNS", "Number=Plur")]
+    lemmatizer = english.get_pipe("treebank_tagger")._lemmatizer
+    lemmas = lemmatizer.lemmas(["froze", "forsook", "geese"], tags, [(0, 3)])
+    assert lemmas == ["freeze", "forsake", "goose"]
+
+
 def test_it_is_calibrated(english):
     assert all(len(english.get_pipe(name).cfg["calibration"]) == 2 for name in PIPES)
 

@@ -52,11 +52,11 @@ def test_the_form_cache_is_right_when_it_overflows(monkeypatch):
 
 def test_mixed_precision_trains_in_bfloat16_or_says_why_not(monkeypatch):
     model = SMALL_ARCS | {"tok2vec": SMALL_ENCODER | {"mixed_precision": True}}
-    monkeypatch.setattr(precision, "_has_bfloat16", lambda device: False)
+    monkeypatch.setattr(precision, "has_bfloat16", lambda device: False)
     nlp = small_pipeline(model=model)
     with pytest.warns(UserWarning, match="no bfloat16"):
         plain = train(nlp, examples_of(nlp), 10)
-    monkeypatch.setattr(precision, "_has_bfloat16", lambda device: True)
+    monkeypatch.setattr(precision, "has_bfloat16", lambda device: True)
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # torch's own kernels run anywhere
     nlp = small_pipeline(model=model)
     mixed = train(nlp, examples_of(nlp), 10)

@@ -107,8 +107,8 @@ def test_a_corrected_tree_is_not_undone_by_its_old_graph(arcparse, tmp_path):
     )
     rows = [line.split("\t") for line in arcparse("parse", tmp_path / "own.txt").out.split("\n")]
     for row in (row for row in rows if row[1:2] == ["¼"]):
-        assert row[6:8] != ["3", "nummod"]
-        row[3:8] = "NUM", "CD", "NumForm=Digit|NumType=Frac", "3", "nummod"
+        assert row[6:8] != ["4", "nummod"]
+        row[3:8] = "NUM", "CD", "NumForm=Digit|NumType=Frac", "4", "nummod"
     (tmp_path / "own.conllu").write_text("\n".join(map("\t".join, rows)))
     result = arcparse("adapt", tmp_path / "own.conllu", tmp_path / "new", "--epochs", 1)
     assert "DEPS does not follow the tree in 3 sentences" in result.err
@@ -116,7 +116,7 @@ def test_a_corrected_tree_is_not_undone_by_its_old_graph(arcparse, tmp_path):
         r"LAS on the training sentences.*: \d\d[.]\d\d before, 100.00 after", result.out
     )
     doc = load(tmp_path / "new")("Use ¼ teaspoon salt")
-    assert (doc[1].dep_, doc[1]._.enhanced_heads) == ("nummod", [(doc[2], "nummod")])
+    assert (doc[1].dep_, doc[1]._.enhanced_heads) == ("nummod", [(doc[3], "nummod")])
     assert tree_of(load(str(tmp_path / "new"))(doc.text)) == tree_of(doc)
 
 

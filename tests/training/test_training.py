@@ -79,7 +79,8 @@ def test_an_orthogonal_step_is_as_long_in_each_direction_of_the_gradient(shape):
     optimizer = create_adamw(1.0, groups={"all": {"pattern": "W", "orthogonal": True}})
     optimizer((0, "W"), weights, gradient)
     by_direction = left.T @ -weights @ right.T / (0.2 * 9**0.5)
-    np.testing.assert_allclose(by_direction, np.diag(by_direction.diagonal()), atol=1e-4)
+    # The step is computed in bfloat16 where the processor has that.
+    np.testing.assert_allclose(by_direction, np.diag(by_direction.diagonal()), atol=0.03)
     np.testing.assert_allclose(by_direction.diagonal(), 1, atol=0.35)
 
 

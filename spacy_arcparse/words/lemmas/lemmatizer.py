@@ -55,7 +55,7 @@ class Lemmatizer:
         guesses, casings = Ranker(stored["guesses"]), Ranker(stored["casings"])
         verbs = VerbLemmas(_for_guessing(dictionary, words), stored["verb_endings"])
         self._guesser = Guesser(self._seen_lower, scripts, words, verbs, guesses)
-        self._shortcuts = Shortcuts(self._guesser.clues, stored.get("shortcuts", {}))
+        self._shortcuts = Shortcuts(self._guesser, stored.get("shortcuts", {}))
         self._casing = Casing(_unmarked(self.seen, self._compounds), words, dictionary, casings)
         self._lemma = lru_cache(_CACHED_LEMMAS)(self._lemma_alone)
 

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..spelling import difference
-from .clues import Clues
 from .guessing import Guesser
 from .tagged import TaggedForm
 
@@ -19,14 +18,14 @@ _OTHER = -1
 
 @dataclass
 class Shortcuts:
-    clues: Clues
+    guesser: Guesser
     choices: dict[str, int]  # for a kind of word, the place of its lemma among the options
 
     @classmethod
     def learn(cls, words: Iterable[TaggedForm], guesser: Guesser) -> "Shortcuts":
         counts: dict[str, Counter[int]] = defaultdict(Counter)
         for word in words:
-            options, lemma = _options(word, guesser.clues), guesser.guess(word)
+            options, lemma = _options(word, guesser), guesser.guess(word)
             for kind in _kinds(word, options):
                 counts[kind][options.index(lemma) if lemma in options else _OTHER] += 1
         choices = {}
@@ -34,20 +33,21 @@ class Shortcuts:
             [(choice, count)] = of_kind.most_common(1)
             if choice != _OTHER and count >= max(_LEAST_WORDS, _LEAST_SHARE * of_kind.total()):
                 choices[kind] = choice
-        return cls(guesser.clues, choices)
+        return cls(guesser, choices)
 
     def lemma(self, word: TaggedForm) -> str | None:
         """None if it has to be guessed."""
         if self.choices:
-            for kind in _kinds(word, options := _options(word, self.clues)):
+            for kind in _kinds(word, options := _options(word, self.guesser)):
                 if kind in self.choices:
                     return options[self.choices[kind]]
         return None
 
 
-def _options(word: TaggedForm, clues: Clues) -> list[str]:
+def _options(word: TaggedForm, guesser: Guesser) -> list[str]:
     """The form comes first."""
-    return [word.form, *clues.listed_whole_or_in_part(word.form)]
+    irregular = guesser.words.irregular_lemmas(word.form, word.upos)
+    return [word.form, *irregular, *guesser.clues.listed_whole_or_in_part(word.form)]
 
 
 def _kinds(word: TaggedForm, options: list[str]) -> Iterator[str]:
