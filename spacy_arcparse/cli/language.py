@@ -20,8 +20,9 @@ LANGUAGE_COMMENT = "lang"
 _WORDS = regex.compile(r"(?<![\w@#/.-])\p{L}[\p{L}\p{M}]*(?![\w@/-]|\.\w)")  # not in an address
 _SAMPLE_WORDS = 400
 _LEAST_LETTERS = 10  # in words without a capital, since names may come from any language
-# With this share of the language's stop words, the identifier is not loaded, which takes a second.
-_STOP_WORD_SHARE = 0.4
+# The identifier takes a second and 100 MB. It is not loaded with this share of the language's stop
+# words, or of words in the pipeline's dictionary.
+_STOP_WORD_SHARE, _LISTED_SHARE = 0.4, 0.9
 # In log probability for each root of the sample's bytes, as the identifier scales its own scores.
 _LEAST_MARGIN = 3.0
 _IDENTIFIERS_CODES = {"nb": "no"}
@@ -51,9 +52,12 @@ def foreign_language(nlp: "Language", items: Iterable[Sentence | Passage]) -> st
     """The code of the language that the items start in, if that is surely not the pipeline's."""
     words = list(islice((w for item in items for w in _WORDS.findall(_text(item))), _SAMPLE_WORDS))
     stop_words = sum(word.lower() in nlp.Defaults.stop_words for word in words)
-    letters = sum(len(word) for word in words if not word[0].isupper())
-    if letters < _LEAST_LETTERS or stop_words >= _STOP_WORD_SHARE * len(words):
+    plain = [word for word in words if not word[0].isupper()]
+    if sum(map(len, plain)) < _LEAST_LETTERS or stop_words >= _STOP_WORD_SHARE * len(words):
         return None
+    for pipe in (pipe for _, pipe in nlp.pipeline if hasattr(pipe, "dictionary")):
+        if sum(word in pipe.dictionary for word in plain) >= _LISTED_SHARE * len(plain):
+            return None
 
     import py3langid
 

@@ -23,7 +23,7 @@ from ..runtime.network import Network, network_of
 
 _MAX_PADDED_WORDS = 2048
 # Of length² and of length³: arc vectors take n²·r memory, and sibling scores n³.
-_MAX_COST = {2: 400_000, 3: 8_000_000}
+_MAX_COST = {2: 100_000, 3: 8_000_000}
 
 
 @dataclass

@@ -1,7 +1,10 @@
+import sys
+
 import pytest
 import spacy
 from helpers import SHARED, needs_treebanks
 
+import spacy_arcparse
 from spacy_arcparse.cli.language import foreign_language
 from spacy_arcparse.files.conllu import read_sentences
 from spacy_arcparse.files.text import Passage
@@ -23,6 +26,13 @@ from spacy_arcparse.files.text import Passage
 )
 def test_only_plainly_foreign_text_is_noticed(lang, text, found):
     assert foreign_language(spacy.blank(lang), [Passage(text, 1)]) == found
+
+
+def test_words_that_the_dictionary_lists_need_no_identifier(monkeypatch):
+    nlp = spacy_arcparse.load("sk")
+    assert foreign_language(nlp, [Passage("Děti včera večer řekly několik příběhů.", 1)]) == "cs"
+    monkeypatch.setitem(sys.modules, "py3langid", None)
+    assert foreign_language(nlp, [Passage("Deti včera čítali dlhé príbehy.", 1)]) is None
 
 
 @pytest.mark.parametrize("processes", [1, 2])

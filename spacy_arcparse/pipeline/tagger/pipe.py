@@ -1,7 +1,7 @@
 """The `treebank_tagger` pipe: UPOS, XPOS, features and lemmas in one pass."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -118,6 +118,11 @@ class TreebankTagger(HeadPipe):
     def known_words(self) -> Iterable[TaggedForm]:
         """Those of its treebank, with their tags."""
         return self._lemmatizer.seen if isinstance(self._lemmatizer, Lemmatizer) else ()
+
+    @property
+    def dictionary(self) -> Container[str]:
+        """The words, in lower case, that its lemmatizer can look up."""
+        return self._lemmatizer.dictionary if isinstance(self._lemmatizer, Lemmatizer) else ()
 
     def predict(self, docs: Iterable[Doc]) -> _Tagged | None:
         if not (batch := self._encode(docs)):

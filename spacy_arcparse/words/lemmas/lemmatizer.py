@@ -40,7 +40,7 @@ class Lemmatizer:
         self._packed = packed
         stored = self._record()
         self._corrections: dict[str, str] = stored["corrections"]
-        dictionary = dictionary_of(stored["language"])
+        self.dictionary = dictionary = dictionary_of(stored["language"])
         self._spelling, mark = dictionary.spelling, stored["mark"]
         self.seen = {TaggedForm(*word): lemma for *word, lemma in stored["seen"]}
         lowered = _lowered(self.seen, self._spelling)
