@@ -1,7 +1,7 @@
 """The `treebank_tagger` pipe: UPOS, XPOS, features and lemmas in one pass."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,6 +21,7 @@ from ...doc.words import Words
 from ...errors import InputError
 from ...extras import from_train_extra
 from ...runtime.network import network_of
+from ...words.dictionary import Dictionary, dictionary_of
 from ...words.lemmas.lemmatizer import Lemmatizer
 from ...words.lemmas.tagged import GoldText, TaggedForm
 from ...words.lemmas.word_list import WordList, read_word_list
@@ -120,9 +121,10 @@ class TreebankTagger(HeadPipe):
         return self._lemmatizer.seen if isinstance(self._lemmatizer, Lemmatizer) else ()
 
     @property
-    def dictionary(self) -> Container[str]:
-        """The words, in lower case, that its lemmatizer can look up."""
-        return self._lemmatizer.dictionary if isinstance(self._lemmatizer, Lemmatizer) else ()
+    def dictionary(self) -> Dictionary:
+        """Its lemmatizer's, or an empty one."""
+        own = self._lemmatizer
+        return own.dictionary if isinstance(own, Lemmatizer) else dictionary_of("")
 
     def predict(self, docs: Iterable[Doc]) -> _Tagged | None:
         if not (batch := self._encode(docs)):
