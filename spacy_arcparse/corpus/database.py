@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..extras import require_corpus_extra
 from ..files import parquet
 from ..files.conllu import CONLLU_EXTENSIONS, read_sentences
-from ..files.streams import PathLike, extension_of, source_name, without_compression
+from ..files.streams import PathLike, extension_of, files_in, source_name, without_compression
 
 _SETTINGS: dict[str, Any] = {
     # Nothing is fetched, and what does not fit in memory goes to the scratch folder.
@@ -108,12 +108,10 @@ def _files_in(path: PathLike) -> list[PathLike]:
         if extension_of(path) == "parquet":
             os.stat(path)  # for the system's own words on a missing file
         return [path]
-    names = sorted(glob.glob("**/*", root_dir=path, recursive=True))
     by_stem: dict[Path, PathLike] = {}
     for extensions in (("parquet",), CONLLU_EXTENSIONS):
-        for name in (name for name in names if extension_of(name) in extensions):
-            if (file := Path(path, name)).is_file():
-                by_stem.setdefault(without_compression(file).with_suffix(""), file)
+        for file in files_in(Path(path), extensions):
+            by_stem.setdefault(without_compression(file).with_suffix(""), file)
     if not by_stem:
         raise InputError(f"{path}: the folder has no .parquet or .conllu files")
     return [by_stem[stem] for stem in sorted(by_stem)]

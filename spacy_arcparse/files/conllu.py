@@ -1,21 +1,17 @@
 """Treebank files."""
 
-import glob
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..treebank.reader import OnInvalid, sentences_in
 from ..treebank.sentence import Sentence
-from .streams import PathLike, extension_of, open_output, read_lines, source_name
+from .streams import PathLike, files_in, open_output, read_lines, source_name
 
 CONLLU_EXTENSIONS = ("conllu", "conll", "conllup", "cupt")
 
 
 def conllu_files_in(folder: Path) -> list[Path]:
-    """At any depth, compressed ones too, and none that is hidden."""
-    names = glob.glob("**/*", root_dir=folder, recursive=True)
-    files = (folder / name for name in names if extension_of(name) in CONLLU_EXTENSIONS)
-    return sorted(filter(Path.is_file, files))
+    return files_in(folder, CONLLU_EXTENSIONS)
 
 
 def read_sentences(

@@ -2,6 +2,7 @@
 
 import bz2
 import codecs
+import glob
 import gzip
 import io
 import lzma
@@ -12,7 +13,7 @@ import shutil
 import sys
 import warnings
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -50,6 +51,13 @@ def source_name(path: PathLike) -> str:
 def extension_of(path: PathLike) -> str:
     """In lower case, without its dot, and before that of any compression."""
     return without_compression(Path(path)).suffix.lower().removeprefix(".")
+
+
+def files_in(folder: Path, extensions: Container[str]) -> list[Path]:
+    """At any depth, compressed ones too, and none that is hidden."""
+    names = glob.glob("**/*", root_dir=folder, recursive=True)
+    files = (folder / name for name in names if extension_of(name) in extensions)
+    return sorted(filter(Path.is_file, files))
 
 
 def without_compression(path: Path) -> Path:
