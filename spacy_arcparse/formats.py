@@ -9,8 +9,8 @@ import srsly
 from .errors import PipelineError
 
 # Format 2 added the checksums, and lets a pipe carry its encoder. In format 3, lemmas and words
-# consult a dictionary.
-PIPELINE_FORMAT = 3
+# consult a dictionary. In format 4, a parser's calibration has its threshold for sentences.
+PIPELINE_FORMAT = 4
 
 
 def check_format(stored: int) -> None:

@@ -1,4 +1,4 @@
-"""Calibrate a trained pipeline's confidences on held-out trees, in place."""
+"""Calibrate a trained pipeline's confidences and sentence ends on held-out trees, in place."""
 
 import argparse
 import json

@@ -37,6 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     reading.add_argument(
         "--parsed", action="store_true", help="TEXT_DIR has the teacher's parses, as *.conllu"
     )
+    parser.add_argument(
+        "--held-out",
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="treebanks whose sentences are not learned, beside the dev and test splits",
+    )
     parser.add_argument("--config", type=Path, help="the student's, in place of our own")
     parser.add_argument(
         "--epochs", type=inputs.positive, default=6, metavar="N", help="over the text; default: 6"
@@ -63,8 +70,8 @@ def run(arguments: argparse.Namespace) -> None:
     courses, output = _courses(arguments), arguments.output
     work = _work_folder(output, arguments.text)
     parses, lessons, network = (work / name for name in ("parses", "lessons", "network"))
-    if arguments.config:
-        arguments.config.stat()  # a missing file is told before any slow work
+    for path in filter(None, [arguments.config, *arguments.held_out]):
+        Path(path).stat()  # a missing file is told before any slow work
     given_format = ["--input-format", arguments.input_format] * bool(arguments.input_format)
     shutil.rmtree(lessons, ignore_errors=True)
     teachers = {}
@@ -135,7 +142,7 @@ def _train(
     share = max(round(ratio / _TREEBANK_PASSES), min(round(ratio), _LEAST_SHARE))
     treebanks = (course.treebank for course in courses if course.treebank)
     splits = (folder / f"{split}.conllu" for folder in treebanks for split in ("dev", "test"))
-    held_out = list(filter(Path.exists, splits))
+    held_out = [*filter(Path.exists, splits), *arguments.held_out]
     _run(
         train,
         arguments.config or STUDENT_CONFIG,

@@ -1,10 +1,12 @@
 """Train as `spacy train` does, but able to resume, and to learn from a teacher's parses too."""
 
 import argparse
+import os
 from itertools import chain
 from pathlib import Path
 
 from ..errors import InputError
+from ..pretrained.catalogue import CLEARNLP, CLEARNLP_LABELS
 from . import inputs
 
 _DEFAULT_SHARE = 4
@@ -33,8 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--start-from",
-        metavar="MODEL_DIR",
-        help="begin with the weights of those pipes here that have the same labels and sizes",
+        nargs="+",
+        default=[],
+        metavar="NAME_OR_DIR",
+        help="begin with the weights of a pipeline, or of several that share one network",
     )
     parser.add_argument(
         "--processes",
@@ -57,17 +61,17 @@ def run(arguments: argparse.Namespace) -> None:
     from spacy.training.initialize import init_nlp
     from spacy.util import load_config, resolve_dot_names
 
-    from ..training.checkpoint import take_weights
     from ..training.corpus import ConlluCorpus
     from ..training.loop import Teacher, train
     from ..training.mixture import TreebankMixture
     from ..training.planning import TreebankError
+    from ..training.starting import take_weights
     from ..training.teacher import read_teacher_runs
 
     for path in filter(None, [arguments.config, arguments.parses, *arguments.held_out]):
         Path(path).stat()  # a missing file is told before any slow work
     inputs.use_gpu(arguments.gpu_id)
-    start = arguments.start_from and inputs.load_pipeline(arguments.start_from)
+    starts = list(map(inputs.load_pipeline, arguments.start_from))
     try:
         config = load_config(arguments.config, parse_config_overrides(arguments.overrides))
         nlp = init_nlp(config, use_gpu=arguments.gpu_id)
@@ -75,13 +79,18 @@ def run(arguments: argparse.Namespace) -> None:
         raise
     except ConfigValidationError as error:
         raise InputError(f"{arguments.config}: {str(error).strip()}") from None
-    if start:
-        print("Starting from the weights of", *take_weights(nlp, start, arguments.start_from))
+    settings = nlp.config.interpolate()
+    names = [settings["training"][key] for key in ("train_corpus", "dev_corpus")]
+    corpus, dev = resolve_dot_names(settings, names)
+    if starts:
+        is_shipped = arguments.start_from[0] in os.listdir(CLEARNLP)
+        if is_shipped and CLEARNLP_LABELS in nlp.pipe_names:
+            starts[0].add_pipe(CLEARNLP_LABELS)  # its weights ship apart from their pipeline
+        taken = take_weights(nlp, starts, arguments.start_from[0], list(corpus(nlp)))
+        print("Starting from the weights of", *taken)
+        starts.clear()  # their memory is needed
     teacher = None
     if arguments.parses:
-        settings = nlp.config.interpolate()
-        names = [settings["training"][key] for key in ("train_corpus", "dev_corpus")]
-        corpus, dev = resolve_dot_names(settings, names)
         treebanks: list[str] = []
         if isinstance(corpus, TreebankMixture) and isinstance(dev, TreebankMixture):
             treebanks, of_dev = corpus.names(), dev.read()

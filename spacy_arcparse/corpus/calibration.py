@@ -1,4 +1,4 @@
-"""Fitting the pipes' confidences to held-out sentences."""
+"""Fitting the pipes' confidences, and the threshold for sentences, to held-out sentences."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,10 +17,11 @@ from ..eud.empty_nodes import collapse
 from ..pipeline.base import HeadPipe
 from ..pipeline.clearnlp.pipe import refuse_clearnlp_labels
 from ..pipeline.confidence import fit_calibration
-from ..pipeline.parser.pipe import ArcParser
+from ..pipeline.parser.pipe import BOUNDARY_THRESHOLD, ArcParser
 from ..pipeline.splitter.pipe import EudTreeSplitter
 from ..pipeline.splitter.writing import basic_confidences
 from ..treebank.sentence import BLANK, Sentence
+from .boundaries import choose_threshold
 
 
 @dataclass
@@ -51,6 +52,9 @@ def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list
         pipe.cfg["calibration"] = {}
         names = ("head", "dep") if isinstance(pipe, ArcParser) else ("basic", "further")
         pipe.cfg["calibration"] = fit_outcomes(outcomes(nlp, sentences, source), names)
+        if isinstance(pipe, ArcParser) and not reads_gold_upos(nlp):
+            threshold = choose_threshold(pipe, sentences)
+            pipe.cfg["calibration"] |= {BOUNDARY_THRESHOLD: [threshold]} if threshold else {}
     return pipes
 
 

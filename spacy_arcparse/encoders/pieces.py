@@ -1,6 +1,7 @@
 """Words as a transformer's pieces."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,19 @@ class PieceWindow(NamedTuple):
     ids: list[int]  # with the special pieces at both ends
     first: int  # where the words' pieces start
     counts: list[int]  # of each word's pieces
+
+
+class Context(NamedTuple):
+    """The pieces that stand on each side of a short window, and give no vectors."""
+
+    before: Sequence[int] = ()
+    after: Sequence[int] = ()
+
+    @classmethod
+    def of(cls, tokenizer: Tokenizer, sentences: Sequence[str]) -> "Context":
+        """From the sentence before and the sentence after, or from no sentences."""
+        encodings = (tokenizer.encode(" " + text, add_special_tokens=False) for text in sentences)
+        return cls(*(encoding.ids for encoding in encodings))
 
 
 class Pieces:
@@ -40,13 +54,22 @@ class Pieces:
     def costs(self, types: Indices) -> Indices:
         return np.array(list(map(len, self.by_type)))[types]
 
-    def windows(self, types: Indices, lengths: Sequence[int]) -> list[PieceWindow]:
-        """types [words], in windows of these lengths."""
+    def windows(
+        self, types: Indices, lengths: Sequence[int], contexts: Sequence[Context] = ()
+    ) -> list[PieceWindow]:
+        """types [words], in windows of these lengths. Each window may have one of `contexts`.
+
+        Only a window that is shorter than the margin gets its context. One that is cut from a long
+        paragraph is never so short.
+        """
         windows = []
-        for span in slices(lengths):
+        for span, context in zip_longest(slices(lengths), contexts, fillvalue=Context()):
             words = [self.by_type[word] for word in types[span].tolist()]
-            ids = [*self.opening, *(piece for word in words for piece in word), *self.closing]
-            windows.append(PieceWindow(ids, len(self.opening), list(map(len, words))))
+            own = [piece for word in words for piece in word]
+            before, after = context if len(own) < self.margin else Context()
+            opening = [*self.opening, *before[-self.margin :]]
+            ids = [*opening, *own, *after[: self.margin], *self.closing]
+            windows.append(PieceWindow(ids, len(opening), list(map(len, words))))
         return windows
 
 

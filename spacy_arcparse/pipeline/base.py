@@ -127,6 +127,11 @@ class HeadPipe(TrainablePipe):
         """Keep to the labels of one of the treebanks that it knows, given all its examples."""
         raise NotImplementedError
 
+    def widen(self, narrowed: Sequence[Self], examples: Sequence[Example]) -> None:
+        """Undo `narrow`: take the weights of pipes that were narrowed from one network. This pipe
+        has been initialized with the examples, and keeps a class for each of their labels."""
+        raise NotImplementedError
+
     def follow(self, teacher: Self) -> None:
         """Take from the pipe that has taught it all that no network holds."""
         raise NotImplementedError
@@ -144,6 +149,12 @@ class HeadPipe(TrainablePipe):
     def _sizes(self) -> dict[str, Any]:
         """The sizes that `cfg` asks of the network."""
         raise NotImplementedError
+
+    def _take_network(self, trained: Self) -> None:
+        """Its sizes and weights. The caller makes `cfg` agree with them."""
+        network, theirs = network_of(self.model), network_of(trained.model)
+        network.build(**theirs.sizes)
+        network.set_weights(theirs.weights())
 
     def _set_cfg(self, **entries: Any) -> None:
         self.cfg |= entries

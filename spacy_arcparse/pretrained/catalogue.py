@@ -16,7 +16,7 @@ _CATALOGUE = tomllib.loads((_FOLDER / "catalogue.toml").read_text(encoding="utf-
 # In these two, a network serves several languages, and each language is an overlay on it.
 MULTILINGUAL, FAST = _FOLDER / "multilingual", _FOLDER / "fast"
 # For each English pipeline, a `clearnlp_labels` that reads its encoder.
-CLEARNLP = _FOLDER / "clearnlp"
+CLEARNLP, CLEARNLP_LABELS = _FOLDER / "clearnlp", "clearnlp_labels"
 
 
 def languages_in(folder: Path) -> dict[str, dict[str, Any]]:

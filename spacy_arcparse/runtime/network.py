@@ -86,6 +86,10 @@ class Network(CachingShim):
     def is_on_cpu(self) -> bool:
         return self._body is None or self._body.device.type == "cpu"
 
+    def shape_settings(self) -> dict[str, Any]:
+        """The settings that its weights and graphs depend on."""
+        return {name: value for name, value in self.settings.items() if "dropout" not in name}
+
     def has_graph(self, function: str) -> bool:
         """Whether the function runs in ONNX Runtime."""
         return function in self.graphs and self.is_on_cpu
@@ -158,7 +162,7 @@ class Network(CachingShim):
     def to_bytes(self) -> bytes:
         weights = safetensors.numpy.save(self._current()) if self.is_built else None
         graphs = {name: graph._asdict() for name, graph in self.graphs.items()}
-        settings = self._graph_settings() if graphs else None
+        settings = self.shape_settings() if graphs else None
         return formats.pack(
             {"cfg": self.cfg, "weights": weights, "graphs": graphs, "graph_settings": settings}
         )
@@ -168,7 +172,7 @@ class Network(CachingShim):
         self.cfg, self._stored, self._body = stored["cfg"], stored_weights(stored), None
         self.forget_derived()
         # The config may have been changed or overridden since the graphs were made.
-        graphs = stored["graphs"] if stored.get("graph_settings") == self._graph_settings() else {}
+        graphs = stored["graphs"] if stored.get("graph_settings") == self.shape_settings() else {}
         self.graphs = {name: Graph(**graph) for name, graph in graphs.items()}
         if self.is_built and (not self.graphs or get_current_ops().name in ("cupy", "mps")):
             self.body()
@@ -195,9 +199,6 @@ class Network(CachingShim):
     def _weights_changed(self) -> None:
         self._stored = None
         self.forget_derived()
-
-    def _graph_settings(self) -> dict[str, Any]:
-        return {name: value for name, value in self.settings.items() if "dropout" not in name}
 
 
 def stored_weights(stored: Mapping[str, Any]) -> dict[str, NDArray]:

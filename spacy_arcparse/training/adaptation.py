@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..corpus.calibration import reads_gold_upos
+from ..doc.examples import ANY_LANGUAGE
 from ..encoders.frozen.network import transformers_of
 from ..errors import InputError
 from ..files.conllu import write_sentences
@@ -23,6 +24,7 @@ from ..pipeline.clearnlp.pipe import refuse_clearnlp_labels
 from ..pipeline.head import Encoded
 from ..pipeline.parser.pipe import ArcParser
 from ..treebank.sentence import BLANK, Sentence
+from .context import choose_context
 from .corpus import count_words, create_conllu_corpus, make_example
 from .corrections import has_stale_graph, without_graph
 from .loop import train
@@ -84,6 +86,7 @@ def adapt(
     scratch.mkdir()
     write_sentences(own[:_LOGGED_SENTENCES], scratch / "dev.conllu")
     if nlp.meta.get(IS_UNIVERSAL):  # in a new language it has nothing to forget
+        choose_context(nlp, ANY_LANGUAGE, own)
         write_sentences(own * repeats, scratch / "train.conllu")
         _configure(nlp, scratch, epochs, learn_rate, _GROUPS)
     else:  # one long epoch, so that each pass has copies of its own

@@ -27,7 +27,7 @@ STUDENT_CONFIG = Path(__file__).with_name("student.cfg")
 # Of the parses, this many words join the treebank: the student takes its labels from there, and
 # the teacher may give graphs where the treebank has none. Without a treebank, more stand in for it.
 _TAUGHT_WORDS, _TAUGHT_WORDS_ALONE = 8000, 80_000
-_DEV_WORDS, _MOST_DEV_SHARE = 5000, 0.1
+_DEV_WORDS, _MOST_DEV_SHARE = 25_000, 0.1
 _RUN_SENTENCES = 4
 
 
@@ -42,7 +42,8 @@ def write_lessons(teacher: Language, parses: Path, treebank: Path | None, folder
     if treebank:
         dev = _first(([sentence] for sentence in read_split(treebank, "dev")), _DEV_WORDS)
         dev = _with_graphs(teacher, dev, str(treebank / "dev.conllu"))
-        write_sentences(read_split(treebank, "train"), folder / "train.conllu")
+        for file in treebank.glob("train*.conllu"):  # apart, since a config may repeat one by name
+            write_sentences(read_sentences(file), folder / file.name)
     else:
         dev = _first(unused, min(_DEV_WORDS, _MOST_DEV_SHARE * sum(map(count_words, runs))))
     write_sentences(dev, folder / "dev.conllu")

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..files.conllu import read_sentences
 from ..treebank.sentence import Sentence
 from ..treebank.universal import as_universal, subtypes_in
-from .corpus import count_words, make_example, sample_runs, with_variants
+from .corpus import count_words, cut_runs, make_example, sample_runs, with_variants
 from .layouts import Run
 
 # spaCy makes a new reader for each stage of a run, and the examples take a minute to build.
@@ -33,20 +33,32 @@ def create_treebank_mixture(
     max_sentences: int = 1,
     gold_sentences: bool = False,
     variants: float = 0.0,
+    repeats: dict[str, int] | None = None,
 ) -> "TreebankMixture":
     """Examples that know their treebank, from the files `path/NAME/SPLIT*.conllu`.
 
     Every word is read. A treebank of n words, fewer than `even_words`, is repeated up to the square
     root of n * `even_words`. With `max_words`, each gives up to that many and none is
     repeated. `universal_share` of them all are added as the treebank `xx`, with universal labels.
+    `repeats` says how many times the files of a name are read, as in {"train-everyday": 3}.
     The other settings are ConlluCorpus's.
     """
     if min(max_sentences, even_words) < 1 or min(max_words, variants) < 0:
         raise ValueError("max_sentences and even_words are at least 1, and the rest at least 0.")
     if not 0 <= universal_share <= 1:
         raise ValueError(f"universal_share is a share from 0 to 1, not {universal_share}.")
+    if min((repeats or {}).values(), default=1) < 1:
+        raise ValueError(f"Each of repeats is at least 1, unlike in {repeats}.")
     return TreebankMixture(
-        path, split, even_words, max_words, universal_share, max_sentences, gold_sentences, variants
+        path,
+        split,
+        even_words,
+        max_words,
+        universal_share,
+        max_sentences,
+        gold_sentences,
+        variants,
+        tuple((repeats or {}).items()),
     )
 
 
@@ -60,6 +72,7 @@ class TreebankMixture:
     max_sentences: int
     gold_sentences: bool
     variants: float
+    repeats: tuple[tuple[str, int], ...]
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         made = _EXAMPLES.setdefault(nlp, {})
@@ -74,14 +87,17 @@ class TreebankMixture:
 
     def read(self) -> list[Sentence]:
         """The whole split of every treebank."""
-        folders = (Path(self.path or "", name) for name in self.names())
-        return [sentence for folder in folders for sentence in read_split(folder, self.split)]
+        return [sentence for name in self.names() for sentence in self.read_one(name)]
+
+    def read_one(self, name: str) -> list[Sentence]:
+        return read_split(Path(self.path or "", name), self.split)
 
     def runs(self) -> Iterator[tuple[str, Run]]:
         """The treebank and the sentences of each Doc."""
         for name in self.names():
-            sentences, rng = read_split(Path(self.path or "", name), self.split), random.Random(0)
-            runs = with_variants(self._sample(sentences, rng), self.variants, rng)
+            sentences, rng = self.read_one(name), random.Random(0)
+            runs = self._sample(sentences, rng) + self._repeated(sentences, rng)
+            runs = with_variants(runs, self.variants, rng)
             yield from ((name, run) for run in runs)
             subtypes = subtypes_in(sentences)
             for run in rng.sample(runs, round(self.universal_share * len(runs))):
@@ -92,6 +108,14 @@ class TreebankMixture:
         evened = max(words, sqrt(words * self.even_words))
         wanted = min(words, self.max_words) if self.max_words else evened
         return sample_runs(sentences, wanted, self.max_sentences, rng)
+
+    def _repeated(self, sentences: list[Sentence], rng: random.Random) -> list[Run]:
+        """The further copies of the files that `repeats` names."""
+        runs = []
+        for name, times in self.repeats:
+            own = [sentence for sentence in sentences if Path(sentence.source).stem == name]
+            runs += cut_runs(own * (times - 1), self.max_sentences, rng)
+        return runs
 
     def _example(self, nlp: Language, name: str, run: Run) -> Example:
         example = make_example(nlp.vocab, run, gold_sentences=self.gold_sentences)

@@ -16,6 +16,7 @@ from ..doc.storage import EDGES, entries
 from ..encoders.sharing import size_listeners
 from ..errors import InputError
 from ..treebank.sentence import BLANK, Sentence
+from .context import choose_context, takes_context
 from .corpus import ConlluCorpus, count_words
 from .mixture import TreebankMixture
 
@@ -73,6 +74,7 @@ def _fit(nlp: Language, config: Config) -> None:
     except InputError as error:
         raise TreebankError(title="The treebank cannot be used", desc=str(error)) from None
     _leave_out_pipes(nlp, sentences)
+    choose_context(nlp, nlp.lang, sentences)
     plan_steps(nlp, [range(count_words(run)) for run in train.runs(sentences)])
 
 
@@ -82,6 +84,9 @@ def _fit_to_mixture(nlp: Language, train: TreebankMixture, dev: Callable) -> Non
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, Tok2Vec):
             pipe.model.attrs[TREEBANK] = [ANY_LANGUAGE, *train.names()]
+    if takes_context(nlp):
+        for name in train.names():
+            choose_context(nlp, name.partition("_")[0], train.read_one(name))
     if not any(entries(example.reference, EDGES) for example in train(nlp)):
         _leave_out(nlp, "eud_tree_splitter")
     columns = "POS", "TAG", "MORPH", "LEMMA"

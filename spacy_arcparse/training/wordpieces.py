@@ -15,13 +15,14 @@ def keep_wordpieces(nlp: Language, forms: Mapping[str, Collection[str]]) -> None
     """These forms of each language are cut as before, and any other into the pieces that are left.
 
     Only a unigram model, such as XLM-R's, can do without some of its pieces. Others stay whole.
+    A table that an earlier run has cut stays as it is, since that run has read other words.
     """
     encoder = nlp.get_pipe("tok2vec").model
     network = network_of(encoder)
     if not (serialized := network.cfg.get("tokenizer")):
         return
     settings = json.loads(serialized)
-    if (model := settings["model"])["type"] != "Unigram":
+    if (model := settings["model"])["type"] != "Unigram" or _is_cut(settings):
         return
     spelled: set[str] = set()
     for language, own in forms.items():
@@ -38,3 +39,8 @@ def keep_wordpieces(nlp: Language, forms: Mapping[str, Collection[str]]) -> None
     network.cfg["tokenizer"] = json.dumps(settings, ensure_ascii=False, separators=(",", ":"))
     network.build(**network.sizes | {"table_rows": len(kept)})
     network.set_weights(weights | {"table": weights["table"][kept]})
+
+
+def _is_cut(settings: dict) -> bool:
+    """A published tokenizer lists its piece for unknown words among the added ones."""
+    return not settings["added_tokens"]

@@ -15,8 +15,8 @@ from spacy_arcparse import read_conllu
 from spacy_arcparse.cli import parse_corpus
 from spacy_arcparse.encoders import fast
 from spacy_arcparse.runtime.network import needs_torch, network_of
-from spacy_arcparse.training.checkpoint import take_weights
 from spacy_arcparse.training.distillation import STUDENT_CONFIG
+from spacy_arcparse.training.starting import take_weights
 from spacy_arcparse.training.wordpieces import keep_wordpieces
 
 SMALL = [
@@ -112,6 +112,7 @@ def test_a_table_keeps_the_vectors_of_the_words_that_were_read(monkeypatch):
     pieces = ["<unk>", "▁", "▁dog", "▁cat", "s", "▁rain", "d", "o", "g", "я"]
     tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=0))
     tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.add_special_tokens(["<unk>"])
     table = np.random.default_rng(0).normal(size=(len(pieces), 4)).astype(np.float16)
     monkeypatch.setattr(fast, "from_train_extra", lambda _: lambda *_: (table, tokenizer.to_str()))
     nlp = spacy.blank("en")
@@ -128,5 +129,5 @@ def test_a_table_keeps_the_vectors_of_the_words_that_were_read(monkeypatch):
     further = spacy.blank("en")  # a run that starts from it has the whole table again
     further.add_pipe("tok2vec", config={"model": model | {"dictionary": True}})
     further.initialize()
-    assert take_weights(further, nlp, "pruned") == ["tok2vec"]
+    assert take_weights(further, [nlp], "pruned") == ["tok2vec"]
     assert np.allclose(further("DOGS rain").tensor, before)

@@ -15,7 +15,8 @@ from spacy_arcparse.doc.to_treebank import doc_to_sentences
 from spacy_arcparse.files.conllu import read_sentences, write_sentences
 from spacy_arcparse.runtime.network import network_of
 from spacy_arcparse.training import loop
-from spacy_arcparse.training.checkpoint import Checkpoint, take_weights
+from spacy_arcparse.training.checkpoint import Checkpoint
+from spacy_arcparse.training.starting import take_weights
 from spacy_arcparse.training.teacher import read_teacher_runs
 
 
@@ -187,6 +188,6 @@ def test_a_shallower_encoder_ends_in_the_norm_that_the_pipes_know():
     network = network_of(shallow.get_pipe("tok2vec").model)
     network.build(table_rows=rows, table_width=width)
     encoder = network.body().module
-    assert take_weights(shallow, shipped, "en") == ["tok2vec"]
+    assert take_weights(shallow, [shipped], "en") == ["tok2vec"]
     assert torch.equal(encoder.norms[0].weight, deep_encoder.norms[0].weight)
     assert torch.equal(encoder.norms[-1].weight, deep_encoder.norms[-1].weight)

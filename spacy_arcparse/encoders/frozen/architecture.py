@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ... import formats
-from ...arrays import Array, Indices
+from ...arrays import Array, Indices, slices
 from ...doc.examples import ANY_LANGUAGE, IS_TRAINING_TEXT, TREEBANK
 from ...doc.words import Words
 from ...errors import PipelineError
@@ -21,7 +21,7 @@ from ...runtime.network import stored_weights
 from ...words.spelling import Spelling
 from ..inputs import hashed, hashed_parts
 from ..look_up import look_up
-from ..pieces import Pieces, PieceWindow
+from ..pieces import Context, Pieces, PieceWindow
 from ..registration import remembered_architecture
 from ..treebanks import Group, types_by_treebank
 from ..vectors import Encoder
@@ -54,6 +54,7 @@ def build_frozen_transformer_encoder(
     mixed_precision: bool = False,
     treebank: str = ANY_LANGUAGE,
     dictionary: bool = False,
+    context: dict[str, list[str]] | None = None,
 ) -> Encoder:
     """A BiLSTM reads a mix of these `layers` of the transformer. Those above them are left out.
 
@@ -62,6 +63,9 @@ def build_frozen_transformer_encoder(
     A network that has learned several treebanks reads a text as one of this `treebank`.
     With `dictionary`, it is told what the language's dictionary has for each word, and the
     transformer reads words in capitals or without accents in their usual spelling.
+
+    A transformer reads a short input badly. `context` has two sentences for each language, between
+    which it then reads such an input. Training takes those that are missing from the treebank.
     """
     trains_adapters = bool(adapter_rank) and not adapters_from
     if not layers or min(layers) < 1:
@@ -72,6 +76,9 @@ def build_frozen_transformer_encoder(
         raise ValueError("adapters_from needs the adapter_rank that they were trained with.")
     if dictionary and not hash_rows:
         raise ValueError("dictionary needs hash_rows.")
+    for language, sentences in (context or {}).items():
+        if len(sentences) != 2:
+            raise ValueError(f"context needs two sentences for {language}, not {sentences}.")
     network = FrozenNetwork(
         "nn.frozen_encoder.FrozenEncoder",
         mixed_layers=len(layers),
@@ -135,10 +142,16 @@ def _prepare(
     forms, hashes = _forms_and_hashes(types.groups, docs[0].lang_, settings.dictionary)
     pieces = Pieces(transformer.tokenizer, forms, len(transformer.positions))
     run = network.runner(is_train, settings.mixed_precision)
+    sentences = model.attrs["config"].get("context") or {}
+    of_types: list[Context] = []
+    for group in types.groups:
+        context = Context.of(transformer.tokenizer, sentences.get(group.language, ()))
+        of_types += [context] * len(group.forms)
 
     def encode(chosen: Indices, lengths: list[int]) -> Array:
         own = types.of_words[chosen]
-        vectors = by_layer(pieces.windows(own, lengths), settings.layers)
+        contexts = [of_types[own[window.start]] for window in slices(lengths)]
+        vectors = by_layer(pieces.windows(own, lengths, contexts), settings.layers)
         vectors = vectors.reshape(len(chosen), len(settings.layers), -1)
         return run("read", vectors, hashes[own], types.treebanks[chosen], Layout(lengths).padding)
 

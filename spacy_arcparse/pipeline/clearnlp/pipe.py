@@ -1,7 +1,7 @@
 """The `clearnlp_labels` pipe."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from spacy.lang.en.syntax_iterators import noun_chunks
 from spacy.language import Language
@@ -57,6 +57,9 @@ class ClearNlpLabels(HeadPipe):
 
     def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
         """Its labels are the same for any treebank."""
+
+    def widen(self, narrowed: Sequence[Self], examples: Sequence[Example]) -> None:
+        self._take_network(narrowed[0])
 
     def predict(self, docs: Iterable[Doc]) -> _Parsed | None:
         if not (batch := self._encode(docs)):

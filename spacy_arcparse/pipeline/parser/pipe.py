@@ -1,5 +1,6 @@
 """The `arc_parser` pipe."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
@@ -42,6 +43,8 @@ from .gold import GoldTree, gold_gaps, gold_trees, made_projective
 from .labels import LabelSet
 from .screening import Facts
 
+# A key in the calibration. The option of this name overrules it.
+BOUNDARY_THRESHOLD = "boundary_threshold"
 # Until training has shown this many boundaries inside Docs, punctuation decides on sentences.
 _BOUNDARIES_TO_LEARN = 200
 _MAX_SECOND_ORDER_WORDS = 300
@@ -161,6 +164,13 @@ class ArcParser(HeadPipe):
             **learn_conventions(example.reference for example in examples),
         )
 
+    def widen(self, narrowed: Sequence[Self], examples: Sequence[Example]) -> None:
+        known, seen = narrowed[0].cfg["labels"], narrowed[0].cfg["boundaries_seen"]
+        new = [label for label in self._labels.names if label not in known]
+        self._take_network(narrowed[0])
+        self._set_cfg(labels=known + new, boundaries_seen=seen)
+        network_of(self.model).grow(likest(new, known, Counter()), **self._sizes())
+
     def follow(self, teacher: Self) -> None:
         self._set_cfg(copulas=teacher.cfg["copulas"], habits=teacher.cfg["habits"])
 
@@ -240,6 +250,12 @@ class ArcParser(HeadPipe):
             raise constraints.unsatisfiable(request, first_row=0) from None
         return [_scored_tree(span, words.tolist(), parse, score) for score, parse in parses]
 
+    def boundary_probabilities(self, docs: Sequence[Doc]) -> Probabilities | None:
+        """[words]: that a sentence starts at each. None if the network does not decide on that."""
+        if self.cfg["boundaries_seen"] < _BOUNDARIES_TO_LEARN or not (batch := self._encode(docs)):
+            return None
+        return decoding.boundary_probabilities(batch)
+
     def _join(self, nlp: Language) -> None:
         super()._join(nlp)
         if self.ud_noun_chunks:
@@ -255,6 +271,7 @@ class ArcParser(HeadPipe):
             probabilities = by_punctuation(tokens)
         else:
             probabilities = decoding.boundary_probabilities(batch)
+            [threshold] = self.cfg["calibration"].get(BOUNDARY_THRESHOLD, [threshold])
             threshold = self._option("boundary_threshold", self._boundary_threshold, threshold)
         for fixed, (_, first, words) in zip(constraints, tokens.by_doc(rows), strict=True):
             if fixed:

@@ -113,6 +113,18 @@ class EudTreeSplitter(HeadPipe):
         tags = tags | {"relations": relations, "lexicon": own["lexicon"]}
         self._set_cfg(tags=tags, known_labels=labels_in(graphs), shares_root=shares_root(graphs))
 
+    def widen(self, narrowed: Sequence[Self], examples: Sequence[Example]) -> None:
+        """A relation has all its parts in the treebanks that use it, so it is the longest there."""
+        versions = (pipe.cfg["tags"]["relations"] for pipe in narrowed)
+        relations = [
+            [max(templates, key=len) for templates in zip(*of_tree, strict=True)]
+            for of_tree in zip(*versions, strict=True)
+        ]
+        own = {"relations": relations, "lexicon": self.cfg["tags"]["lexicon"]}
+        self._take_network(narrowed[0])
+        self._set_cfg(tags=narrowed[0].cfg["tags"] | own)
+        self.extend_labels(examples)
+
     def follow(self, teacher: Self) -> None:
         self._set_cfg(**{key: teacher.cfg[key] for key in ("known_labels", "shares_root")})
 

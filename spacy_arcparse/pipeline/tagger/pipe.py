@@ -89,6 +89,18 @@ class TreebankTagger(HeadPipe):
             {"parts.weight": weights["parts.weight"][used], "bias": weights["bias"][among]}
         )
 
+    def widen(self, narrowed: Sequence[Self], examples: Sequence[Example]) -> None:
+        """A tag or part that none of them has starts at zero."""
+        network = network_of(self.model)
+        weights = {name: np.zeros_like(rows) for name, rows in network.weights().items()}
+        for pipe in narrowed:
+            for name, rows in network_of(pipe.model).weights().items():
+                places = {label: place for place, label in enumerate(self._row_labels(name))}
+                for label, row in zip(pipe._row_labels(name), rows, strict=True):
+                    if label in places:
+                        weights[name][places[label]] = row
+        network.set_weights(weights)
+
     def follow(self, teacher: Self) -> None:
         self._set_cfg(quote_tags=teacher.cfg["quote_tags"])
         self._set_lemmatizer(teacher._lemmatizer)
@@ -215,6 +227,10 @@ class TreebankTagger(HeadPipe):
     @property
     def _reads_parts(self) -> bool:
         return self.model.attrs.get("reads_parts", False)
+
+    def _row_labels(self, weight: str) -> Sequence[Tag | str]:
+        """What each row of the weight of this name stands for."""
+        return self.cfg["parts"] if weight.startswith("parts.") else self._tags
 
     def _read_cfg(self) -> None:
         self._tags = list(map(Tag._make, self.cfg["tags"]))

@@ -1,0 +1,62 @@
+"""Choosing, on held-out paragraphs, how likely a sentence's end has to be for a cut."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.util import minibatch
+
+from ..doc.from_treebank import words_to_doc
+from ..pipeline.parser.pipe import ArcParser
+from ..treebank.editing import followed_by
+from ..treebank.sentence import Sentence
+
+_CANDIDATES = np.arange(-4.5, 2.1, 0.25)  # in log odds: from about 0.01 to 0.9
+# A dev split has few doubtful boundaries, and its very best threshold is mostly chance. So each
+# candidate is judged together with those within about this distance in log odds.
+_SMOOTHING = 0.75
+_LEAST_BOUNDARIES = 50
+_MOST_PARAGRAPH_SENTENCES, _PARAGRAPHS_AT_A_TIME = 100, 32
+
+
+def choose_threshold(parser: ArcParser, sentences: Sequence[Sentence]) -> float | None:
+    """The threshold with the best F1 of sentences, or None if they hold too few boundaries."""
+    probabilities, is_start, is_first = [], [], []
+    for paragraphs in minibatch(_paragraphs(sentences), _PARAGRAPHS_AT_A_TIME):
+        docs = [words_to_doc(parser.vocab, paragraph)[0] for paragraph in paragraphs]
+        if (found := parser.boundary_probabilities(docs)) is None:
+            return None
+        probabilities += found.tolist()
+        for paragraph in paragraphs:
+            starts = [word.id == "1" for sentence in paragraph for word in sentence.words]
+            is_start += starts
+            is_first += [True] + [False] * (len(starts) - 1)
+    if sum(is_start) - sum(is_first) < _LEAST_BOUNDARIES:
+        return None
+    thresholds = 1 / (1 + np.exp(-_CANDIDATES))
+    cuts = (np.array(probabilities) > thresholds[:, None]) | is_first  # [thresholds, words]
+    scores = [_sentence_f1(np.array(is_start), own) for own in cuts]
+    weights = np.exp(-0.5 * ((_CANDIDATES[:, None] - _CANDIDATES) / _SMOOTHING) ** 2)
+    smoothed = (weights @ scores / weights.sum(axis=1)).round(6)
+    # Of equally good ones, the nearest to one half.
+    return round(float(thresholds[np.lexsort([abs(_CANDIDATES), -smoothed])[0]]), 3)
+
+
+def _paragraphs(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
+    """Each as one line of running text."""
+    paragraph: list[Sentence] = []
+    for sentence in sentences:
+        if paragraph and (sentence.starts_paragraph or len(paragraph) == _MOST_PARAGRAPH_SENTENCES):
+            yield paragraph
+            paragraph = []
+        paragraph.append(followed_by(sentence, " "))
+    yield paragraph
+
+
+def _sentence_f1(gold: NDArray[np.bool_], found: NDArray[np.bool_]) -> float:
+    """Both say of each word whether it starts a sentence. A right one has both its ends right."""
+    expected, guessed = (
+        set(zip(starts, [*starts[1:], len(gold)], strict=True))
+        for starts in (gold.nonzero()[0].tolist(), found.nonzero()[0].tolist())
+    )
+    return 2 * len(expected & guessed) / (len(expected) + len(guessed))
