@@ -9,7 +9,7 @@ import spacy
 from helpers import examples_of
 from spacy.tokens import DocBin
 
-from spacy_arcparse import write_conllu
+from spacy_arcparse import Corpus, write_conllu
 
 FOLDER = Path(__file__).parent
 
@@ -63,3 +63,15 @@ def test_its_docs_open_whole(release, vocab, tmp_path):
     assert read(tmp_path / "docs.conllu") == read(release / "docs.conllu")
     goats = docs[-1][0]
     assert (goats._.fixed_head.text, goats._.fixed_dep) == ("eat", "nsubj")
+
+
+@each_folder_with("corpus.parquet")
+def test_its_corpus_opens_whole_and_can_be_searched(arcparse, release):
+    assert arcparse("convert", release / "corpus.parquet", "-").out == read(
+        release / "corpus.conllu"
+    )
+    with Corpus(release / "corpus.parquet") as corpus:
+        counts = corpus.count("{upos:VERB}", by="genre")
+        [hit] = corpus.search("{form:mice}")
+    assert [(row["genre"], row["count"]) for row in counts] == [("nature", 2), ("trade", 1)]
+    assert (hit["document"], hit["document.scores"]) == ("7", [1, 2.5])
