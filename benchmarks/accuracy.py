@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
-from spacy_arcparse.cli.inputs import load_pipeline, read_treebank, unquoted
-from spacy_arcparse.corpus.annotator import Annotator
-from spacy_arcparse.corpus.calibration import outcomes, reads_gold_upos
+from spacy_arcparse.cli.options import unquoted
 from spacy_arcparse.errors import InputError
 from spacy_arcparse.files.conllu import write_sentences
 from spacy_arcparse.files.text import Passage
+from spacy_arcparse.jobs.annotator import Annotator
+from spacy_arcparse.jobs.calibration import outcomes, reads_gold_upos
+from spacy_arcparse.jobs.pipelines import load_pipeline
+from spacy_arcparse.parses import read_treebank
 from spacy_arcparse.reports.drawing import caption
 from spacy_arcparse.reports.enhancements import scores_by_kind
 from spacy_arcparse.treebank.alignment import Analysis

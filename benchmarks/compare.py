@@ -18,12 +18,12 @@ from accuracy import parse
 from spacy.language import Language
 from spacy.util import minibatch
 
-from spacy_arcparse.corpus.calibration import reads_gold_upos
 from spacy_arcparse.doc.sentences import local_heads, word_indices
 from spacy_arcparse.doc.tokens import Tokens
 from spacy_arcparse.export.pipelines import export_pipeline
 from spacy_arcparse.files.conllu import read_sentences, write_sentences
 from spacy_arcparse.files.streams import open_output
+from spacy_arcparse.jobs.calibration import reads_gold_upos
 from spacy_arcparse.pipeline.base import HeadPipe, first_rows
 from spacy_arcparse.pipeline.parser.decoding import least_heads, score_arcs
 from spacy_arcparse.runtime.network import network_of

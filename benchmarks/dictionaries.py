@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from spacy_arcparse.words.dictionary import dictionary_of
+from spacy_arcparse.lang.dictionary import dictionary_of
 
 
 def held_megabytes() -> float:

@@ -9,9 +9,10 @@ from pathlib import Path
 from accuracy import parse
 from official import official_scores, with_tree_as_graph
 
-from spacy_arcparse.cli.inputs import load_pipeline, unquoted
+from spacy_arcparse.cli.options import unquoted
 from spacy_arcparse.errors import InputError
 from spacy_arcparse.files.conllu import read_sentences, write_sentences
+from spacy_arcparse.jobs.pipelines import load_pipeline
 from spacy_arcparse.training.corpus import count_words
 from spacy_arcparse.training.mixture import read_split, treebanks_in
 from spacy_arcparse.treebank.documents import spell

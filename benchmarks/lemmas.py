@@ -10,7 +10,7 @@ import json
 from collections import Counter, defaultdict
 from importlib.metadata import distribution
 
-from spacy_arcparse.cli.inputs import load_pipeline
+from spacy_arcparse.jobs.pipelines import load_pipeline
 
 # By word class, a sentence for each column of inflections.
 SENTENCES = {

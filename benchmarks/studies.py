@@ -25,11 +25,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from study_scores import KEPT, ON_GOLD_WORDS, STUDIES, Run, add_scores, read_scores, read_study
 
-from spacy_arcparse.cli.inputs import unquoted, use_gpu
+from spacy_arcparse.cli.options import unquoted
 from spacy_arcparse.doc.examples import IS_TRAINING_TEXT
 from spacy_arcparse.errors import InputError
 from spacy_arcparse.export.pipelines import export_pipeline
 from spacy_arcparse.files.conllu import read_sentences, write_sentences
+from spacy_arcparse.jobs.pipelines import use_gpu
 from spacy_arcparse.runtime.threads import THREADS
 from spacy_arcparse.training.corpus import count_words, cut_runs
 from spacy_arcparse.treebank.sentence import Sentence

@@ -11,7 +11,7 @@ from typing import Any
 from scipy import stats
 from study_scores import KEPT, ON_GOLD_WORDS, STUDIES, Run, Scores, read_scores, read_study
 
-from spacy_arcparse.cli.inputs import unquoted
+from spacy_arcparse.cli.options import unquoted
 
 PUBLISHED = Path(__file__).parent / "published_studies.csv"
 Rows = Iterator[Sequence[str]]

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from spacy_arcparse.cli.inputs import unquoted
+from spacy_arcparse.cli.options import unquoted
 
 SPLITS = ("train", "dev", "test")
 HELD_OUT = 10  # a treebank without a dev split gives the last of so many parts of its train split

@@ -8,7 +8,7 @@ from pathlib import Path
 import srsly
 from fetch import SPLITS, fetch, is_remote
 
-from spacy_arcparse.cli.inputs import unquoted
+from spacy_arcparse.cli.options import unquoted
 
 HOME = "https://github.com/UniversalDependencies"
 

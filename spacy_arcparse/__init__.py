@@ -5,14 +5,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .corpus.search import Corpus
-    from .doc.clauses import clauses
     from .doc.files import from_token_list, read_conllu, to_token_lists, write_conllu
-    from .doc.matcher import EnhancedMatcher
     from .errors import InputError
+    from .meaning.clauses import clauses
     from .pretrained.catalogue import pipelines
     from .pretrained.loading import load
     from .reports.drawing import render
+    from .search.corpus import Corpus
+    from .search.matcher import EnhancedMatcher
 
 __all__ = [
     "Corpus",
@@ -30,10 +30,10 @@ __all__ = [
 
 # Imported on first use, so that the lower layers import without spaCy.
 _MODULES = {
-    "Corpus": "corpus.search",
-    "EnhancedMatcher": "doc.matcher",
+    "Corpus": "search.corpus",
+    "EnhancedMatcher": "search.matcher",
     "InputError": "errors",
-    "clauses": "doc.clauses",
+    "clauses": "meaning.clauses",
     "from_token_list": "doc.files",
     "load": "pretrained.loading",
     "pipelines": "pretrained.catalogue",

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from ..errors import InputError, PipelineError
+from ..jobs.faults import warnings_told_plainly
 from . import (
     adapt,
     analyze,
@@ -30,7 +31,7 @@ from . import (
     specialize,
     train,
 )
-from .inputs import unquoted, warnings_told_plainly
+from .options import unquoted
 
 _PACKAGE = "spacy_arcparse"
 _COMMANDS = (

@@ -4,7 +4,8 @@ import argparse
 import math
 from pathlib import Path
 
-from . import inputs, outputs
+from ..jobs.pipelines import load_pipeline, use_gpu
+from . import options, outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,9 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dev", type=Path, metavar="TREEBANK", help="to score on; default: a tenth is held out"
     )
-    inputs.add_model_option(parser)
+    options.add_model_option(parser)
     parser.add_argument("--lang", help="spaCy's code for the language, such as pl, for --model xx")
-    parser.add_argument("--epochs", type=inputs.positive, default=8, metavar="N", help="default: 8")
+    parser.add_argument(
+        "--epochs", type=options.positive, default=8, metavar="N", help="default: 8"
+    )
     parser.add_argument(
         "--learn-rate",
         type=_rate,
@@ -23,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="a higher one learns and forgets more; default: 0.0003",
     )
-    inputs.add_gpu_option(parser)
+    options.add_gpu_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -32,9 +35,9 @@ def run(arguments: argparse.Namespace) -> None:
     with outputs.new_pipeline(arguments.output, arguments.force) as draft:
         from ..training.adaptation import adapt
 
-        inputs.use_gpu(arguments.gpu_id)
+        use_gpu(arguments.gpu_id)
         overrides = {"nlp.lang": arguments.lang} if arguments.lang else {}
-        nlp, start = (inputs.load_pipeline(arguments.model, config=overrides) for _ in range(2))
+        nlp, start = (load_pipeline(arguments.model, config=overrides) for _ in range(2))
         nlp.meta["lang"] = nlp.lang
         settings = arguments.epochs, arguments.learn_rate
         adapt(

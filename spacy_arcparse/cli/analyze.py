@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..files import writing
 from ..files.streams import open_output
 from ..treebank.metrics import Comparison
-from . import inputs
+from . import options
 from .evaluate import read_analysis
 
 
@@ -19,20 +19,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output", default="-", metavar="PATH", help=".html, or .json for the numbers alone"
     )
     parser.add_argument("--json", action="store_true", help="write JSON whatever the output's name")
-    inputs.add_format_option(parser)
+    options.add_format_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     chosen = "json" if arguments.json else None
     as_json = writing.format_of(arguments.output, chosen, ("html", "json")) == "json"
-    gold = read_analysis(arguments.gold, inputs.Reading.of(arguments))
+    gold = read_analysis(arguments.gold, options.reading_of(arguments))
     if not gold.words:
         raise InputError.at(gold.source, 1, "there is no sentence to analyze")
     names = [Path(path).stem for path in arguments.systems]
     if len(set(names)) < len(names):
         names = [f"{number}: {path}" for number, path in enumerate(arguments.systems, 1)]
     comparisons = {
-        name: Comparison(gold, read_analysis(path, inputs.Reading.of(arguments)))
+        name: Comparison(gold, read_analysis(path, options.reading_of(arguments)))
         for name, path in zip(names, arguments.systems, strict=True)
     }
     try:

@@ -6,7 +6,10 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files.streams import open_output
-from . import inputs
+from ..jobs.faults import Skipped
+from ..jobs.pipelines import load_pipeline
+from ..parses import read_treebank
+from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,21 +17,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "dev", metavar="DEV", help="a treebank that the pipeline was not trained on"
     )
-    inputs.add_format_option(parser)
-    inputs.add_skip_option(parser)
+    options.add_format_option(parser)
+    options.add_skip_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     if not Path(arguments.model).is_dir():
         raise InputError(f"{arguments.model}: this is not the folder of a trained pipeline")
-    skipped = inputs.Skipped(arguments.skip_invalid)
-    sentences = list(
-        inputs.read_treebank(arguments.dev, inputs.Reading.of(arguments), skipped.handler)
-    )
+    skipped = Skipped(arguments.skip_invalid)
+    sentences = list(read_treebank(arguments.dev, options.reading_of(arguments), skipped.handler))
 
-    from ..corpus.calibration import calibrate
+    from ..jobs.calibration import calibrate
 
-    for pipe in calibrate(inputs.load_pipeline(arguments.model), sentences, arguments.dev):
+    for pipe in calibrate(load_pipeline(arguments.model), sentences, arguments.dev):
         with open_output(Path(arguments.model, pipe.name, "cfg")) as file:
             file.write(json.dumps(pipe.cfg, indent=2).encode())
         print(f"calibrated {pipe.name}")

@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import PipelineError
 from ..files import writing
+from ..jobs.language import LANGUAGE_COMMENT
+from ..jobs.pipelines import language_of
+from ..jobs.results import to_sentence
 from ..pretrained.catalogue import LANGUAGES
 from ..treebank.documents import id_in, starts_document
 from ..treebank.sentence import Sentence, comment_value
-from . import inputs, jobs, outputs, parse
-from .language import LANGUAGE_COMMENT
+from . import outputs, parse
 
 if TYPE_CHECKING:
     from spacy.vocab import Vocab
 
-    from ..doc.clauses import Clause
+    from ..meaning.clauses import Clause
 
 _FORMATS = ("jsonl", "csv")
 _SPANS = ("subject", "copula", "predicate", "object", "indirect_object")
@@ -35,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     output_format = writing.format_of(arguments.output, arguments.output_format, _FORMATS)
     with closing(parse.parsed(arguments, keeps_graphs=True)) as blocks:
-        records = _records(map(jobs.to_sentence, blocks), arguments.model)
+        records = _records(map(to_sentence, blocks), arguments.model)
         if output_format == "jsonl":
             writing.write_json_lines(records, arguments.output)
         else:
@@ -43,10 +45,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _records(sentences: Iterable[Sentence], model: str | None) -> Iterator[dict[str, Any]]:
-    from ..doc.clauses import clauses
     from ..doc.from_treebank import restore_doc
+    from ..meaning.clauses import clauses
 
-    language = of_model = inputs.language_of(model)
+    language = of_model = language_of(model)
     document = None
     for sentence in sentences:
         if starts_document(sentence):

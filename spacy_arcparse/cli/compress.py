@@ -2,7 +2,8 @@
 
 import argparse
 
-from . import inputs, outputs
+from ..jobs.pipelines import load_pipeline
+from . import outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,4 +15,4 @@ def run(arguments: argparse.Namespace) -> None:
     with outputs.new_pipeline(arguments.output, arguments.force) as draft:
         from ..training.compression import save_compressed
 
-        save_compressed(inputs.load_pipeline(arguments.model), draft)
+        save_compressed(load_pipeline(arguments.model), draft)

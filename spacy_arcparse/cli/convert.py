@@ -6,38 +6,40 @@ from functools import partial
 from itertools import chain
 
 from ..files import writing
-from . import inputs, outputs
+from ..files.folders import files_in
+from ..files.reading import Reading
+from ..jobs.faults import Skipped, check_first
+from ..parses import SENTENCE_FORMATS, read_treebank, write_treebank
+from . import options, outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a file or folder, or - for standard input")
     parser.add_argument("output", metavar="OUTPUT", help="a file, or - for standard output")
-    inputs.add_format_option(parser)
-    outputs.add_format_option(parser, outputs.SENTENCE_FORMATS)
-    inputs.add_skip_option(parser)
+    options.add_format_option(parser)
+    outputs.add_format_option(parser, SENTENCE_FORMATS)
+    options.add_skip_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output, reading = arguments.output, inputs.Reading.of(arguments)
-    output_format = writing.format_of(output, arguments.output_format, outputs.SENTENCE_FORMATS)
+    output, reading = arguments.output, options.reading_of(arguments)
+    output_format = writing.format_of(output, arguments.output_format, SENTENCE_FORMATS)
     paths, skipped = (
-        inputs.files_in(arguments.input, output, reading),
-        inputs.Skipped(arguments.skip_invalid),
+        files_in(arguments.input, output, reading),
+        Skipped(arguments.skip_invalid),
     )
     for path in paths:
         if reading.format_of(path) != "spacy" and not arguments.skip_invalid:
-            inputs.check_first(path, partial(inputs.read_treebank, path, reading))
+            check_first(path, partial(read_treebank, path, reading))
     if output_format == "spacy":
         _write_docs(paths, reading, skipped, output)
     else:
-        files = (inputs.read_treebank(path, reading, skipped.handler) for path in paths)
-        outputs.write(chain.from_iterable(files), output, output_format)
+        files = (read_treebank(path, reading, skipped.handler) for path in paths)
+        write_treebank(chain.from_iterable(files), output, output_format)
     skipped.report()
 
 
-def _write_docs(
-    paths: list[str], reading: inputs.Reading, skipped: inputs.Skipped, output: str
-) -> None:
+def _write_docs(paths: list[str], reading: Reading, skipped: Skipped, output: str) -> None:
     """Docs stay as they are, and a sentence of any other file becomes one."""
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
@@ -47,7 +49,7 @@ def _write_docs(
     def read(path: str) -> Iterator[Doc]:
         if reading.format_of(path) == "spacy":
             return read_doc_bin(path, vocab)
-        return restore_docs(vocab, inputs.read_treebank(path, reading, skipped.handler))
+        return restore_docs(vocab, read_treebank(path, reading, skipped.handler))
 
     vocab = Vocab()
     write_doc_bin(chain.from_iterable(map(read, paths)), output)

@@ -4,12 +4,12 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from ..corpus.counting import FIGURES
-from ..corpus.search import Corpus
 from ..files import writing
 from ..files.streams import STANDARD_STREAM
-from ..reports.concordance import printable
-from ..treebank.semgrex import parse_pattern
+from ..search.concordance import printable
+from ..search.corpus import Corpus
+from ..search.counting import FIGURES
+from ..search.pattern import parse_pattern
 from . import outputs, search
 
 _FORMATS = ("csv", "jsonl")

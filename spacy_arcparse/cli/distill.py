@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..files.conllu import conllu_files_in, read_sentences, write_sentences
-from . import inputs, outputs, parse_corpus, train
+from ..jobs.pipelines import language_of, load_pipeline
+from . import options, outputs, parse_corpus, train
 
 _WORK = "distilling"
 _TREEBANK_PASSES = 2  # for each pass over the parses
@@ -46,10 +47,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--config", type=Path, help="the student's, in place of our own")
     parser.add_argument(
-        "--epochs", type=inputs.positive, default=6, metavar="N", help="over the text; default: 6"
+        "--epochs", type=options.positive, default=6, metavar="N", help="over the text; default: 6"
     )
     parser.add_argument(
-        "--processes", type=inputs.positive, default=1, metavar="N", help="as for `train`"
+        "--processes", type=options.positive, default=1, metavar="N", help="as for `train`"
     )
     parser.set_defaults(overrides=[])
 
@@ -80,7 +81,7 @@ def run(arguments: argparse.Namespace) -> None:
             _copy_parses(text, parses / language)
         else:
             _run(parse_corpus, text, parses / language, "--model", teacher, *given_format)
-        teachers[language] = inputs.load_pipeline(teacher)
+        teachers[language] = load_pipeline(teacher)
         write_lessons(teachers[language], parses / language, treebank, lessons / language)
     if transformers := transformers_of(teachers[courses[0].language]):
         table = ["--vars.wordpieces", transformers[0].identity.name]
@@ -99,7 +100,7 @@ def _courses(arguments: argparse.Namespace) -> list[_Course]:
 
     courses: dict[str, _Course] = {}
     for teacher in arguments.model:
-        if (language := inputs.language_of(teacher)) in courses:
+        if (language := language_of(teacher)) in courses:
             raise InputError(f"{teacher}: another teacher has the language {language!r} too")
         subfolder = language if len(arguments.model) > 1 else ""
         text, treebank = arguments.text / subfolder, arguments.treebank

@@ -2,7 +2,7 @@
 
 import argparse
 
-from . import inputs
+from ..jobs.pipelines import load_pipeline
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    nlp = inputs.load_pipeline(arguments.model)
+    nlp = load_pipeline(arguments.model)
 
     from ..encoders.frozen.network import transformers_of
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..errors import InputError
-from . import inputs
+from ..jobs.pipelines import loading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> None:
     from ..runtime.network import needs_torch
 
     for folder in arguments.models:
-        with inputs.loading(str(folder)):
+        with loading(str(folder)):
             nlp = spacy.load(folder)
         export_folder(nlp, folder)
         needs = (

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from ..eud.empty_nodes import collapse
 from ..eud.oracle import round_trip
 from ..files import writing
+from ..jobs.faults import Skipped, check_first
+from ..parses import SENTENCE_FORMATS, read_treebank, write_treebank
 from ..treebank.graphs import with_graph
 from ..treebank.reader import OnInvalid, map_valid
 from ..treebank.sentence import Sentence
-from . import inputs, outputs
+from . import options, outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,24 +21,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", default="-", metavar="PATH", help="default: standard output")
     parser.add_argument("--split", choices=("full", "paper"), default="full")
     parser.add_argument("--no-brackets", action="store_true", help="only split and collate")
-    inputs.add_format_option(parser)
-    outputs.add_format_option(parser, outputs.SENTENCE_FORMATS)
-    inputs.add_skip_option(parser)
+    options.add_format_option(parser)
+    outputs.add_format_option(parser, SENTENCE_FORMATS)
+    options.add_skip_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output, formats = arguments.output, outputs.SENTENCE_FORMATS
+    output, formats = arguments.output, SENTENCE_FORMATS
     output_format = writing.format_of(output, arguments.output_format, formats)
-    skipped = inputs.Skipped(arguments.skip_invalid)
+    skipped = Skipped(arguments.skip_invalid)
     if not arguments.skip_invalid:
-        inputs.check_first(arguments.input, lambda: _read(arguments, None))
+        check_first(arguments.input, lambda: _read(arguments, None))
     sentences = _read(arguments, skipped.handler)
-    outputs.write((_round_trip(one, arguments) for one in sentences), output, output_format)
+    write_treebank((_round_trip(one, arguments) for one in sentences), output, output_format)
     skipped.report()
 
 
 def _read(arguments: argparse.Namespace, on_invalid: OnInvalid | None) -> Iterator[Sentence]:
-    sentences = inputs.read_treebank(arguments.input, inputs.Reading.of(arguments), on_invalid)
+    sentences = read_treebank(arguments.input, options.reading_of(arguments), on_invalid)
     return map_valid(_checked, sentences, on_invalid)
 
 

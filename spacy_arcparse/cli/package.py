@@ -5,8 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+from ..jobs.pipelines import is_in_catalogue, load_pipeline
 from ..pretrained.catalogue import model_card
-from . import inputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    nlp = inputs.load_pipeline(arguments.model)
+    nlp = load_pipeline(arguments.model)
 
     from ..pretrained.wheel import build_wheel, include_transformers
     from ..runtime.network import needs_torch
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
         nlp.meta[key] = getattr(arguments, key) or nlp.meta[key]
     if arguments.with_transformer:
         include_transformers(nlp)
-    is_ours = inputs.is_in_catalogue(arguments.model)
+    is_ours = is_in_catalogue(arguments.model)
     print(build_wheel(nlp, arguments.output, model_card(arguments.model) if is_ours else None))
     if not nlp.meta["license"]:
         print("The wheel names no licence. Give its treebank's with --license.", file=sys.stderr)

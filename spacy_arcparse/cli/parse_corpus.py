@@ -12,19 +12,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError, PipelineError
+from ..files.folders import files_in
+from ..files.reading import Reading
 from ..files.streams import drafts_in, without_compression
-from . import inputs, jobs, outputs
-from .cluster import has_ray, map_on_cluster
-from .corpus_record import CorpusRecord, alone_in
-from .worker import Settings, Worker
+from ..jobs.cluster import has_ray, map_on_cluster
+from ..jobs.faults import Skipped, warnings_told_plainly
+from ..jobs.reading import check_columns, read_jobs
+from ..jobs.record import CorpusRecord, alone_in
+from ..jobs.results import to_blocks, write_blocks
+from ..jobs.worker import Settings, Worker
+from ..parses import SENTENCE_FORMATS
+from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", type=Path, metavar="INPUT_DIR")
     parser.add_argument("output", type=Path, metavar="OUTPUT_DIR")
-    jobs.add_options(parser)
-    jobs.add_confidence_option(parser)
-    parser.add_argument("--output-format", choices=outputs.SENTENCE_FORMATS, default="conllu")
+    options.add_text_options(parser)
+    options.add_confidence_option(parser)
+    parser.add_argument("--output-format", choices=SENTENCE_FORMATS, default="conllu")
     parser.add_argument(
         "--address",
         metavar="RAY_ADDRESS",
@@ -46,13 +52,13 @@ class _Outcome(NamedTuple):
 
 def run(arguments: argparse.Namespace) -> None:
     output = arguments.output.resolve()
-    reading = inputs.Reading.of(arguments)
+    reading = options.reading_of(arguments)
     tasks = _tasks(arguments.input, output, arguments.output_format, reading)
-    jobs.check_columns([str(task.source) for task in tasks], reading)
+    check_columns([str(task.source) for task in tasks], reading)
     output.mkdir(parents=True, exist_ok=True)
-    options = reading, _settings(arguments, model=None)
+    recipe = reading, _settings(arguments, model=None)
     with alone_in(output):
-        record = CorpusRecord(output, arguments.model, options)
+        record = CorpusRecord(output, arguments.model, recipe)
         stamps = {task: record.stamp_of(task.source) for task in tasks}
         pending = [task for task in tasks if not record.has(task.target, stamps[task])]
         failed = 0
@@ -68,15 +74,13 @@ def run(arguments: argparse.Namespace) -> None:
         sys.exit(1)
 
 
-def _tasks(folder: Path, output: Path, extension: str, reading: inputs.Reading) -> list[_Task]:
+def _tasks(folder: Path, output: Path, extension: str, reading: Reading) -> list[_Task]:
     """`a.txt` gives `a.conllu`, or `a.txt.conllu` if another file has that stem."""
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder")
     if (folder := folder.resolve()).is_relative_to(output):
         raise InputError(f"{output}: the output folder must not hold the input")
-    names = [
-        Path(path).relative_to(folder) for path in inputs.files_in(str(folder), output, reading)
-    ]
+    names = [Path(path).relative_to(folder) for path in files_in(str(folder), output, reading)]
     stems = {name: without_compression(name).with_suffix("") for name in names}
     claims = Counter(claim for name, stem in stems.items() for claim in {stem, name})
     stems = {name: name if claims[stem] > 1 else stem for name, stem in stems.items()}
@@ -96,7 +100,7 @@ def _parse_files(tasks: list[_Task], arguments: argparse.Namespace) -> Iterator[
 
     model = arguments.model
     model = os.path.abspath(model) if model and os.path.exists(model) else model
-    given = _settings(arguments, model), inputs.Reading.of(arguments), arguments.output_format
+    given = _settings(arguments, model), options.reading_of(arguments), arguments.output_format
     with drafts_in(arguments.output.resolve()) as drafts:
         parse = _FileParser(*given, drafts)
         outcomes: Iterator[tuple[_Task, _Outcome | None]]
@@ -118,7 +122,7 @@ class _FileParser:
     """What each worker runs. It loads the model once."""
 
     def __init__(
-        self, settings: Settings, reading: inputs.Reading, output_format: str, drafts: Path
+        self, settings: Settings, reading: Reading, output_format: str, drafts: Path
     ) -> None:
         self._worker, self._reading, self._drafts = Worker(settings), reading, drafts
         self._skip_invalid, self._output_format = settings.skip_invalid, output_format
@@ -126,12 +130,12 @@ class _FileParser:
     def __call__(self, task: _Task) -> _Outcome:
         draft, fault = self._drafts / secrets.token_hex(8), ""
         is_fatal = True  # a model that does not load fails every file
-        with redirect_stderr(StringIO()) as notes, inputs.warnings_told_plainly():
+        with redirect_stderr(StringIO()) as notes, warnings_told_plainly():
             try:
                 self._worker.pipeline()
                 is_fatal = False
                 blocks = self._parse(str(task.source), task.name)
-                jobs.write_blocks(blocks, draft, self._output_format)
+                write_blocks(blocks, draft, self._output_format)
                 task.target.parent.mkdir(parents=True, exist_ok=True)
                 draft.replace(task.target)
             except (InputError, PipelineError) as error:
@@ -143,6 +147,6 @@ class _FileParser:
     def _parse(self, source: str, name: str) -> Iterator[str]:
         if Path(source).exists() and not Path(source).is_file():
             raise InputError(f"{source}: this is not an ordinary file")
-        on_invalid = inputs.Skipped(self._skip_invalid).handler
-        work = jobs.read_jobs(source, self._reading, on_invalid, name)
-        return jobs.to_blocks(map(self._worker, work), on_invalid)
+        on_invalid = Skipped(self._skip_invalid).handler
+        work = read_jobs(source, self._reading, on_invalid, name)
+        return to_blocks(map(self._worker, work), on_invalid)

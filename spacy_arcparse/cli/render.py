@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from ..errors import InputError
 from ..files.streams import extension_of, open_output, source_name
+from ..parses import read_treebank
 from ..reports.drawing import draw_page, draw_picture
 from ..treebank.sentence import Sentence
-from . import inputs
+from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,13 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ID",
         help="draw this one; may be repeated",
     )
-    inputs.add_format_option(parser)
+    options.add_format_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     if (extension := extension_of(arguments.output)) not in ("", "html", "htm", "svg"):
         raise InputError(f"{arguments.output}: the output must end in .html or .svg")
-    sentences = inputs.read_treebank(arguments.input, inputs.Reading.of(arguments))
+    sentences = read_treebank(arguments.input, options.reading_of(arguments))
     if arguments.sentences or arguments.sent_id:
         sentences = _chosen(
             sentences, arguments.sentences or [], arguments.sent_id, arguments.input

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 
-from ..corpus.search import Corpus
 from ..files import writing
 from ..files.streams import STANDARD_STREAM, open_output
-from ..reports.concordance import concordance_page, terminal_line
-from ..treebank.concordance import Hit, record_columns, to_record
-from ..treebank.semgrex import parse_pattern
-from . import inputs, outputs
+from ..search.concordance import concordance_page, terminal_line
+from ..search.corpus import Corpus
+from ..search.hits import Hit, record_columns, to_record
+from ..search.pattern import parse_pattern
+from . import options, outputs
 
 _FORMATS = ("text", "csv", "jsonl", "html")
 _PAGE_MATCHES = 1000  # each has a picture, and a browser must still open the page
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     outputs.add_format_option(parser, _FORMATS)
     parser.add_argument(
         "--limit",
-        type=inputs.positive,
+        type=options.positive,
         metavar="N",
         help=f"only the first matches; default: all, or {_PAGE_MATCHES:,} in a page",
     )
@@ -38,7 +38,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", metavar="CORPUS", help="Parquet or CoNLL-U, or a folder of them")
     parser.add_argument("--tree", action="store_true", help="match the basic tree, not the graph")
     parser.add_argument("--output", default="-", metavar="PATH", help="default: standard output")
-    inputs.add_encoding_option(parser)
+    options.add_encoding_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

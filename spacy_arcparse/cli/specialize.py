@@ -5,7 +5,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from ..errors import InputError
-from . import inputs, outputs
+from ..jobs.pipelines import loading
+from . import outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
     carried_over = cache(partial(carried_over_calibration, arguments.treebanks, load))
     for name in arguments.only or names:
         with outputs.new_pipeline(arguments.output / name, arguments.force) as draft:
-            with inputs.loading(str(arguments.model)):
+            with loading(str(arguments.model)):
                 nlp = load(name)
             specialize(nlp, arguments.treebanks, name, draft, carried_over)
         print(arguments.output / name)

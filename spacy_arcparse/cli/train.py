@@ -6,8 +6,10 @@ from itertools import chain
 from pathlib import Path
 
 from ..errors import InputError
+from ..jobs.pipelines import load_pipeline, use_gpu
+from ..parses import read_treebank
 from ..pretrained.catalogue import CLEARNLP, CLEARNLP_LABELS
-from . import inputs
+from . import options
 
 _DEFAULT_SHARE = 4
 
@@ -22,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--share",
-        type=inputs.positive,
+        type=options.positive,
         metavar="N",
         help="batches of those parses for each batch of the treebank; default: 4",
     )
@@ -42,12 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--processes",
-        type=inputs.positive,
+        type=options.positive,
         default=1,
         metavar="N",
         help="take N steps at a time, one on each core; such a run cannot be repeated to the bit",
     )
-    inputs.add_gpu_option(parser)
+    options.add_gpu_option(parser)
     parser.set_defaults(overrides=[])
 
 
@@ -70,8 +72,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     for path in filter(None, [arguments.config, arguments.parses, *arguments.held_out]):
         Path(path).stat()  # a missing file is told before any slow work
-    inputs.use_gpu(arguments.gpu_id)
-    starts = list(map(inputs.load_pipeline, arguments.start_from))
+    use_gpu(arguments.gpu_id)
+    starts = list(map(load_pipeline, arguments.start_from))
     try:
         config = load_config(arguments.config, parse_config_overrides(arguments.overrides))
         nlp = init_nlp(config, use_gpu=arguments.gpu_id)
@@ -98,7 +100,7 @@ def run(arguments: argparse.Namespace) -> None:
             of_dev = dev.read(nlp)
         else:
             raise InputError(f"{arguments.config}: --parses needs a dev split in CoNLL-U")
-        held_out = chain(of_dev, *map(inputs.read_treebank, arguments.held_out))
+        held_out = chain(of_dev, *map(read_treebank, arguments.held_out))
         runs, dropped = read_teacher_runs(arguments.parses, held_out, treebanks)
         words = sum(map(len, runs))
         print(f"{words:,} words from the teacher; {dropped:,} held-out sentences dropped")

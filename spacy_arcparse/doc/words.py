@@ -1,5 +1,6 @@
 """The words of a batch of Docs: their tokens, less the whitespace."""
 
+import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -63,3 +64,8 @@ def plain_typography(text: str) -> str:
 
 def is_paragraph_break(whitespace: str) -> bool:
     return max(whitespace.count("\n"), whitespace.count("\r")) > 1 or "\u2029" in whitespace
+
+
+def normalize(text: str) -> str:
+    """As the models read it: with composed accents and plain quotes."""
+    return text if text.isascii() else plain_typography(unicodedata.normalize("NFC", text))

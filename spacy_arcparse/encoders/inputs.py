@@ -18,7 +18,6 @@ from ..doc.words import plain_typography
 from ..errors import InputError
 from ..runtime.layout import UPOS_IDS
 
-WORD_HASHES, PART_HASHES = 2, 7  # the columns of `hashed_parts`
 # A word is known by its first and last characters, so that a huge token costs no more than others.
 _MAX_WORD_CHARACTERS = 64
 # Forms that differ only within these classes have one shape, which is then worked out once.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from unicodedata import is_normalized
 
 from ..arrays import Indices
-from ..words.dictionary import Dictionary, Entry, dictionary_of
-from ..words.spelling import Spelling, difference
+from ..lang.dictionary import Dictionary, Entry, dictionary_of
+from ..lang.spelling import Spelling, difference
 from .inputs import clip, hashed
 
 _MAX_CHANGED_LETTERS = 5

@@ -11,9 +11,10 @@ import torch
 from torch import Tensor
 
 from ..arrays import Floats
-from ..encoders.frozen.source import Source, linear_layers
+from ..encoders.frozen.source import Source
 from ..encoders.pieces import plain_tokenizer
 from ..nn.transformer import Transformer
+from ..runtime.transformer_layout import linear_layers
 
 # It shows each layer the usual size of its channels.
 _SAMPLE = (

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..encoders.frozen.int8 import Int8Linear, TransformerGraphs
-from ..encoders.frozen.source import TransformerSizes
 from ..runtime.graph import Graph, Session
+from ..runtime.transformer_layout import TransformerSizes
 from .builder import CONTRIB, GraphBuilder
 
 _ACTIVATION_LIMIT = 127

@@ -7,7 +7,6 @@ import numpy as np
 from torch import nn
 
 from ..arrays import Floats
-from ..encoders.inputs import PART_HASHES, WORD_HASHES
 from ..nn.encoder import FastEncoder
 from ..nn.frozen_encoder import FrozenEncoder
 from ..nn.paper_labeller import PlainLabeller
@@ -15,7 +14,7 @@ from ..nn.parser import ParserNetwork
 from ..nn.tags import TagClassifier, TagPartsClassifier
 from ..nn.tree_labeller import TreeLabeller
 from ..pipeline.parser.decoding import least_heads
-from ..runtime.layout import Layout
+from ..runtime.layout import PART_HASHES, WORD_HASHES, Layout
 from ..runtime.network import Network
 from ..runtime.tree_index import TreeIndex
 

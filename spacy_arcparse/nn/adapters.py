@@ -11,7 +11,7 @@ from typing import Any, cast
 import torch
 from torch import Tensor, nn
 
-from ..encoders.frozen.source import TransformerSizes, linear_layers
+from ..runtime.transformer_layout import TransformerSizes, linear_layers
 from .transformer import Transformer
 
 

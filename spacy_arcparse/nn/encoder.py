@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..encoders.inputs import PART_HASHES, WORD_HASHES
-from ..runtime.layout import UPOS_IDS, Padding
+from ..runtime.layout import PART_HASHES, UPOS_IDS, WORD_HASHES, Padding
 from .blocks import BiLSTM, residual_lstms, rows_of
 
 UPOS_GAIN = 0.3  # it gives the tags about the scale of the other features

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..encoders.frozen.source import TransformerSizes
 from ..runtime.layout import Padding
+from ..runtime.transformer_layout import TransformerSizes
 from .adapters import Adapters
 from .blocks import BiLSTM, residual_lstms
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 from ..arrays import UNKNOWN, Floats, Indices
-from ..pipeline.parser.scores import ArcScores
+from ..runtime.arc_scores import ArcScores
 from ..trees.search import force_arc, marginals
 from .tensors import as_indices
 

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats
-from ..encoders.frozen.source import TransformerSizes
-from ..encoders.pieces import PieceWindow, word_pieces
+from ..arrays import Floats, Indices
+from ..runtime.transformer_layout import TransformerSizes
 from .tensors import as_indices
 
 
@@ -67,10 +66,11 @@ class Transformer(nn.Module):
         return [output.numpy(force=True) for output in outputs]
 
 
-def mean_by_word(states: Tensor, windows: Sequence[PieceWindow]) -> Tensor:
-    """[the windows' pieces, ...] -> [their words, ...]."""
-    rows, counts = (as_indices(indices, states.device) for indices in word_pieces(windows))
-    owners = torch.repeat_interleave(counts)
+def mean_by_word(states: Tensor, rows: Indices, counts: Indices) -> Tensor:
+    """states [pieces, ...] -> [words, ...]. `rows` are the pieces that belong to words, and
+    `counts` [words] says how many each word has."""
+    pieces, sizes = (as_indices(indices, states.device) for indices in (rows, counts))
+    owners = torch.repeat_interleave(sizes)
     sums = states.new_zeros(len(counts), *states.shape[1:])
-    sums = sums.index_add(0, owners, states.index_select(0, rows))
-    return sums / counts.view(-1, *[1] * (states.ndim - 1))
+    sums = sums.index_add(0, owners, states.index_select(0, pieces))
+    return sums / sizes.view(-1, *[1] * (states.ndim - 1))

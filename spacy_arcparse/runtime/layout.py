@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Array, Indices
 
+WORD_HASHES, PART_HASHES = 2, 7  # the columns that an encoder reads of each word
 UPOS_IDS = 21  # 0 is an unknown tag
 DISTANCE_BUCKETS = 31
 _FARTHEST = 128  # the last bucket starts before this

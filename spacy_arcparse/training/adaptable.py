@@ -7,7 +7,7 @@ from torch import nn
 
 from ..arrays import Array
 from ..encoders.frozen.source import Source
-from ..encoders.pieces import PieceWindow, ids_and_positions, plain_tokenizer
+from ..encoders.pieces import PieceWindow, ids_and_positions, plain_tokenizer, word_pieces
 from ..nn.adapters import Adapters
 from ..nn.precision import training_dtype
 from ..nn.transformer import Transformer, mean_by_word
@@ -44,5 +44,7 @@ class AdaptableTransformer:
         with adapters.attached(self._transformer), autocast, torch.set_grad_enabled(is_train):
             outputs = self._transformer(embedded.to(self.device), lengths)
         states = torch.stack([outputs[layer - 1].float() for layer in layers], dim=1)
-        vectors = mean_by_word(nn.functional.layer_norm(states, states.shape[2:]), windows)
+        vectors = mean_by_word(
+            nn.functional.layer_norm(states, states.shape[2:]), *word_pieces(windows)
+        )
         return vectors if is_train else vectors.half().numpy(force=True)

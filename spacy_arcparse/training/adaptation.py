@@ -14,11 +14,11 @@ from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..corpus.calibration import reads_gold_upos
 from ..doc.examples import ANY_LANGUAGE
 from ..encoders.frozen.network import transformers_of
 from ..errors import InputError
 from ..files.conllu import write_sentences
+from ..jobs.calibration import reads_gold_upos
 from ..pipeline.base import HeadPipe
 from ..pipeline.clearnlp.pipe import refuse_clearnlp_labels
 from ..pipeline.head import Encoded

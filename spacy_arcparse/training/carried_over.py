@@ -15,10 +15,10 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import fix_random_seed
 
-from ..corpus.calibration import Outcomes, calibrate, fit_outcomes, outcomes
 from ..doc.examples import TREEBANK
 from ..encoders.frozen.network import transformers_of
 from ..eud.tree import universal
+from ..jobs.calibration import Outcomes, calibrate, fit_outcomes, outcomes
 from ..pipeline.parser.pipe import ArcParser
 from ..pipeline.splitter.pipe import EudTreeSplitter
 from ..pipeline.splitter.writing import Calibration

@@ -8,15 +8,15 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from ..corpus.annotator import Annotator
-from ..corpus.calibration import calibrate
 from ..errors import InputError
 from ..files.conllu import conllu_files_in, read_sentences, write_sentences
+from ..jobs.annotator import Annotator
+from ..jobs.calibration import calibrate
+from ..lemmas.tagged import TaggedForm
 from ..pipeline.base import HeadPipe
 from ..pipeline.clearnlp.pipe import ClearNlpLabels
 from ..pipeline.tagger.pipe import TreebankTagger
 from ..treebank.sentence import BLANK, Row, Sentence
-from ..words.lemmas.tagged import TaggedForm
 from .compression import save_compressed
 from .corpus import count_words, cut_runs
 from .mixture import read_split, treebanks_in

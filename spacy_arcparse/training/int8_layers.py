@@ -12,11 +12,12 @@ from torch import Tensor, nn
 
 from ..arrays import Floats
 from ..encoders.frozen.conversion import Channels, to_int8
-from ..encoders.frozen.source import Source, linear_layers
+from ..encoders.frozen.source import Source
 from ..export.channels import excess, measure_channels, root_mean_square
 from ..export.int8_transformer import linear_session
 from ..nn.transformer import Transformer
 from ..runtime.graph import Session
+from ..runtime.transformer_layout import linear_layers
 
 
 class Int8Layer(nn.Module):

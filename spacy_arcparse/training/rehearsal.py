@@ -12,10 +12,10 @@ from dataclasses import replace
 
 from spacy.language import Language
 
-from ..corpus.annotator import Annotator
+from ..jobs.annotator import Annotator
+from ..lemmas.tagged import TaggedForm
 from ..pipeline.tagger.pipe import TreebankTagger
 from ..treebank.sentence import BLANK, Row, Sentence
-from ..words.lemmas.tagged import TaggedForm
 from .corrections import without_graph
 
 _OPEN_CLASSES = ("ADJ", "NOUN", "PROPN", "VERB")

@@ -11,9 +11,9 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import load_config
 
-from ..corpus.calibration import calibrate
 from ..doc.examples import ANY_LANGUAGE
 from ..errors import InputError
+from ..jobs.calibration import calibrate
 from ..pipeline.base import HeadPipe
 from ..pipeline.splitter.pipe import EudTreeSplitter
 from ..pipeline.splitter.writing import Calibration

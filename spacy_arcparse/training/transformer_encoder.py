@@ -17,7 +17,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from ..arrays import Array, Floats, Indices
 from ..doc.words import Words
-from ..encoders.pieces import Pieces, ids_and_positions, plain_tokenizer
+from ..encoders.pieces import Pieces, ids_and_positions, plain_tokenizer, word_pieces
 from ..encoders.vectors import Encoder
 from ..encoders.windows import Reader, encode_docs
 from ..errors import PipelineError
@@ -97,7 +97,7 @@ def _prepare(
         with torch.set_grad_enabled(is_train), autocast(device, is_train and mixed_precision):
             output = transformer(input_ids=padded, attention_mask=mask, output_hidden_states=True)
         states = torch.stack(output.hidden_states[-mean_of_layers:]).mean(dim=0)
-        vectors = mean_by_word(states[mask], windows)
+        vectors = mean_by_word(states[mask], *word_pieces(windows))
         return vectors if is_train else vectors.numpy(force=True)
 
     return Reader(encode, pieces.costs(words.types), pieces.limit, pieces.margin)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from ..lang.spelling import without_accents
 from ..pipeline.clearnlp.scheme import HEAD_KEY, LABEL_KEY
 from ..treebank.editing import (
     followed_by,
@@ -18,7 +19,6 @@ from ..treebank.editing import (
 )
 from ..treebank.sentence import BLANK, Row, Sentence
 from ..treebank.spacing import replace_attributes
-from ..words.spelling import without_accents
 from .layouts import Run, wrapped
 
 # The `source` of a sentence whose words are not as the treebank has them.

@@ -5,9 +5,9 @@ import spacy
 from helpers import SHARED, needs_treebanks
 
 import spacy_arcparse
-from spacy_arcparse.cli.language import foreign_language
 from spacy_arcparse.files.conllu import read_sentences
 from spacy_arcparse.files.text import Passage
+from spacy_arcparse.jobs.language import foreign_language
 
 
 @pytest.mark.parametrize(

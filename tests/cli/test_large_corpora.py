@@ -9,10 +9,10 @@ import pytest
 from helpers import SAMPLE, case, tree_of
 
 from spacy_arcparse import InputError
-from spacy_arcparse.cli import jobs
-from spacy_arcparse.cli.inputs import Reading
-from spacy_arcparse.cli.processes import run_in_processes
-from spacy_arcparse.cli.worker import Settings, Worker
+from spacy_arcparse.files.reading import Reading
+from spacy_arcparse.jobs import reading as jobs
+from spacy_arcparse.jobs.processes import run_in_processes
+from spacy_arcparse.jobs.worker import Settings, Worker
 
 TEXT = "The baker kneads the dough. She can't sing.\n\nA dog sleeps in barn {}.\n\n"
 
@@ -34,7 +34,7 @@ def test_jobs_zones_and_processes_change_no_byte(arcparse, model_dir, text, monk
 
 
 def test_a_worker_forgets_old_words(model_dir, text, monkeypatch):
-    monkeypatch.setattr("spacy_arcparse.cli.worker._JOBS_IN_ZONE", 1)
+    monkeypatch.setattr("spacy_arcparse.jobs.worker._JOBS_IN_ZONE", 1)
     worker = Worker(Settings(str(model_dir), None, False, False, False))
     for word in ("xylophones", "zeppelins"):
         text.write_text(f"She likes {word}.")

@@ -147,7 +147,7 @@ def loaded(monkeypatch):
             token.tag_ = str(name)
         return doc
 
-    monkeypatch.setattr("spacy_arcparse.cli.inputs.load_pipeline", load)
+    monkeypatch.setattr("spacy_arcparse.jobs.worker.load_pipeline", load)
     return names
 
 

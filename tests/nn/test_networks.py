@@ -13,7 +13,7 @@ from spacy_arcparse.nn.losses import cross_entropy, tree_crf_loss
 from spacy_arcparse.nn.neighbour_scorer import NeighbourScorer
 from spacy_arcparse.nn.refinement import NeighbourLayer, Neighbours
 from spacy_arcparse.nn.tree_labeller import TreeLabeller
-from spacy_arcparse.pipeline.parser.scores import ArcScores
+from spacy_arcparse.runtime.arc_scores import ArcScores
 from spacy_arcparse.runtime.layout import Layout
 from spacy_arcparse.runtime.tree_index import TreeIndex
 from spacy_arcparse.trees.search import sibling_triples

@@ -7,8 +7,8 @@ from helpers import REPOSITORY, SHARED, edges_of, needs_treebanks, table, tree_o
 from spacy.pipeline.tok2vec import DEFAULT_TOK2VEC_MODEL
 
 import spacy_arcparse
-from spacy_arcparse.corpus.annotator import Annotator
 from spacy_arcparse.files.conllu import read_sentences
+from spacy_arcparse.jobs.annotator import Annotator
 from spacy_arcparse.treebank.alignment import Analysis
 from spacy_arcparse.treebank.metrics import Comparison
 

@@ -4,7 +4,7 @@ from helpers import REPOSITORY, case
 from spacy.cli.train import train
 
 from spacy_arcparse import pipelines
-from spacy_arcparse.words import dictionary
+from spacy_arcparse.lang import dictionary
 
 
 @pytest.fixture(autouse=True)

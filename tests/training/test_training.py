@@ -20,7 +20,7 @@ from spacy.training import Example
 from typer.testing import CliRunner
 
 from spacy_arcparse import InputError
-from spacy_arcparse.cli.inputs import unquoted
+from spacy_arcparse.cli.options import unquoted
 from spacy_arcparse.pipeline.scorers import score_graphs, score_trees
 from spacy_arcparse.runtime.network import needs_torch
 from spacy_arcparse.training.batcher import batch_by_length

@@ -16,9 +16,9 @@ from ...doc.examples import ANY_LANGUAGE, IS_TRAINING_TEXT, TREEBANK
 from ...doc.words import Words
 from ...errors import PipelineError
 from ...files.cache import cache_folder
+from ...lang.spelling import Spelling
 from ...runtime.layout import Layout
 from ...runtime.network import stored_weights
-from ...words.spelling import Spelling
 from ..inputs import hashed, hashed_parts
 from ..look_up import look_up
 from ..pieces import Context, Pieces, PieceWindow

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats
 from ...runtime.compression import quantize_columns, quantize_rows
+from ...runtime.transformer_layout import LINEAR_PARTS, linear_layers
 from .int8 import Int8Linear
-from .source import LINEAR_PARTS, Identity, Source, linear_layers
+from .source import Identity, Source
 
 # Networks are trained on this conversion's vectors. Another needs a new architecture as well.
 _VERSION = 1

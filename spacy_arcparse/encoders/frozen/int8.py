@@ -11,8 +11,8 @@ from ...arrays import Floats, slices
 from ...extras import from_train_extra
 from ...runtime.graph import Graph, Session
 from ...runtime.threads import map_in_threads
+from ...runtime.transformer_layout import TransformerSizes, linear_layers
 from ..pieces import PieceWindow, ids_and_positions, plain_tokenizer, word_pieces
-from .source import TransformerSizes, linear_layers
 
 _RUN_PIECES = 256  # their states stay in the processor's cache
 _NORM_EPSILON = 1e-5

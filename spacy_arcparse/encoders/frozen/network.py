@@ -13,9 +13,10 @@ from ...arrays import Floats
 from ...extras import from_train_extra
 from ...files.cache import cached_file
 from ...runtime.network import Network, networks_in
+from ...runtime.transformer_layout import TransformerSizes
 from .conversion import Adapter, conversion_name, convert, with_adapters
 from .int8 import ConvertedTransformer, LayersInOnnx, TransformerGraphs, layers_in_torch
-from .source import Identity, Source, TransformerSizes, read_source
+from .source import Identity, Source, read_source
 
 # The files in the cache that are open, by their name and device. They never change, and the
 # pipelines of many languages read one.

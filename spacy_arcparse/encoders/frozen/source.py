@@ -12,9 +12,9 @@ import safetensors
 
 from ...arrays import Floats
 from ...errors import PipelineError
+from ...runtime.transformer_layout import TransformerSizes
 from ..pieces import plain_tokenizer
 
-LINEAR_PARTS = ("attention_in", "attention_out", "expand", "contract")  # of a layer
 LOCAL_FOLDER = "ARCPARSE_TRANSFORMERS"
 _FILES = _CONFIG, _TOKENIZER, _WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
 _KINDS = ("bert", "camembert", "roberta", "xlm-roberta")
@@ -27,14 +27,6 @@ _LAYER_PARTS = {
     "contract": ["output.dense"],
     "output_norm": ["output.LayerNorm"],
 }
-
-
-class TransformerSizes(NamedTuple):
-    width: int
-    inner_width: int
-    attention_heads: int
-    layers: int
-    norm_epsilon: float
 
 
 class Identity(NamedTuple):
@@ -53,12 +45,6 @@ class Source(NamedTuple):
     table: Floats  # [pieces, width]
     positions: Floats  # [positions, width]
     weights: dict[str, Floats]
-
-
-def linear_layers(sizes: TransformerSizes, top: int | None = None) -> list[str]:
-    """The names of those in the `top` layers, or in all."""
-    layers = range(0 if top is None else sizes.layers - top, sizes.layers)
-    return [f"layers.{layer}.{part}" for layer in layers for part in LINEAR_PARTS]
 
 
 def read_source(wanted: Identity) -> Source:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...arrays import MASKED, Array, Indices, Run, log_softmax, softmax
 from ...encoders.inputs import upos_ids
+from ...runtime.arc_scores import ArcScores
 from ...runtime.layout import ArcIndex
 from ...trees.properties import is_tree
 from ..head import Chunk, Encoded
@@ -16,7 +17,6 @@ from .forest import MAX_PROBABILITY, Decoding, Forest, Parse, Request
 from .gaps import layout_features
 from .labels import LabelSet
 from .repair import Repairer
-from .scores import ArcScores
 from .screening import Facts, Screen
 
 _HEADS_AT_A_TIME = 32  # bounds the memory for labelling every arc

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from ...arrays import Indices
 from ...doc.trees import ROOT
 from ...errors import InputError
+from ...runtime.arc_scores import Matrix
 from ...trees.pseudo_projective import restore
 from ...trees.search import best_tree, force_arc, marginals, ranked_trees
 from .labels import LabelSet, exclusive_groups, make_arguments_unique
-from .scores import Matrix
 
 # Only what the user has fixed is certain.
 MAX_PROBABILITY = 1 - 1e-9

@@ -14,11 +14,11 @@ from ...arrays import Array, Indices
 from ...doc import storage
 from ...doc.examples import ANY_LANGUAGE, AlignedExample, align, original_references
 from ...doc.glossary import add_to_glossary
-from ...doc.noun_chunks import offer_ud_noun_chunks, ud_noun_chunks
 from ...doc.tokens import Tokens
 from ...doc.trees import ROOT, UNSPECIFIED, to_spacy_label, write_trees
 from ...errors import InputError
 from ...extras import from_train_extra
+from ...meaning.noun_chunks import offer_ud_noun_chunks, ud_noun_chunks
 from ...runtime.network import network_of
 from ...treebank.sentence import MAX_SENTENCE_WORDS
 from ..base import (

@@ -20,12 +20,12 @@ from ...doc.multiword import form_of
 from ...doc.words import Words
 from ...errors import InputError
 from ...extras import from_train_extra
+from ...lang.dictionary import Dictionary, dictionary_of
+from ...lemmas.lemmatizer import Lemmatizer
+from ...lemmas.tagged import GoldText, TaggedForm
+from ...lemmas.v1 import SuffixLemmatizer
+from ...lemmas.word_list import WordList, read_word_list
 from ...runtime.network import network_of
-from ...words.dictionary import Dictionary, dictionary_of
-from ...words.lemmas.lemmatizer import Lemmatizer
-from ...words.lemmas.tagged import GoldText, TaggedForm
-from ...words.lemmas.word_list import WordList, read_word_list
-from ...words.v1.lemmas import SuffixLemmatizer
 from ..base import GetExamples, HeadPipe, Scorer, first_rows
 from ..head import Encoded, Head
 from ..new_labels import confusions, likest

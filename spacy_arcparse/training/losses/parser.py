@@ -14,7 +14,7 @@ from ...pipeline.parser.decoding import score_arcs, score_boundaries
 from ...pipeline.parser.forest import Decoding
 from ...pipeline.parser.gold import GoldGaps, GoldTree, Guess
 from ...pipeline.parser.labels import LabelSet
-from ...pipeline.parser.scores import ArcScores
+from ...runtime.arc_scores import ArcScores
 from ...trees.pseudo_projective import plain_label
 
 # A stronger hold on labels would keep a new one from being learned.

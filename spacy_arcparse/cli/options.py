@@ -1,0 +1,92 @@
+"""The options that several commands have."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from ..files.reading import TEXT_FORMATS, TREEBANK_FORMATS, Reading
+from ..files.records import Columns
+from ..jobs.pipelines import language_of
+
+
+def add_format_option(
+    parser: argparse.ArgumentParser, formats: Sequence[str] = TREEBANK_FORMATS
+) -> None:
+    parser.add_argument(
+        "--input-format", choices=formats, help=f"default: by the extension, else {formats[0]}"
+    )
+    add_encoding_option(parser)
+
+
+def add_encoding_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding",
+        type=_encoding,
+        metavar="NAME",
+        help="of the input; default: as the file looks",
+    )
+
+
+def _encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+    except (LookupError, UnicodeError):
+        raise argparse.ArgumentTypeError(f"there is no encoding {name!r}") from None
+    return name
+
+
+def add_skip_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--skip-invalid", action="store_true", help="leave out bad sentences and count them"
+    )
+
+
+def add_model_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="NAME_OR_DIR", help="see `arcparse models`; default: en")
+
+
+def add_gpu_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--gpu-id", type=int, default=-1, metavar="N", help="default: the CPU")
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def unquoted(arguments: Sequence[str] | None = None) -> list[str]:
+    """The program's arguments. On Windows, `spacy project` hands on the quotes around a path."""
+    return [
+        argument[1:-1] if len(argument) > 1 and argument[0] == argument[-1] == '"' else argument
+        for argument in (sys.argv[1:] if arguments is None else arguments)
+    ]
+
+
+def reading_of(arguments: argparse.Namespace) -> Reading:
+    """What the options of `add_format_option` and `add_text_options` say of the input."""
+    columns = Columns(*(getattr(arguments, f"{name}_column", None) for name in Columns._fields))
+    language = language_of(arguments.model) if columns.language and arguments.model else None
+    return Reading(arguments.input_format, arguments.encoding, columns, language)
+
+
+def add_text_options(parser: argparse.ArgumentParser) -> None:
+    add_model_option(parser)
+    add_format_option(parser, (*TEXT_FORMATS, *TREEBANK_FORMATS))
+    parser.add_argument(
+        "--text-column",
+        metavar="NAME",
+        help="of a table or JSONL; default: text, or the only prose",
+    )
+    parser.add_argument("--id-column", metavar="NAME", help="default: id, or else the row's number")
+    parser.add_argument(
+        "--language-column", metavar="NAME", help="parse each row with its language's pipeline"
+    )
+    add_skip_option(parser)
+    parser.add_argument(
+        "--keep-heads", action="store_true", help="build on the given HEAD and DEPREL"
+    )
+
+
+def add_confidence_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--confidence", action="store_true", help="write confidences to MISC")

@@ -1,0 +1,32 @@
+"""Which format a file is read in, by its name and by what the user has said."""
+
+from typing import NamedTuple
+
+from .conllu import CONLLU_EXTENSIONS
+from .records import Columns
+from .streams import extension_of
+
+TEXT_FORMATS = ("text", "paragraphs", "lines", "markdown", "csv", "tsv")
+TREEBANK_FORMATS = ("conllu", "conllx", "spacy", "jsonl", "parquet")
+_EXTENSIONS = {
+    **dict.fromkeys(CONLLU_EXTENSIONS, "conllu"),
+    **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
+    **dict.fromkeys(("md", "markdown"), "markdown"),
+    **dict.fromkeys(("tsv", "tab"), "tsv"),
+    "csv": "csv",
+    "parquet": "parquet",
+    "conllx": "conllx",
+    "spacy": "spacy",
+}
+
+
+class Reading(NamedTuple):
+    """What the user has said of the input files."""
+
+    format: str | None = None
+    encoding: str | None = None
+    columns: Columns = Columns()
+    model_language: str | None = None  # that of --model, beside a language column
+
+    def format_of(self, path: str, default: str = "conllu") -> str:
+        return self.format or _EXTENSIONS.get(extension_of(path), default)

@@ -1,0 +1,95 @@
+"""Input files in jobs of bounded size."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..files import kinds, text
+from ..files.reading import Reading
+from ..files.records import read_texts
+from ..files.streams import STANDARD_STREAM, read_lines, source_name
+from ..files.tables import read_table
+from ..files.text import Passage
+from ..parses import read_treebank
+from ..treebank.documents import opening_comments
+from ..treebank.reader import OnInvalid
+from ..treebank.sentence import Sentence
+from .language import routed
+
+_WITH_COLUMNS = ("csv", "tsv", "jsonl")
+_JOB_WORDS = 6000
+_WORD_CHARACTERS = 5
+
+
+class Job(NamedTuple):
+    path: str
+    input_format: str
+    items: list[Sentence | Passage]
+
+
+def check_columns(paths: list[str], reading: Reading) -> None:
+    """A table on standard input, or under another name, must not be taken for prose."""
+    has_columns = any(reading.format_of(path, "text") in _WITH_COLUMNS for path in paths)
+    if any(reading.columns) and paths and not has_columns:
+        cause = "only a table or JSONL has columns; give --input-format csv, tsv or jsonl"
+        raise InputError(f"{source_name(paths[0])}: {cause}")
+
+
+def read_jobs(
+    path: str, reading: Reading, on_invalid: OnInvalid | None, name: str | None = None
+) -> Iterator[Job]:
+    """A text file is one document, of this `name` or else its path. Of a job's sentences, all
+    have a graph or none."""
+    input_format = reading.format_of(path, "text")
+    name = name or (None if path == STANDARD_STREAM else path)
+    found = _read_items(path, name, reading, on_invalid)
+    for _, alike in groupby(found, has_graph):
+        items, words = [], 0
+        for item in alike:
+            items.append(item)
+            words += _size(item)
+            if words >= _JOB_WORDS:
+                yield Job(path, input_format, items)
+                items, words = [], 0
+        if items:
+            yield Job(path, input_format, items)
+
+
+def has_graph(item: Sentence | Passage) -> bool:
+    return isinstance(item, Sentence) and item.has_graph
+
+
+def _size(item: Sentence | Passage) -> int:
+    """In words, roughly."""
+    return len(item.rows) if isinstance(item, Sentence) else 1 + len(item.text) // _WORD_CHARACTERS
+
+
+def _read_items(
+    path: str, name: str | None, reading: Reading, on_invalid: OnInvalid | None
+) -> Iterator[Sentence | Passage]:
+    lines, opening = read_lines(path, reading.encoding), opening_comments(name)
+    input_format, source = reading.format_of(path, "text"), source_name(path)
+    if not reading.format and input_format == "text":
+        lines = kinds.plain_lines(path, lines)
+    if input_format == "text":
+        yield from text.marked(text.read_paragraphs(lines), opening)
+    elif input_format == "paragraphs":
+        yield from text.marked(text.read_paragraph_lines(lines), opening, line_breaks=1)
+    elif input_format == "lines":
+        for passage in text.marked(text.read_sentence_lines(lines), opening):
+            if on_invalid is None:  # else the annotator skips it
+                text.check_length(len(passage.text.split()), path, passage.line)
+            yield passage
+    elif input_format == "markdown":
+        from ..files.markdown import read_prose
+
+        yield from text.marked(read_prose(lines, source), opening)
+    elif input_format == "jsonl":
+        records = read_texts(lines, source, reading.columns, on_invalid)
+        yield from routed(records, source, reading.model_language, on_invalid)
+    elif input_format in ("csv", "tsv"):
+        rows = read_table(lines, source, input_format, reading.columns, on_invalid)
+        yield from routed(rows, source, reading.model_language, on_invalid)
+    else:
+        yield from read_treebank(path, reading, on_invalid)

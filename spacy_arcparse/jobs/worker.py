@@ -1,0 +1,104 @@
+"""What turns a job into CoNLL-U, with the pipelines that it has loaded."""
+
+import gc
+import heapq
+import os
+from collections import defaultdict
+from contextlib import ExitStack
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from ..errors import InputError
+from ..files.streams import source_name
+from ..files.text import Passage
+from ..runtime.threads import THREADS
+from ..treebank.sentence import Sentence
+from .language import foreign_language
+from .pipelines import load_pipeline, use_gpu
+from .reading import Job, has_graph
+from .results import Result
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+# spaCy keeps every word that it meets until its memory zone ends.
+_JOBS_IN_ZONE = 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str | None
+    threads: int | None
+    skip_invalid: bool
+    keep_heads: bool
+    confidence: bool
+    gpu_id: int = -1
+    checks_language: bool = False
+    keeps_graphs: bool = False  # sentences that have one are not parsed
+
+
+class Worker:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._pipelines: dict[str | None, Language] = {}
+        self._zones = ExitStack()
+        self._in_zone: set[str | None] = set()
+        self._done = 0
+        self._checked_paths: set[str] = set()
+
+    def pipeline(self, language: str | None = None) -> "Language":
+        """That of a language, or else the chosen model."""
+        if language not in self._pipelines:
+            if self._settings.threads:
+                os.environ[THREADS] = str(self._settings.threads)
+            use_gpu(self._settings.gpu_id)
+            self._pipelines[language] = load_pipeline(language or self._settings.model)
+            gc.freeze()  # or each full collection would walk all of spaCy
+        return self._pipelines[language]
+
+    def __call__(self, job: Job) -> Result:
+        if self._settings.keeps_graphs and has_graph(job.items[0]):
+            return Result(list(map(str, job.items)), False, [])
+        if self._done % _JOBS_IN_ZONE == 0:
+            self._zones.close()
+            self._in_zone.clear()
+        self._done += 1
+        by_language = defaultdict(list)
+        for item in job.items:
+            by_language[item.language if isinstance(item, Passage) else None].append(item)
+        skipped: list[InputError] = []
+        parts = [
+            self._parse(job._replace(items=items), language, skipped)
+            for language, items in by_language.items()
+        ]
+        parsed = heapq.merge(*parts, key=attrgetter("line"))
+        is_from_text = isinstance(job.items[0], Passage)
+        warning = self._language_warning(job) if list(by_language) == [None] else None
+        return Result(list(map(str, parsed)), is_from_text, skipped, warning)
+
+    def _parse(self, job: Job, language: str | None, skipped: list[InputError]) -> list[Sentence]:
+        from .annotator import Annotator
+
+        nlp = self.pipeline(language)
+        if language not in self._in_zone:
+            self._zones.enter_context(nlp.memory_zone())
+            self._in_zone.add(language)
+        annotator = Annotator(
+            nlp,
+            keep_heads=self._settings.keep_heads,
+            confidence=self._settings.confidence,
+            on_invalid=skipped.append if self._settings.skip_invalid else None,
+        )
+        return list(annotator.annotate(job.items, job.path, by_line=job.input_format == "lines"))
+
+    def _language_warning(self, job: Job) -> str | None:
+        if not self._settings.checks_language or job.path in self._checked_paths:
+            return None
+        self._checked_paths.add(job.path)
+        if (found := foreign_language(nlp := self.pipeline(), job.items)) is None:
+            return None
+        return (
+            f"{source_name(job.path)}:{job.items[0].line}: warning: this looks like the language "
+            f"{found!r}, but the pipeline is for {nlp.lang!r}; see `arcparse models`"
+        )

@@ -1,0 +1,7 @@
+"""Afrikaans."""
+
+from .facts import Facts
+
+FACTS = Facts(
+    cites_particle_first=True,
+)

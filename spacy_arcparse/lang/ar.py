@@ -1,0 +1,9 @@
+"""Arabic."""
+
+from .facts import Facts, FunctionWords
+
+FACTS = Facts(
+    words=FunctionWords(
+        conditions="إذا لو",
+    ),
+)

@@ -1,0 +1,9 @@
+"""Bulgarian."""
+
+from .facts import Facts, FunctionWords
+
+FACTS = Facts(
+    words=FunctionWords(
+        conditions="ако",
+    ),
+)

@@ -1,0 +1,19 @@
+"""Czech."""
+
+from .facts import Facts, FunctionWords, Pieces
+
+
+def _contractions() -> dict[str, Pieces]:
+    endings = ("", "ch", "s", "chom", "ste")
+    conjunctions = {"aby": "aby", "kdyby": "když"}
+    return {
+        stem + end: (conjunctions[stem], "by" + end) for stem in conjunctions for end in endings
+    }
+
+
+FACTS = Facts(
+    contractions=_contractions(),
+    words=FunctionWords(
+        conditions="pokud jestliže kdyby",
+    ),
+)

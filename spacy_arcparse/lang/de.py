@@ -1,0 +1,27 @@
+"""German."""
+
+from .facts import Abbreviations, Facts, FunctionWords, contraction_table
+
+FACTS = Facts(
+    abbreviations=Abbreviations(
+        titles="""
+            Dr Fr Hr Prof St bspw bzgl bzw ca d.h evtl exkl geb ggf inkl sog vgl z z.B zzgl
+        """,
+        references="abb abs art bd kap nr tab tel",
+        others="etc jh mio mrd mwst str u.a usw uvm",
+    ),
+    contractions=contraction_table("""
+        am=an+dem ans=an+das aufs=auf+das beim=bei+dem durchs=durch+das fürs=für+das
+        hinterm=hinter+dem hinters=hinter+das im=in+dem ins=in+das überm=über+dem übers=über+das
+        ums=um+das unterm=unter+dem unters=unter+das vom=von+dem vorm=vor+dem vors=vor+das
+        zum=zu+dem zur=zu+der
+    """),
+    cites_particle_first=True,
+    words=FunctionWords(
+        negations="nicht nie",
+        negative_pronouns="niemand nichts kein",
+        only="nur",
+        conditions="wenn falls sofern",
+        plain_auxiliaries="haben sein",
+    ),
+)

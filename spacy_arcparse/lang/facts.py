@@ -1,0 +1,81 @@
+"""The kinds of fact that a language's file may state. Each has a default that says nothing."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from .dictionary import Dictionary
+
+Pieces = tuple[str, ...]  # a surface token, in one piece for each of its words
+ENDING_AFTER_COLON = r"(?<![\p{Ll}\p{Lu}\d])[\p{Lu}\d]+:\p{Ll}{1,5}\b"  # as in EU:s
+
+
+class Abbreviations(NamedTuple):
+    """Words that keep their full stop, by what follows them. They add to spaCy's lists."""
+
+    titles: str = ""  # a name or an example follows, and never the end of a sentence
+    references: str = ""  # a number follows; without one it may be an ordinary word, as "art" is
+    others: str = ""  # anything may follow, also the end of a sentence
+
+
+class Likeness(NamedTuple):
+    """Tokens of this UPOS that stand where a token has a reading. They are far commoner."""
+
+    token: str
+    words: Pieces  # none for the plain word
+    upos: str
+    others: tuple[str, ...]
+    next_upos: str = ""  # that must follow them, if any
+
+
+class FunctionWords(NamedTuple):
+    """Closed classes that UD has no feature for, or that some treebanks give none.
+
+    Each is a list of forms or lemmas. They count in a Doc of any language, since a treebank may be
+    read without its language being named. A word with a `*` after it means something else in
+    another language, and counts only in its own.
+    """
+
+    negations: str = ""
+    negative_pronouns: str = ""
+    only: str = ""  # a negation before one of these is none, as in "not only"
+    conditions: str = ""
+    plain_auxiliaries: str = ""  # they stand with an infinitive, and still say that it happens
+    recipient_markers: str = ""
+    measures: str = ""  # after "by", these are no doers
+
+
+class Facts(NamedTuple):
+    """All that we know of a language without a treebank."""
+
+    # Words and tokens.
+    abbreviations: Abbreviations = Abbreviations()
+    # Named patterns for what is common in text and rare in treebanks. A match of `whole` is never
+    # cut, and one of `apart` is cut off at both ends.
+    whole: Mapping[str, str] = {}
+    apart: Mapping[str, str] = {}
+    contractions: Mapping[str, Pieces] = {}
+    likenesses: Sequence[Likeness] = ()
+    # From a token in lower case to its verb and pronouns, or to () if it is a plain word.
+    split_clitics: "Callable[[str, Dictionary], Pieces] | None" = None
+
+    # Spelling.
+    stand_ins: Mapping[int, int] = {}  # letters that keyboards have in place of the standard ones
+    has_dotless_i: bool = False
+    # Gives a word the accent that its final apostrophe stands for, if any.
+    with_typed_accent: Callable[[str], str] = str
+
+    # Meaning.
+    words: FunctionWords = FunctionWords()
+    cites_particle_first: bool = False  # a dictionary has `abstürzen`, and not `give up`
+    chunks_end_at_noun: bool = False  # as spaCy's own noun chunks of the language do
+
+    # The language's code in other libraries, where it differs from spaCy's.
+    dictionary_code: str = ""  # simplemma
+    identifier_code: str = ""  # py3langid
+
+
+def contraction_table(pairs: str) -> dict[str, Pieces]:
+    """From entries such as `im=in+dem`."""
+    entries = (pair.partition("=") for pair in pairs.split())
+    return {token: tuple(words.split("+")) for token, _, words in entries}

@@ -1,0 +1,36 @@
+"""French."""
+
+from .facts import Abbreviations, Facts, FunctionWords, Likeness, contraction_table
+
+_CLITIC = (
+    r"(?i)(?<=\p{L})(?<!rendez|garde-à|chez)-(?:t-)?"
+    r"(?:je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|lui|leur|les?|la|y|en)"
+    r"(?=$|[^\p{L}-]|-(?:moi|toi|lui|leur|nous|en|y)\b)"
+)
+_ELISION = r"(?i)\b(?:aujourd'hui|quelqu'une?|presqu'îles?|prud'hom\w+)\b"
+
+
+FACTS = Facts(
+    abbreviations=Abbreviations(
+        titles="Dr MM Mgr Mlle Mme Pr St Ste apr av cf env",
+        references="art chap fig p pp tél vol",
+        others="etc",
+    ),
+    whole={"clitic": _CLITIC, "fixed elision": _ELISION},
+    apart={"clitic": _CLITIC},
+    likenesses=[
+        Likeness("des", (), "DET", ("un", "une", "les", "ces", "ses", "son", "sa", "cette")),
+        Likeness("des", ("de", "les"), "ADP", ("de", "d'"), next_upos="DET"),
+    ],
+    contractions=contraction_table("""
+        au=à+le aux=à+les auquel=à+lequel auxquels=à+lesquels auxquelles=à+lesquelles
+        duquel=de+lequel desquels=de+lesquels desquelles=de+lesquelles
+    """),
+    words=FunctionWords(
+        negations="ne n' n’ jamais pas*",
+        only="seulement",
+        conditions="si* s'* s’*",
+        plain_auxiliaries="avoir être",
+        recipient_markers="à",
+    ),
+)

@@ -1,0 +1,9 @@
+"""Hindi."""
+
+from .facts import Facts, FunctionWords
+
+FACTS = Facts(
+    words=FunctionWords(
+        conditions="अगर यदि",
+    ),
+)

@@ -1,0 +1,10 @@
+"""Indonesian."""
+
+from .facts import Facts, FunctionWords
+
+FACTS = Facts(
+    words=FunctionWords(
+        negations="tidak",
+        conditions="jika kalau",
+    ),
+)

@@ -1,0 +1,92 @@
+"""Italian."""
+
+import re
+import unicodedata
+
+from .clitics import is_verb, pronoun_endings
+from .dictionary import Dictionary
+from .facts import (
+    Abbreviations,
+    Facts,
+    FunctionWords,
+    Pieces,
+    contraction_table,
+)
+
+_PRONOUNS = re.compile("([mtcvs]i|l[aeio]|gli|ne)|([mtcvs]e|glie)(l[aeio]|ne)")
+# These double the first letter of the pronoun, which the treebanks leave on the verb.
+_SHORT_HOST = re.compile("(?:ri)?(?:da|di|fa|sta|va)([mtcvln]?)")
+_OTHER_HOSTS = ("ecco", "date", "dite", "fate", "state", "diamo")
+_PLAIN_WORDS = re.compile("dall[aeo]|dagli|fall[ae]|(?:ri)?fatti|valle|spinaci|.*mila")
+
+
+def _split_clitics(token: str, dictionary: Dictionary) -> Pieces:
+    if _PLAIN_WORDS.fullmatch(token):
+        return ()
+    for host, pronouns in reversed(
+        list(pronoun_endings(token, _PRONOUNS))
+    ):  # `fatelo` is `fate lo`
+        lemmas = dictionary.lemmas(token)
+        if short := _SHORT_HOST.fullmatch(host):
+            if short[1] == pronouns[0][0].strip("g") and all(
+                is_verb(lemma, dictionary) for lemma in lemmas
+            ):
+                return (host, *pronouns)
+        elif host.endswith(("r", "ndo")):
+            verbs = [host + "e", host + "re", *dictionary.lemmas(host)]
+            is_verb = any(is_verb(verb, dictionary) for verb in verbs)
+            if is_verb and all(lemma in verbs or lemma.endswith("rsi") for lemma in lemmas):
+                return (host, *pronouns)
+        # The spelling shows no stress, so a listed word such as `portati` or `amavi` stays whole.
+        elif not lemmas and pronouns != ("si",) and _is_imperative(host, dictionary):
+            return (host, *pronouns)
+    return ()
+
+
+def _is_imperative(host: str, dictionary: Dictionary) -> bool:
+    """The dictionary lists `porta` and `mandate` under nouns, so their infinitives count too."""
+    if not (found := re.fullmatch("(.{2,}?)(?:a|i|[aei]te|iamo)", host)) or len(host) < 4:
+        return host in _OTHER_HOSTS
+    lemmas = dictionary.lemmas(host)
+    lemmas += [found[1] + "are"] * host.endswith(("a", "ate"))
+    lemmas += [found[1] + ending for ending in ("ere", "ire")] * host.endswith(("i", "ite"))
+    return any(is_verb(lemma, dictionary) for lemma in lemmas)
+
+
+def _contractions() -> dict[str, Pieces]:
+    stems = {"a": "a", "da": "da", "de": "di", "ne": "in", "su": "su"}
+    endings = contraction_table("l=il llo=lo lla=la ll'=l' i=i gli=gli lle=le")
+    pronouns = {f"glie{other}": ("glie", other) for other in ("lo", "la", "li", "le", "ne", "l'")}
+    articles = {stem + end: (stems[stem], *endings[end]) for stem in stems for end in endings}
+    return articles | pronouns | contraction_table("col=con+il coi=con+i")
+
+
+# Italians type `citta'` for `città`. A few words end in a true apostrophe.
+_TYPED_ACCENT = re.compile(r"(?i)(?!(?:be|ca|da|de|di|fa|mo|po|sta|va)'$)(\w*[aeiou])'")
+
+
+def _with_typed_accent(form: str) -> str:
+    if not (typed := _TYPED_ACCENT.fullmatch(form)):
+        return form
+    accent = "\u0301" if typed[1].lower().endswith(("che", "tre")) else "\u0300"
+    return unicodedata.normalize("NFC", typed[1] + accent)
+
+
+FACTS = Facts(
+    abbreviations=Abbreviations(
+        titles="Avv Dott Dr Ing Prof Sig Sigg avv cfr dott ing on prof sig",
+        references="art cap fig n p pag tel vol",
+        others="a.C d.C ecc es",
+    ),
+    split_clitics=_split_clitics,
+    contractions=_contractions(),
+    with_typed_accent=_with_typed_accent,
+    words=FunctionWords(
+        negations="non",
+        negative_pronouns="nessuno niente nulla",
+        only="solo",
+        conditions="se* qualora*",
+        plain_auxiliaries="avere essere",
+        recipient_markers="a",
+    ),
+)

@@ -1,0 +1,9 @@
+"""Japanese."""
+
+from .facts import Facts, FunctionWords
+
+FACTS = Facts(
+    words=FunctionWords(
+        negations="ない ず",
+    ),
+)

@@ -1,0 +1,9 @@
+"""Lithuanian."""
+
+from .facts import Facts, FunctionWords
+
+FACTS = Facts(
+    words=FunctionWords(
+        conditions="jei jeigu",
+    ),
+)

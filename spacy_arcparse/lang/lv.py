@@ -1,0 +1,9 @@
+"""Latvian."""
+
+from .facts import Facts, FunctionWords
+
+FACTS = Facts(
+    words=FunctionWords(
+        conditions="ja*",
+    ),
+)

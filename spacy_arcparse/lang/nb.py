@@ -1,0 +1,16 @@
+"""Norwegian Bokmål."""
+
+from .facts import Abbreviations, Facts, FunctionWords
+
+FACTS = Facts(
+    abbreviations=Abbreviations(
+        titles="Dr Prof bl.a ca dvs f.eks hhv iflg inkl jf kl nr pga",
+        others="m.m osv",
+    ),
+    identifier_code="no",
+    words=FunctionWords(
+        negations="ikke",
+        negative_pronouns="ingen intet ingenting",
+        conditions="hvis dersom",
+    ),
+)

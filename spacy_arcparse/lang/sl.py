@@ -1,0 +1,9 @@
+"""Slovenian."""
+
+from .facts import Facts, FunctionWords
+
+FACTS = Facts(
+    words=FunctionWords(
+        conditions="če",
+    ),
+)

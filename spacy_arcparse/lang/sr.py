@@ -1,0 +1,7 @@
+"""Serbian."""
+
+from .facts import Facts
+
+FACTS = Facts(
+    dictionary_code="hbs",
+)

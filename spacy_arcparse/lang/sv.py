@@ -1,0 +1,16 @@
+"""Swedish."""
+
+from .facts import ENDING_AFTER_COLON, Abbreviations, Facts, FunctionWords
+
+FACTS = Facts(
+    abbreviations=Abbreviations(
+        titles="Dr Prof bl.a d.v.s dvs fr.o.m inkl kl p.g.a resp s.k t.ex t.o.m",
+    ),
+    whole={"ending after a colon": ENDING_AFTER_COLON},
+    words=FunctionWords(
+        negations="inte",
+        negative_pronouns="ingen inget inga ingenting",
+        conditions="ifall om*",
+        plain_auxiliaries="ha",
+    ),
+)

@@ -1,0 +1,170 @@
+"""What the dictionary says of a word's lemma. All is in lower case.
+
+A treebank may cite a word otherwise than the dictionary does, as Turkish `aç` for `açmak`. So the
+dictionary only proposes, and the guesser learns from the treebank how far to trust each clue.
+"""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import islice
+
+from ..lang.dictionary import Dictionary
+from ..lang.spelling import difference, fold
+from .tagged import TaggedForm
+
+_LEAST_RECITATIONS = 3
+_LEAST_HEAD, _LEAST_TAIL = 2, 4  # characters in the parts of a compound
+_LEAST_PART = 3  # of a compound that has lost its link
+_LEAST_STEM, _LONGEST_ENDING, _ENDINGS_TRIED = 2, 2, 10
+_LONGEST_INFLECTION, _LEMMA_ENDINGS_TRIED, _STEMS_TRIED = 9, 20, 3
+_BEFORE_ENDING = re.compile(r"(.*\w)[':]\w+")  # as in `1996'da` and `EU:n`
+_INFLECTING = ("ADJ", "AUX", "NOUN", "VERB")
+_CACHED_WORDS = 4096
+# The kinds of clue.
+LISTED, ACCENTED, SECOND_STEP, RECITED = "listed", "accented", "second step", "recited"
+MATE, TAIL, RELATIVE = "mate", "tail", "relative"
+STEM, UNMARKED = "stem", "unmarked"
+
+
+class Clues:
+    def __init__(self, dictionary: Dictionary, seen: Mapping[TaggedForm, str]) -> None:
+        self.dictionary = dictionary
+        self._lemmas = lru_cache(_CACHED_WORDS)(dictionary.lemmas)
+        self.standing = lru_cache(_CACHED_WORDS)(self._standing)
+        self._mates: dict[str, list[tuple[TaggedForm, str]]] = defaultdict(list)
+        recitations: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        endings: dict[str, Counter[str]] = defaultdict(Counter)
+        lemma_endings: dict[str, Counter[str]] = defaultdict(Counter)
+        for word, lemma in seen.items() if dictionary else ():
+            if not word.is_evidence:
+                continue
+            ending, lemma_ending = difference(word.form, lemma)
+            lemma_endings[word.upos][lemma_ending] += 1
+            if len(ending) <= _LONGEST_ENDING:
+                endings[word.upos][ending] += 1
+            for listed in set(dictionary.lemmas(word.form)):
+                self._mates[listed].append((word, lemma))
+                if listed != lemma and listed != word.form:
+                    recitations[word.upos][difference(listed, lemma)] += 1
+        self._recitations = {
+            upos: [pair for pair, count in counts.items() if count >= _LEAST_RECITATIONS]
+            for upos, counts in recitations.items()
+        }
+        self._endings = _commonest(endings, _ENDINGS_TRIED)
+        self._lemma_endings = _commonest(lemma_endings, _LEMMA_ENDINGS_TRIED)
+
+    def proposals(self, word: TaggedForm) -> dict[str, list[str]]:
+        """By lemma, the kinds of clue that speak for it."""
+        proposals: dict[str, list[str]] = defaultdict(list)
+        for lemma, kind in self._proposals(word):
+            if lemma and kind not in proposals[lemma]:
+                proposals[lemma].append(kind)
+        return dict(proposals)
+
+    def listed_whole_or_in_part(self, form: str) -> list[str]:
+        """The form's lemmas, or else the first that it would have as a compound."""
+        return self._lemmas(form) or [lemma for lemma, _ in islice(self._by_tail(form), 1)]
+
+    def is_changed_at_joint(self, form: str, lemma: str) -> bool:
+        """Whether the lemma is a word, or has two that meet about where it leaves the form."""
+        shared, is_word = len(os.path.commonprefix([form, lemma])), self.dictionary.headwords
+        return lemma in self.dictionary or any(
+            is_word(lemma[joint:end])
+            for joint in range(max(shared - 1, _LEAST_PART), shared + 2)
+            if is_word(lemma[:joint])
+            for end in range(joint + _LEAST_PART, len(lemma) + 1)
+        )
+
+    def features(self, word: TaggedForm, lemma: str, kinds: list[str], context: str) -> list[str]:
+        """`context` is the same for all of the word's candidates."""
+        form, upos, details = word
+        standing, is_changed = self.standing(lemma), f"{lemma != form:d}"
+        size = self.dictionary.n_forms(lemma).bit_length()
+        is_akin = bool(set(self._lemmas(lemma)) & set(self._lemmas(form)))
+        whole = f"{standing} {is_akin:d} {is_changed}"
+        features = [
+            f"q {whole}",
+            f"r {whole} {context}",
+            f"s {whole} {upos}",
+            f"t {standing} {is_changed} {details}",
+            f"u {standing} {size} {upos}",
+            f"v {kinds} {is_changed} {upos}",
+            f"y {upos} {form[-2:]} {lemma[-2:]} {is_changed}",
+            f"z {upos} {min(len(difference(form, lemma)[0]), 8)} {standing}",
+        ]
+        for kind in kinds:
+            views = "", is_changed, f"{is_changed} {upos}", f"{is_changed} {details}", context
+            features += [f"w{number} {kind} {view}" for number, view in enumerate(views)]
+            features.append(f"x {kind} {upos} {lemma[-2:]}")
+        return features
+
+    def _standing(self, word: str) -> str:
+        if headwords := self.dictionary.headwords(word):
+            cases = {headword.lemma[:1].isupper() for headword in headwords}
+            return "lemma" if True not in cases else "Lemma" if False not in cases else "both"
+        if self._lemmas(word):
+            return "form"
+        ends = (word[start:] for start in range(_LEAST_HEAD, len(word) - _LEAST_TAIL + 1))
+        return "compound" if any(map(self.dictionary.headwords, ends)) else "unknown"
+
+    def _proposals(self, word: TaggedForm) -> Iterator[tuple[str, str]]:
+        form, lower = word.form, self.dictionary.spelling.lower
+        listed = [(lemma, LISTED) for lemma in self._lemmas(form)]
+        if not listed:
+            listed = list(self._by_tail(form))
+            yield from self._by_stem(word)
+        if marked := _BEFORE_ENDING.fullmatch(form):
+            yield marked[1], UNMARKED
+        if form == fold(form):
+            others = (entry for entry in self.dictionary.similar(form) if lower(entry.form) != form)
+            listed += [(lower(entry.lemma), ACCENTED) for entry in others]
+        for lemma, kind in listed:
+            yield lemma, kind
+            yield from ((other, SECOND_STEP) for other in self._lemmas(lemma) if other != lemma)
+            for old, new in self._recitations.get(word.upos, ()):
+                if lemma.endswith(old):
+                    yield lemma.removesuffix(old) + new, f"{RECITED} {kind} {old}>{new}"
+            for mate, its_lemma in self._mates.get(lemma, ()):
+                if mate.form != form:
+                    yield its_lemma, f"{MATE} {kind} {mate.upos == word.upos:d}"
+        yield from self._by_relatives(word)
+
+    def _by_tail(self, form: str) -> Iterator[tuple[str, str]]:
+        """A compound inflects as its last part does."""
+        starts = range(_LEAST_HEAD, len(form) - _LEAST_TAIL + 1)
+        known = (start for start in starts if self._lemmas(form[start:]))
+        for rank, start in enumerate(islice(known, 2)):
+            kind = f"{TAIL} {rank} {min(len(form) - start, 7)}"
+            yield from ((form[:start] + lemma, kind) for lemma in self._lemmas(form[start:]))
+
+    def _by_stem(self, word: TaggedForm) -> Iterator[tuple[str, str]]:
+        """The lemmas that share the most with a form that is not listed, as many participles."""
+        form, endings, rank = word.form, self._lemma_endings.get(word.upos, ()), 0
+        for size in range(len(form) - 1, max(len(form) - _LONGEST_INFLECTION, _LEAST_STEM), -1):
+            lemmas = [
+                form[:size] + end for end in endings if not form[size:].startswith(end or " ")
+            ]
+            if found := list(filter(self.dictionary.headwords, lemmas)):
+                yield from ((lemma, f"{STEM} {rank}") for lemma in found)
+                if (rank := rank + 1) == _STEMS_TRIED:
+                    return
+
+    def _by_relatives(self, word: TaggedForm) -> Iterator[tuple[str, str]]:
+        """The lemmas of forms with another ending: `bois` is listed as a noun, `boit` not."""
+        form = word.form
+        stems = [form[: len(form) - size] for size in range(_LONGEST_ENDING + 1)]
+        endings = self._endings.get(word.upos, ())
+        relatives = {stem + end for stem in stems if len(stem) >= _LEAST_STEM for end in endings}
+        votes = Counter(
+            lemma
+            for relative in sorted(relatives - {form})
+            for lemma in set(self._lemmas(relative))
+        )
+        return ((lemma, f"{RELATIVE} {count.bit_length()}") for lemma, count in votes.items())
+
+
+def _commonest(endings: Mapping[str, Counter[str]], number: int) -> dict[str, list[str]]:
+    return {upos: [end for end, _ in endings[upos].most_common(number)] for upos in _INFLECTING}

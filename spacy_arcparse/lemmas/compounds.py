@@ -1,0 +1,137 @@
+"""The marks that some treebanks put inside a lemma: Finnish `etä#työ`, Korean `사과+를`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate
+
+from ..lang.dictionary import Dictionary
+from ..ranker import Choice, Features, Ranker
+from .tagged import TaggedForm
+
+_MARKS = "#_+="
+_LEAST_MARKED_TYPES = 20
+_LONGEST_LEMMA = 60
+_LEAST_LISTED_PART = 3  # a dictionary has nearly any two letters
+
+
+def mark_of(pairs: Iterable[tuple[TaggedForm, str]]) -> str:
+    """The mark that the treebank uses, or ""."""
+    counts = Counter(
+        mark
+        for word, lemma in set(pairs)
+        for mark in _MARKS
+        if mark in lemma and mark not in word.form and lemma.replace(mark, "").isalpha()
+    )
+    return next((mark for mark, n in counts.most_common(1) if n >= _LEAST_MARKED_TYPES), "")
+
+
+class Compounds:
+    """It takes parts off the end of a lemma, one at a time, until what is left is one."""
+
+    def __init__(
+        self, mark: str, seen: Mapping[TaggedForm, str], dictionary: Dictionary, model: Ranker
+    ) -> None:
+        """`seen` is in lower case."""
+        self.mark, self.dictionary, self.model = mark, dictionary, model
+        self._parts: dict[tuple[str, str], list[str]] = {}  # by UPOS and plain lemma
+        # By a run of parts as plain text: the length of its last part, in each lemma that has it.
+        self._runs: dict[str, dict[str, int]] = defaultdict(dict)
+        for word, lemma in seen.items() if mark else ():
+            if mark not in word.form and all(parts := lemma.split(mark)):
+                plain = "".join(parts)
+                self._parts[word.upos, plain] = parts
+                for end, part in enumerate(parts, 1):
+                    self._runs[part][plain] = self._runs["".join(parts[:end])][plain] = len(part)
+
+    @classmethod
+    def learn(
+        cls, mark: str, seen: Mapping[TaggedForm, str], dictionary: Dictionary
+    ) -> "Compounds":
+        compounds, choices = cls(mark, seen, dictionary, Ranker()), []
+        words = {(word.upos, compounds.plain(word, lemma)): word for word, lemma in seen.items()}
+        for (upos, plain), parts in compounds._parts.items():
+            ends = list(accumulate(map(len, parts))) if len(plain) <= _LONGEST_LEMMA else []
+            for depth, (end, part) in enumerate(zip(ends[::-1], parts[::-1], strict=False)):
+                features = compounds._features(words[upos, plain], plain, range(end), end, depth)
+                choices.append(Choice(list(features), end - len(part)))
+        compounds.model = Ranker.trained(choices, penalty=1.0)
+        return compounds
+
+    def plain(self, word: TaggedForm, lemma: str) -> str:
+        return lemma if self.mark in word.form else lemma.replace(self.mark, "") or lemma
+
+    def marked(self, word: TaggedForm, lemma: str) -> str:
+        """Of a plain lemma in any case."""
+        if self.mark in word.form or len(lemma) > _LONGEST_LEMMA:
+            return lemma
+        lower = self.dictionary.spelling.lower(lemma)
+        if parts := self._parts.get((word.upos, lower)):
+            starts = list(accumulate(map(len, parts[:-1])))[::-1]
+        else:
+            starts, end = [], len(lower)
+            while end := self._last_start(word, lower, end, len(starts)):
+                starts.append(end)
+        joints = "-" + self.mark
+        for start in starts:
+            left, right = lemma[:start], lemma[start:]
+            if not parts:  # a guessed joint is written once
+                left, right = left.rstrip(joints) or left, right.lstrip(joints) or right
+            lemma = left + self.mark + right
+        return lemma
+
+    def _last_start(self, word: TaggedForm, lemma: str, end: int, depth: int) -> int:
+        """Where the last part of `lemma[:end]` starts."""
+        starts = [0, *(start for start in range(1, end) if self._may_join(lemma[:end], start))]
+        if len(starts) == 1:
+            return 0
+        return starts[self.model.best(list(self._features(word, lemma, starts, end, depth)))]
+
+    def _may_join(self, run: str, start: int) -> bool:
+        """Scoring every place would take as long as parsing."""
+        if not self.dictionary or "-" in run[start - 1 : start + 1] or run[start:] in self._runs:
+            return True
+        return len(run) - start >= _LEAST_LISTED_PART and run[start:] in self.dictionary
+
+    def _features(
+        self, word: TaggedForm, lemma: str, starts: Iterable[int], end: int, depth: int
+    ) -> Iterator[Features]:
+        """For each of these places where the last part of `lemma[:end]` may start."""
+        upos, details = word.upos, f"{min(depth, 3)} {word.details}"
+        after = lemma[end : end + 2]
+        known_sizes = [
+            size for other, size in self._runs.get(lemma[:end], {}).items() if other != lemma
+        ]
+        for start in starts:
+            left, right = lemma[:start], lemma[start:end]
+            is_cut = f"{start > 0:d}"
+            known = f"{self._standing(left, lemma)} {self._standing(right, lemma)}"
+            sizes = f"{min(len(left), 6)} {min(len(right), 6)}"
+            features = [
+                f"a {is_cut} {upos} {min(depth, 2)}",
+                f"b {is_cut} {details}",
+                f"c {known}",
+                f"d {known} {upos}",
+                f"e {known} {sizes}",
+                f"f {sizes} {upos}",
+                f"g {is_cut} {right}",
+                f"h {is_cut} {right} {after}",
+                f"i {is_cut} {min(len(right), 4)} {details}",
+                f"j {len(right) in known_sizes:d} {bool(known_sizes):d} {is_cut}",
+            ]
+            if start:
+                features += [f"k {left}", f"l {left} {upos}", f"m {left[-1]} {right[0]}"]
+                # Some treebanks write the mark in place of a hyphen.
+                features.append(
+                    f"p {f'{left[-2:]}-{right[:2]}' in word.form.lower()} {left[-1] == '-'}"
+                )
+                features += [f"n {left[-size:]}" for size in (1, 2, 3)]
+                features += [f"o {right[:size]}" for size in (1, 2, 3)]
+            yield features
+
+    def _standing(self, part: str, lemma: str) -> str:
+        """How many other lemmas have it, and what it is to the dictionary."""
+        users = self._runs.get(part, {})
+        listing = ""
+        if self.dictionary and part:
+            listing = "lemma" if self.dictionary.headwords(part) else f"{part in self.dictionary:d}"
+        return f"{min(len(users) - (lemma in users), 2) if part else ''}{listing}"

@@ -1,0 +1,238 @@
+"""The lemma of a word that the treebank does not have with these tags. All is in lower case."""
+
+import math
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import product
+from operator import itemgetter
+
+from ..lang.spelling import without_accents
+from ..ranker import Choice, Features, Ranker
+from .clues import LISTED, TAIL, Clues
+from .known_words import Candidate, KnownWords, preferring
+from .scripts import Script
+from .tagged import TaggedForm
+from .verbs import VerbLemmas
+from .word_list import WordList
+
+# Types that must show a script: one for the end alone, and any other.
+_LEAST_TYPES, _LEAST_TYPES_OF_OTHERS = 2, 4
+_LONGEST_END = 10
+_LONGEST_WORD = 60
+_UNCHANGED, _WHOLE = "same", "whole"
+_FAR_RARER = 4
+_RARITY_COST = 0.9  # in log odds, for each step of rarity
+_LEMMA_ENDINGS = (3, 4)  # characters that tell whether a stem looks like a lemma
+# Tags with this many types, of which fewer than this share differ from their lemma, are bare forms.
+_LEAST_BARE_TYPES, _MOST_CHANGED_SHARE = 50, 0.02
+_LEAST_SURE_OF_NEW_STEM = 0.6
+# In log odds, where the treebank cites words as the dictionary does. The model learns from right
+# tags, and so trusts them more than a tagger's deserve.
+_LISTED_BONUS = 2.0
+_MOST_EXAMPLES = 12_000
+_MISTAGGED_SHARE, _UNACCENTED_SHARE = 0.1, 0.15
+_DIGITS = re.compile(r"\d")
+_OPEN_CLASSES = ("ADJ", "NOUN", "VERB")
+
+
+class Guesser:
+    def __init__(
+        self,
+        seen: Mapping[TaggedForm, str],
+        scripts: Mapping[str, list[Script]],
+        words: WordList,
+        verbs: VerbLemmas,
+        model: Ranker,
+    ) -> None:
+        """`scripts` are by UPOS."""
+        self.scripts, self.words, self.model = scripts, words, model
+        self.verbs, self.clues = verbs, Clues(verbs.dictionary, seen)
+        self._by_end: dict[tuple[str, str], list[tuple[str, Script]]] = defaultdict(list)
+        for upos, of_upos in scripts.items():
+            for number, script in enumerate(of_upos):
+                self._by_end[upos, script.end].append((f"{upos}{number}", script))
+        self.known = KnownWords(seen, words)
+        self._bare_tags = _bare_tags(seen)
+        self._lemma_endings = _count_lemma_endings(seen, words)
+
+    @classmethod
+    def learn(cls, seen: Mapping[TaggedForm, str], words: WordList, verbs: VerbLemmas) -> "Guesser":
+        """Each word is guessed as if the treebank lacked it."""
+        examples = {word: lemma for word, lemma in seen.items() if word.is_evidence}
+        pairs = sorted({(word.upos, word.form, lemma) for word, lemma in examples.items()})
+        counts = Counter((upos, Script.between(form, lemma)) for upos, form, lemma in pairs)
+        scripts = defaultdict(list)
+        for (upos, script), count in counts.most_common():
+            is_of_end = script and not any(script[: Script._fields.index("end")])
+            least = _LEAST_TYPES if is_of_end else _LEAST_TYPES_OF_OTHERS
+            if script and any(script) and count >= least:
+                scripts[upos].append(script)
+        guesser = cls(seen, dict(scripts), words, verbs, Ranker())
+        choices, dictionary = [], verbs.dictionary
+        for original, word in _lessons(examples, as_typed=bool(dictionary)):
+            candidates = guesser._candidates(word, original)
+            if examples[original] in (lemmas := [candidate.lemma for candidate in candidates]):
+                # The second time it is a new word, which no list has.
+                for is_new in (False,) if dictionary else (False, True):
+                    features = guesser._features(word, candidates, original, is_new)
+                    choices.append(Choice(features, lemmas.index(examples[original])))
+        guesser.model = Ranker.trained(choices, penalty=1.0)
+        return guesser
+
+    def guess(self, word: TaggedForm) -> str:
+        # An interjection has no forms, but the dictionary may list it as another word's.
+        if word.upos == "INTJ" or len(candidates := self._candidates(word, word)) == 1:
+            return word.form
+        if digits := _DIGITS.findall(word.form):  # no script may make another number of it
+            candidates = preferring(candidates, lambda lemma: _DIGITS.findall(lemma) == digits)
+        if len(candidates) > 1 and self.words.covers(word.upos):
+            candidates = self.known.plausible(word, candidates)
+        candidates = self._without_maimed(word, candidates)
+        candidates = preferring(candidates, lambda lemma: self.verbs.is_sound(word, lemma))
+        candidates = preferring(candidates, lambda lemma: self.verbs.is_likely(word, lemma))
+        if len(candidates) == 1:
+            return candidates[0].lemma
+        rarities = [self.known.rarity(lemma) for lemma, *_ in candidates]
+        scores = [
+            self.model.log_odds(features) - _RARITY_COST * min(rarity - min(rarities), _FAR_RARER)
+            for features, rarity in zip(
+                self._features(word, candidates, word), rarities, strict=True
+            )
+        ]
+        for place, candidate in enumerate(candidates if self.verbs.endings else ()):
+            scores[place] += _LISTED_BONUS * (LISTED in candidate.clues)
+        best = candidates[scores.index(max(scores))]
+        odds = sum(math.exp(score - max(scores)) for score in scores)
+        is_unsure = 1 / odds < _LEAST_SURE_OF_NEW_STEM
+        return word.form if is_unsure and self._is_invented(best) else best.lemma
+
+    def _without_maimed(self, word: TaggedForm, candidates: list[Candidate]) -> list[Candidate]:
+        """A script that drops the link of Dutch `boekenkast` would drop any `en`. So where the
+        dictionary knows the word or its end, a change inside must leave words on both sides."""
+        clues = (clue for candidate in candidates for clue in candidate.clues)
+        if not any(clue.startswith((LISTED, TAIL)) for clue in clues):
+            return candidates
+        return [
+            candidate
+            for candidate in candidates
+            if not candidate.is_changed_inside
+            or candidate.clues
+            or candidate.lemma in self.known.by_lemma
+            or self.clues.is_changed_at_joint(word.form, candidate.lemma)
+        ]
+
+    def _is_invented(self, candidate: Candidate) -> bool:
+        lemma = candidate.lemma
+        if not self.clues.dictionary or lemma in self.known.by_lemma:
+            return False
+        return not candidate.clues and self.clues.standing(lemma) == "unknown"
+
+    def _candidates(self, word: TaggedForm, left_out: TaggedForm) -> list[Candidate]:
+        """The first is the form itself. `left_out` is a word of the treebank's that is no help."""
+        form, upos, details = word
+        if len(form) > _LONGEST_WORD:
+            return [Candidate(form, _UNCHANGED, [])]
+        sources, proposals = (
+            {form: _UNCHANGED},
+            self.clues.proposals(word) if self.clues.dictionary else {},
+        )
+        changed_inside = set()
+        if (upos, details) not in self._bare_tags:
+            for size in range(min(len(form), _LONGEST_END)):
+                for name, script in self._by_end.get((upos, form[len(form) - size :]), ()):
+                    for lemma in script.lemmas(form):
+                        if sources.setdefault(lemma, name) == name and script.inside:
+                            changed_inside.add(lemma)
+            others = (
+                lemma for other, lemma in self.known.by_form.get(form, ()) if other != left_out
+            )
+            for lemma in (*others, *self.words.lemmas_of(form, upos)):
+                sources.setdefault(lemma, _WHOLE)
+        for lemma in proposals:
+            sources.setdefault(lemma, _WHOLE)
+        return [
+            Candidate(lemma, source, proposals.get(lemma, []), lemma in changed_inside)
+            for lemma, source in sources.items()
+        ]
+
+    def _features(
+        self,
+        word: TaggedForm,
+        candidates: list[Candidate],
+        left_out: TaggedForm,
+        is_new: bool = False,
+    ) -> list[Features]:
+        """With `is_new`, as if no candidate were known."""
+        features: list[Features] = []
+        context = self.clues.standing(word.form) if self.clues.dictionary else ""
+        for candidate in candidates:
+            own = self._spelling_features(word, candidate)
+            if not is_new:
+                own += self.known.features(word, candidate.lemma, left_out)
+            if context:
+                own += self.clues.features(word, candidate.lemma, candidate.clues, context)
+            features.append(own)
+        return features
+
+    def _spelling_features(self, word: TaggedForm, candidate: Candidate) -> list[str]:
+        (form, upos, details), (lemma, source, *_) = word, candidate
+        features = [f"a {source} {details}", f"b {source} {form[:2]}"]
+        features += [f"c {source} {form[-size:]}" for size in range(1, min(len(form), 6))]
+        if lemma != form:
+            features += [f"i {upos} {lemma[-size:]}" for size in (2, 3, 4)]
+            features += [f"j {upos} {details}", f"m {source}"]
+            features.append(f"p {self.words.has_tail_of(lemma, upos):d}")
+        for size in _LEMMA_ENDINGS:
+            others = max(
+                self._lemma_endings[upos][lemma[-size:]] - self.known.is_word(lemma, upos), 0
+            )
+            features.append(f"o {size} {min(others.bit_length(), 5)} {lemma != form:d}")
+        return features
+
+
+def _lessons(
+    examples: Mapping[TaggedForm, str], *, as_typed: bool
+) -> Iterator[tuple[TaggedForm, TaggedForm]]:
+    """Words of the treebank, each with itself as the guesser gets it.
+
+    With `as_typed`, some come again without their accents, or with tags that their ending suggests.
+    The tagger errs on rare words, and then only the dictionary knows better.
+    """
+    rng, words = random.Random(0), list(examples)
+    by_ending = defaultdict(list)
+    for word in words:
+        if word.upos in _OPEN_CLASSES:
+            by_ending[word.form[-1:]].append(word)
+    for word in rng.sample(words, min(len(words), _MOST_EXAMPLES)):
+        yield word, word
+        plain = without_accents(word.form)
+        if as_typed and plain != word.form and rng.random() < _UNACCENTED_SHARE:
+            yield word, word.spelt(plain)
+        if as_typed and word.upos in _OPEN_CLASSES and rng.random() < _MISTAGGED_SHARE:
+            yield word, rng.choice(by_ending[word.form[-1:]]).spelt(word.form)
+
+
+def _bare_tags(seen: Mapping[TaggedForm, str]) -> set[tuple[str, str]]:
+    """The UPOS and details of words that are their own lemma, as singular nouns are in English."""
+    types = Counter((word.upos, word.details) for word in seen)
+    changed = Counter((word.upos, word.details) for word in seen if seen[word] != word.form)
+    return {
+        tag
+        for tag, count in types.items()
+        if count >= _LEAST_BARE_TYPES and changed[tag] < _MOST_CHANGED_SHARE * count
+    }
+
+
+def _count_lemma_endings(
+    seen: Mapping[TaggedForm, str], words: WordList
+) -> dict[str, Counter[str]]:
+    """By UPOS and ending, how many lemmas have it."""
+    lemmas = defaultdict(set, {upos: set(listed) for upos, listed in words.lemmas.items()})
+    for word, lemma in seen.items():
+        lemmas[word.upos].add(lemma)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for upos, size in product(lemmas, _LEMMA_ENDINGS):
+        counts[upos].update(map(itemgetter(slice(-size, None)), lemmas[upos]))
+    return counts

@@ -1,0 +1,37 @@
+"""A word as the lemmatizer sees it."""
+
+from typing import NamedTuple
+
+from ..doc.words import plain_typography
+from ..lang.spelling import Spelling
+from ..treebank.sentence import BLANK
+
+
+class TaggedForm(NamedTuple):
+    form: str
+    upos: str
+    details: str  # XPOS and features
+
+    @classmethod
+    def of(cls, form: str, upos: str, xpos: str, feats: str) -> "TaggedForm":
+        return cls(plain_typography(form), upos, f"{xpos} {feats or BLANK}")
+
+    def spelt(self, form: str) -> "TaggedForm":
+        return self if form == self.form else TaggedForm(form, self.upos, self.details)
+
+    def standard(self, spelling: Spelling) -> "TaggedForm":
+        if self.form.isascii() and not self.form.endswith("'"):
+            return self
+        return self.spelt(spelling.with_typed_accent(spelling.standard(self.form)))
+
+    def lowered(self, spelling: Spelling) -> "TaggedForm":
+        return self if self.form.islower() else self.spelt(spelling.lower(self.form))
+
+    @property
+    def is_evidence(self) -> bool:
+        """The lemma of a misspelt or shortened word says nothing of other words."""
+        return "Typo=Yes" not in self.details and "Abbr=Yes" not in self.details
+
+
+# The words of a text, each with its gold lemma, or "" if it has none.
+GoldText = list[tuple[TaggedForm, str]]

@@ -1,0 +1,166 @@
+"""A pattern, in spaCy's notation or Semgrex's, as tests that run on a Doc."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from spacy.attrs import LEMMA, LOWER, MORPH, ORTH, POS, TAG
+from spacy.matcher import Matcher
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..doc.trees import to_spacy_label
+from ..doc.words import form_hashes
+from . import pattern as semgrex
+from .neighbourhood import NEXT_WORD, LabelTest, Neighbourhood, any_label
+
+# A string for one of these is compared with a column, which is quicker than spaCy's Matcher.
+_PLAIN = {"ORTH": ORTH, "TEXT": ORTH, "LOWER": LOWER, "LEMMA": LEMMA, "POS": POS, "TAG": TAG}
+_COLUMNS = {"lemma": LEMMA, "upos": POS, "xpos": TAG, "feats": MORPH}
+_remembered = lru_cache(maxsize=2**16)
+_Test = Callable[[Neighbourhood], set[int]]  # gives the tokens that a word of a pattern may be
+
+
+class _Step(NamedTuple):
+    """How a word of a pattern stands to an earlier one."""
+
+    anchor: int
+    operator: str
+    anchor_label: LabelTest
+    label: LabelTest
+
+
+class Query:
+    def __init__(self, tests: list[_Test], steps: list[_Step]) -> None:
+        """There is a step for each word but the first."""
+        self._tests, self._steps = tests, steps
+
+    @classmethod
+    def of_semgrex(cls, pattern: semgrex.Pattern) -> "Query":
+        steps = []
+        for anchor, operator, label in (word.link for word in pattern.words if word.link):
+            fits = _remembered(label.fits) if label else any_label
+            operator = NEXT_WORD if operator == semgrex.NEXT_WORD else operator
+            steps.append(_Step(anchor, operator, fits, fits))
+        tests = [
+            _word_test(word.attributes, [own for own in pattern.conditions if own.anchor == place])
+            for place, word in enumerate(pattern.words)
+        ]
+        return cls(tests, steps)
+
+    @classmethod
+    def of_spacy(cls, vocab: Vocab, nodes: list[dict[str, Any]]) -> "Query":
+        places = {node["RIGHT_ID"]: place for place, node in enumerate(nodes)}
+        labels = [_label_test(vocab, node["RIGHT_ATTRS"]) for node in nodes]
+        steps = [
+            _Step(anchor := places[node["LEFT_ID"]], node["REL_OP"], labels[anchor], label)
+            for node, label in zip(nodes[1:], labels[1:], strict=True)
+        ]
+        # A step to a child or a sibling looks at that word's edges anyway.
+        is_checked = [False, *(step.operator.rstrip("+-") in (">", "$") for step in steps)]
+        tests = [
+            _token_test(vocab, node["RIGHT_ATTRS"], None if is_checked[place] else labels[place])
+            for place, node in enumerate(nodes)
+        ]
+        return cls(tests, steps)
+
+    def matches(self, around: Neighbourhood) -> list[list[int]]:
+        """The tokens of each match, in the pattern's order."""
+        candidates = []
+        for test in self._tests:
+            candidates.append(test(around))
+            if not candidates[-1]:
+                return []
+        found = [[token] for token in sorted(candidates[0])]
+        for (anchor, operator, anchor_label, label), rights in zip(
+            self._steps, candidates[1:], strict=True
+        ):
+            if found:
+                related = around.relation(operator, anchor_label, label, rights)
+                found = [[*start, token] for start in found for token in related(start[anchor])]
+        return found
+
+
+def _word_test(
+    attributes: tuple[semgrex.Attribute, ...], conditions: list[semgrex.Condition]
+) -> _Test:
+    tests = [(own.column, _remembered(own.fits), _only_key(own)) for own in attributes]
+    queries = [(own.is_negated, list(map(Query.of_semgrex, own.options))) for own in conditions]
+
+    def fitting(around: Neighbourhood) -> set[int]:
+        tokens: Iterable[int] = around.tokens
+        strings = around.doc.vocab.strings
+        for column, fits, literal in tests:
+            is_form = column == "form"
+            keys = form_hashes(around.doc).tolist() if is_form else around.column(_COLUMNS[column])
+            kept = {literal} if literal else {key for key in set(keys) if fits(strings[key])}
+            if kept.isdisjoint(keys):
+                return set()
+            tokens = [token for token in tokens if keys[token] in kept]
+        texts = around.column(ORTH)
+        words = [token for token in tokens if not strings[texts[token]].isspace()]
+        for is_negated, options in queries if words else ():
+            anchors = {found[0] for option in options for found in option.matches(around)}
+            words = [word for word in words if (word in anchors) != is_negated]
+        return set(words)
+
+    return fitting
+
+
+def _only_key(attribute: semgrex.Attribute) -> int | None:
+    """That of the one string which fits, if there is only one."""
+    literal = attribute.value.literal
+    return get_string_id(literal) if literal and attribute.column != "feats" else None
+
+
+def _token_test(vocab: Vocab, attributes: dict[str, Any], has_label: LabelTest | None) -> _Test:
+    """spaCy's Matcher judges all but `DEP`. With `has_label`, a token needs such an edge."""
+    wanted = {name.upper(): value for name, value in attributes.items() if name.upper() != "DEP"}
+    matcher = Matcher(vocab)
+    matcher.add("node", [[wanted]])
+    is_plain = all(name in _PLAIN and isinstance(value, str) for name, value in wanted.items())
+    plain = {_PLAIN[name]: vocab.strings.add(wanted[name]) for name in wanted if is_plain}
+
+    def fitting(around: Neighbourhood) -> set[int]:
+        tokens: Iterable[int] = around.tokens
+        # Only the Matcher tells of an attribute that no pipe has set.
+        if is_plain and all(map(any, map(around.column, plain))):
+            for attribute, key in plain.items():
+                keys = around.column(attribute)
+                tokens = [token for token in tokens if keys[token] == key]
+        else:
+            tokens = [around.start + index for _, index, _ in matcher(around.doclike)]
+        return set(around.attached(tokens, has_label) if has_label and tokens else tokens)
+
+    return fitting
+
+
+def _label_test(vocab: Vocab, attributes: dict[str, Any]) -> LabelTest:
+    """spaCy's Matcher judges labels too, on a Doc with a token for each spelling."""
+    wanted = {
+        name: _with_subtypes(own) for name, own in attributes.items() if name.upper() == "DEP"
+    }
+    matcher = Matcher(vocab)
+    matcher.add("node", [[wanted]])
+
+    @_remembered
+    def fits(label: str) -> bool:
+        return bool(matcher(Doc(vocab, words=["_", "_"], deps=[label, to_spacy_label(label)])))
+
+    return fits
+
+
+def _with_subtypes(wanted: Any) -> Any:
+    """A condition on a label, with each `obl:*` in it as a regular expression."""
+    conditions = {"IN": [wanted]} if isinstance(wanted, str) else wanted
+    if not isinstance(conditions, dict):
+        return wanted
+    conditions, expression = {name.upper(): value for name, value in conditions.items()}, ""
+    for name, sign in (("IN", "="), ("NOT_IN", "!")):
+        if any(str(label).endswith(semgrex.ANY_SUBTYPE) for label in conditions.get(name, ())):
+            options = (semgrex.label_value(label).regex.pattern for label in conditions.pop(name))
+            expression += f"(?{sign}(?:{'|'.join(options)})$)"
+    if not expression:
+        return wanted
+    return conditions | {"REGEX": f"^{expression}.*?(?:{conditions.get('REGEX', '')})"}

@@ -1,0 +1,1 @@
+"""From text to words: a tokenizer that is learned from a treebank."""

@@ -1,0 +1,132 @@
+"""Cuts that nearly all treebanks make, and spans that they keep whole.
+
+A treebank has too few addresses, emoji or formulas to teach these. Each convention binds unless the
+treebank contradicts it. Then the learned model decides, and takes the convention as a hint.
+"""
+
+from collections.abc import Container, Mapping
+from functools import cache
+
+import regex
+
+from ..lang import facts_of
+
+_ENDINGS = """
+    com org net edu gov mil int info biz io co ai app dev xyz eu uk de fr es nl ru cn jp kr br au ca
+    ch se dk fi pl cz pt nz za ie tv fm ly gg
+    txt md rst pdf doc docx odt rtf xls xlsx csv tsv ppt pptx json jsonl xml yml yaml toml ini cfg
+    conf log lock html htm css js jsx ts tsx php asp aspx py ipynb rb rs cpp hpp cs java kt sh bat
+    sql tex exe dll jar iso zip gz xz tar tgz rar png jpg jpeg gif svg bmp tif tiff webp wav avi mov
+    mp3 mp4 mkv wpd conllu
+"""
+_ENDING = "|".join(_ENDINGS.split() + _ENDINGS.upper().split())
+_NAME = r"[A-Za-z0-9_][A-Za-z0-9_+-]*"
+_START = r"(?<![A-Za-z0-9_])"
+_URL_PART = r"""(?:[^\s<>"()\[\]{}\p{Han}\p{Hiragana}\p{Katakana}，。、）]|\([^\s()]*\))"""
+_URL_END = r"(?<![.,;:!?'*])"
+_UNITS = """
+    mg kg g ml mL L mm cm km m nm µm μm ft yd mi mph kph kmh lb lbs oz ms sec min mins hr hrs Hz kHz
+    MHz GHz kB KB MB GB TB kb mb gb kW MW kWh mAh am pm AM PM a[.]m p[.]m A[.]M P[.]M
+"""
+_UNIT = "|".join(_UNITS.split())
+_EMOJI = r"(?=[\p{Emoji_Presentation}\p{Regional_Indicator}]|.\uFE0F)\X"
+_WORD = r"[\p{L}\p{N}]"
+
+# Each match is one token, or a part of one.
+WHOLE = {
+    "address": rf"{_START}(?:[a-z]+://|www[.]|mailto:){_URL_PART}+{_URL_END}",
+    "e-mail": rf"{_START}[A-Za-z0-9_][A-Za-z0-9_.+%-]*@{_NAME}(?:[.]{_NAME})*",
+    "domain or file": (
+        rf"(?<![A-Za-z0-9_.])(?:(?:~|[.]{{1,2}})?/|[A-Z]:\\)?(?:[.]?{_NAME}[/\\])*(?:{_NAME}[.])+"
+        rf"(?:{_ENDING})(?![A-Za-z0-9])(?:/{_URL_PART}*{_URL_END})?"
+    ),
+    "path": rf"(?<![\w./])(?:~/[.]?|[.]{{1,2}}/|/{_NAME}/){_NAME}(?:[/.]{{1,2}}{_NAME})*",
+    "hashtag or handle": r"(?<![\w#@])[#@](?=\w*\p{L})[\w--[\p{Han}]]{2,}",
+    "version": (
+        rf"{_START}(?:[vV]\d+(?:[.]\d+)+|\d+(?:[.]\d+){{2,}})(?:-?(?:a|b|rc|alpha|beta)[.]?\d*\b)?"
+    ),
+    "decimal": r"\d+(?:[.]\d+|(?:,\d\d\d)+(?:[.]\d+)?)",
+    "Arabic decimal": r"\d+(?:[٫٬]\d+)+",
+    "decimal comma": r"(?<![\d,])\d+,\d\d?(?![\d]|,\d)",
+    "date": r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\w/-])",
+    "short date": r"(?<![\w/-])\d\d?([/-])\d\d?\1(?:\d\d){1,2}(?![\w/-])",
+    "telephone": r"(?<![\w-])(?:\d-)?\d{3}-\d{3}-\d{4}(?![\w-])",
+    "code": rf"{_START}(?:[A-Z]{{1,4}}\d[A-Z\d]*|[a-z]{{1,4}}\d+[a-z]\d*)(?![A-Za-z0-9])",
+    "dotted name": r"(?<![\w.])[a-z]{2,}(?:[.][a-z]{2,}(?:-[a-z]+)*){2,}",
+    "plus": rf"{_START}[B-Zc-z][+][+](?![\w+])",
+    "identifier": rf"{_START}_*[a-z][a-z0-9]*(?:_[a-z0-9]+)+_*(?![A-Za-z0-9])",
+    "emoticon": r"(?<![\w(])[:;=]'?-?[)(DP](?![\w)(])|^<3$",
+    "entity": r"&(?:#\d+|[a-z]{2,6});",
+    "arrow shape": r"[-=]+>",
+    "repeated sign": r"([$#*=~_-])\1+",
+}
+# Both ends of each match are cuts, unless they lie in a span that is whole.
+APART = {
+    "bracket": (  # but for that of "word(s)"
+        rf"(?<={_WORD})[()\[\]{{}}](?![sS]\))(?<!\([sS]\))|(?<!\w(?=\([sS]\)))[(\[{{](?={_WORD})"
+    ),
+    "footnote": r"\[(?=\w{1,3}\])|(?<=\[\w{1,3})\]|[¹²³⁴⁵⁶⁷⁸⁹⁰†‡]+(?<=[.,;:].{1,3})",
+    "sign": rf"(?<![-<>=])(?:[<>]=?|[=±×≈≤≥≠])(?:(?={_WORD}|[.]\d)|(?<={_WORD}.)(?![<>=]))",
+    "currency": r"(?<=\d)[\p{Sc}%‰]|(?<!\p{L})\p{Sc}(?=\d)",
+    "dots": rf"(?<![.\d])[.]{{2,}}(?={_WORD})",
+    "arrow": r"(?<=\w)[-=]+>(?=\w)",
+    "code mark": r"(?<!\p{L})`+|`+(?!\p{L})",
+    "degree": r"(?<=°[CF])[.]",
+    "long dash": r"[–—―]+",
+    "unit": rf"(?<=(?<![\p{{L}}\d])\d+)(?=(?:{_UNIT})(?!{_WORD}))",
+    "missing space": r"(?<=\p{Ll}{2})[.!?](?=\p{Lu}\p{Ll}|[IA]\b)|(?<=\p{L}{2})[,;](?=\p{L})",
+    "emoji": _EMOJI,
+}
+_STOPS = r",;:!?…،؛؟۔।。、，；：！？"
+_ENCLOSING = r"""()\[\]{}"«»‹›「」『』（）《》〈〉【】"""
+_LAST = rf"(?=[{_STOPS}{_ENCLOSING}.']*$)"
+_FIRST = rf"(?<=^[¿¡{_ENCLOSING}']*)"
+FINAL_MARK, FULL_STOP = "final mark", "full stop"
+# Punctuation at either end of a chunk comes off, though a treebank may never show some marks.
+_AT_THE_ENDS = {
+    FINAL_MARK: rf"(?<=[\p{{L}}\p{{M}}\p{{N}}%])(?=[{_STOPS}]|[.]{{3}}){_LAST}",
+    "closing mark": rf"(?<=\w\w[{_ENCLOSING}']*)(?<!\([sS])[{_ENCLOSING}]{_LAST}",
+    "mark after a stop": rf"(?<=\w\w[{_STOPS}.]+[{_ENCLOSING}']*)(?<![:;]'?)[{_ENCLOSING}]{_LAST}",
+    "opening mark": rf"{_FIRST}(?:[¿¡]|[{_ENCLOSING}](?=[¿¡{_ENCLOSING}']*(?:\w\w|\p{{Lo}})))",
+    # Alone, a single quote may be an elision.
+    "opening single quote": rf"{_FIRST}['‚](?=\p{{L}}{{3,}}[{_STOPS}.]*')",
+    "closing single quote": rf"(?<={_FIRST}['‚]\p{{L}}{{3,}}[{_STOPS}.]*)'{_LAST}",
+}
+_MARK_AT_AN_END = regex.compile(rf"^[¿¡{_ENCLOSING}'‚]|[{_STOPS}{_ENCLOSING}'][.]*$|[.]{{3}}$")
+MARKS = (*_AT_THE_ENDS, FULL_STOP)
+
+
+# Most chunks are a word in plain punctuation, which no convention is about.
+_PLAIN = regex.compile(r"""["']*\p{L}+(?:[-']\p{L}+)*[.,;:!?"']*""")
+
+
+def verdicts(chunk: str, language: str, overruled: Container[str]) -> dict[int, tuple[str, bool]]:
+    """By offset in the chunk, the convention that speaks of it, and whether that cuts there."""
+    found: dict[int, tuple[str, bool]] = {}
+    whole, apart = facts_of(language).whole, facts_of(language).apart
+    if not _PLAIN.fullmatch(chunk):
+        whole, apart = WHOLE | whole, APART | apart
+    for name, start, end in _matches(chunk, apart):
+        found[start] = found[end] = name, True
+    if _MARK_AT_AN_END.search(chunk):
+        marks = {name: rule for name, rule in _AT_THE_ENDS.items() if name not in overruled}
+        for name, start, end in _matches(chunk, marks):
+            found[start] = found[end] = name, True
+    for name, start, end in reversed(_matches(chunk, whole)):
+        found |= dict.fromkeys(range(start + 1, end), (name, False))
+        if name in ("address", "e-mail", "domain or file") and end < len(chunk):
+            found[end] = f"end of {name}", True
+    return found
+
+
+def _matches(chunk: str, rules: Mapping[str, str]) -> list[tuple[str, int, int]]:
+    return [
+        (name, match.start(), match.end())
+        for name, rule in rules.items()
+        for match in _compiled(rule).finditer(chunk)
+    ]
+
+
+@cache
+def _compiled(rule: str) -> regex.Pattern:
+    return regex.compile(rule, regex.V1)

@@ -1,0 +1,45 @@
+"""The rules that a treebank follows. Some treebanks leave clitics or contractions whole."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..lang import facts_of
+from ..lang.dictionary import dictionary_of
+from ..lang.facts import Pieces
+
+OF_CLITICS, OF_CONTRACTIONS = "clitics", "contractions"
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """Tokens and words are in lower case here."""
+
+    language: str
+    rules: list[str]
+
+    @classmethod
+    def learn(cls, language: str, readings: Iterable[tuple[str, Pieces]]) -> "Grammar":
+        """A rule holds if most of the tokens that it would split have those words."""
+        balance: Counter[str] = Counter()
+        for token, words in readings:
+            for rule in (OF_CLITICS, OF_CONTRACTIONS):
+                if by_rule := cls(language, [rule]).words_of(token):
+                    balance[rule] += 1 if by_rule == words else -1
+        return cls(language, sorted(rule for rule in balance if balance[rule] > 0))
+
+    @cached_property
+    def contractions(self) -> Mapping[str, Pieces]:
+        return facts_of(self.language).contractions if OF_CONTRACTIONS in self.rules else {}
+
+    @cached_property
+    def has_clitics(self) -> bool:
+        return OF_CLITICS in self.rules and facts_of(self.language).split_clitics is not None
+
+    def words_of(self, token: str) -> Pieces:
+        """Or () for a plain word."""
+        words, split = self.contractions.get(token, ()), facts_of(self.language).split_clitics
+        if words or not (split and self.has_clitics):
+            return words
+        return split(token, dictionary_of(self.language))

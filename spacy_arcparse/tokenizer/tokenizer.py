@@ -1,0 +1,345 @@
+"""A tokenizer that is learned from a treebank, for any script, with multiword tokens."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import regex
+from spacy import registry
+from spacy.language import Language
+from spacy.scorer import Scorer
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from .. import formats
+from ..doc.examples import original_references
+from ..doc.fused import mark_fused
+from ..doc.multiword import mark_multiword, slice_token
+from ..doc.words import is_paragraph_break, normalize
+from ..errors import check_unicode
+from ..lang.facts import Pieces
+from ..lang.spelling import Spelling
+from ..treebank.sentence import Row
+from .abbreviations import TITLE, abbreviations, kind_of
+from .conventions import MARKS
+from .cutting import Cut, has_unspaced_script
+from .expansions import recased
+from .lexemes import flag_slices, take_flags
+from .model import TokenModel
+from .user_rules import Setting, clitic_norms, norms_of, with_habits
+
+# A longer run without whitespace is one word, unless its script has no spaces.
+_MAX_CHUNK_CHARACTERS = 1000
+_MAX_MULTIWORD_CHARACTERS = 40
+_CACHED_CHUNKS, _LONGEST_CACHED = 100_000, 40
+_CACHED_TOKENS = 2048  # for punctuation and the commonest words, which many chunks share
+_CACHES = ("_cut", "_token")
+_CONTEXT_TOKENS = 2  # on each side of a token that has several readings
+_CHUNKS = re.compile(r"(\S+)")
+_JOINING_SPACES = (" ", "\u00a0", "\u202f", "\u2009")
+_GRAPHEMES = regex.compile(r"\X")
+_PARTS = regex.compile(r"\X{1,500}(?<=[。！？，、])|\X{1,500}")
+
+
+class _Token(NamedTuple):
+    text: str
+    reason: str  # for `explain`
+    forms: Pieces | None = ()  # of its words if it has several; None if the context decides
+    norm: str = ""
+    continues_sentence: bool = False
+    standard: str = ""  # its usual spelling, if the text has another
+
+
+@registry.tokenizers("spacy_arcparse.TreebankTokenizer.v2")
+def create_treebank_tokenizer() -> Callable[[Language], "TreebankTokenizer"]:
+    return TreebankTokenizer
+
+
+class TreebankTokenizer:
+    """The settings of spaCy's Tokenizer start empty here, and overrule what was learned."""
+
+    rules, token_match, url_match = Setting(), Setting(), Setting()
+    prefix_search, suffix_search, infix_finditer = Setting(), Setting(), Setting()
+
+    def __init__(self, nlp: Language) -> None:
+        self.vocab, self._language = nlp.vocab, nlp.lang
+        self._spelling = Spelling(nlp.lang)
+        self.habits = Tokenizer(nlp.vocab, rules={})
+        special_cases = nlp.Defaults.tokenizer_exceptions or {}
+        self._norms = norms_of(special_cases)
+        self._clitic_norms = clitic_norms(self._norms)
+        self._abbreviations = abbreviations(nlp.lang, special_cases)
+        self._model = TokenModel.learn([], self._language, self._abbreviations)
+        self._is_replaced = False
+        self.forget_cuts()
+
+    def __call__(self, text: str) -> Doc:
+        check_unicode(text)
+        if self._is_replaced:
+            return self.habits(text)
+        return self._make_doc(*self._tokens(text))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name not in _CACHES}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.forget_cuts()
+
+    def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
+        return map(self, texts)
+
+    def add_special_case(self, string: str, substrings: Iterable[dict]) -> None:
+        """As spaCy's. One that ends in a full stop also keeps the sentence from ending there."""
+        self.habits.add_special_case(string, list(substrings))
+        self.forget_cuts()
+
+    def explain(self, text: str) -> list[tuple[str, str]]:
+        """Each word, after the rule or convention that cut it, or "TOKEN" if the model did."""
+        return [
+            ("MULTIWORD" if token.forms else token.reason, word)
+            for token in self._tokens(text)[1]
+            for word in (slice_token(token.text, token.forms) if token.forms else [token.text])
+        ]
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return Scorer.score_tokenization(examples)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        pkuseg_model: str | None = None,
+        pkuseg_user_dict: str | None = "default",
+    ) -> None:
+        """spaCy adds the last two to every Chinese config, for a tokenizer of its own."""
+        if pkuseg_model or pkuseg_user_dict not in (None, "default"):
+            raise ValueError(
+                "TreebankTokenizer learns from the treebank, and takes no pkuseg model."
+            )
+        references = original_references(get_examples())
+        docs = [doc for doc in references if not doc.has_unknown_spaces]
+        self._model = TokenModel.learn(docs, self._language, self._abbreviations)
+        self._is_replaced = False
+        self.forget_cuts()
+
+    def forget_cuts(self) -> None:
+        """Called whenever the model or a setting changes."""
+        self._cut = lru_cache(_CACHED_CHUNKS)(self._cut_anew)
+        self._token = lru_cache(_CACHED_TOKENS)(self._token_anew)
+        settings = (
+            name for name, value in vars(TreebankTokenizer).items() if isinstance(value, Setting)
+        )
+        self._has_habits = any(getattr(self, name) for name in settings)
+        self._special_norms = norms_of(self.rules or {})
+        flag_slices(self.vocab, self._model.contractions(), self._model.vocabulary)
+        self._phrases = [text for text in self.rules or () if len(text.split()) > 1]
+
+    def to_bytes(self, **kwargs: Any) -> bytes:
+        habits = self.habits.to_bytes(exclude=["vocab"])
+        if self._is_replaced:
+            return habits
+        return formats.pack({"habits": habits, "model": self._model.to_dict()}, compress=True)
+
+    def from_bytes(self, data: bytes, **kwargs: Any) -> Self:
+        stored = formats.unpack(data, "The tokenizer")
+        # A tokenizer that is put in our place is saved under our name in the config.
+        self._is_replaced = "habits" not in stored
+        self.habits = Tokenizer(self.vocab, rules={})
+        self.habits.from_bytes(stored.get("habits", data), exclude=["vocab"])
+        if not self._is_replaced:
+            self._model = TokenModel.from_dict(stored["model"], self._language)
+        self.forget_cuts()
+        return self
+
+    def to_disk(self, path: Path | str, **kwargs: Any) -> None:
+        Path(path).write_bytes(self.to_bytes())
+
+    def from_disk(self, path: Path | str, **kwargs: Any) -> Self:
+        return self.from_bytes(Path(path).read_bytes())
+
+    def _tokens(self, text: str) -> tuple[str, list[_Token], list[str]]:
+        """The leading whitespace, the tokens, and the whitespace after each."""
+        leading, *rest = self._split(text)
+        chunks = rest[::2]
+        tokens: list[_Token] = []
+        gaps: list[str] = []
+        for chunk, gap, following in zip(chunks, rest[1::2], [*chunks[1:], ""], strict=False):
+            ahead = ""
+            if chunk[-1] == ".":
+                following = "" if is_paragraph_break(gap) else normalize(following)
+                ahead = self._model.cutter.lookahead(chunk, following)
+            cut = (self._cut if len(chunk) <= _LONGEST_CACHED else self._cut_anew)(chunk, ahead)
+            tokens += cut
+            if len(cut) > 1:
+                gaps += [""] * (len(cut) - 1)
+            gaps.append(gap)
+        for index in [index for index, token in enumerate(tokens) if token.forms is None]:
+            tokens[index] = tokens[index]._replace(
+                forms=self._forms_in_context(tokens, gaps, index)
+            )
+        if self._model.joiner.kinds:
+            self._join(tokens, gaps)
+        return leading, tokens, gaps
+
+    def _split(self, text: str) -> list[str]:
+        """Whitespace and chunks in turn. A special case with spaces in it stays in one chunk."""
+        if not self._phrases:
+            return _CHUNKS.split(text)
+        phrases = "|".join(map(re.escape, sorted(self._phrases, key=len, reverse=True)))
+        return re.split(rf"([^\w\s]*(?:{phrases})[^\w\s]*(?!\S)|\S+)", text)
+
+    def _cut_anew(self, chunk: str, ahead: str) -> tuple[_Token, ...]:
+        if len(chunk) > _MAX_CHUNK_CHARACTERS:
+            return self._cut_long(chunk, ahead)
+        is_one_word = chunk.isascii() and chunk.isalpha()
+        if is_one_word and not self._has_habits:
+            return (self._token(chunk, ""),)
+        cuts: list[Cut] = []
+        fixed: dict[int, str] = {}
+        if not is_one_word:
+            cuts = _at_original_offsets(chunk, self._model.cutter.cuts(normalize(chunk), ahead))
+        if self._has_habits:
+            cuts, fixed = with_habits(self.habits, chunk, cuts)
+        bounds = pairwise([Cut(0, ""), *cuts, Cut(len(chunk), "")])
+        tokens = [
+            self._token(chunk[start.offset : end.offset], start.reason or end.reason)
+            if start.offset not in fixed
+            else _Token(chunk[start.offset : end.offset], fixed[start.offset])
+            for start, end in bounds
+        ]
+        return tuple(self._with_special_attributes(tokens) if fixed else tokens)
+
+    def _cut_long(self, chunk: str, ahead: str) -> tuple[_Token, ...]:
+        """In parts, since the time for a chunk can grow with the square of its length."""
+        parts = _PARTS.findall(chunk) if has_unspaced_script(chunk) else [chunk]
+        if len(parts) == 1:
+            return (_Token(chunk, "TOKEN"),)
+        return tuple(token for part in parts for token in self._cut_anew(part, ahead))
+
+    def _token_anew(self, text: str, reason: str) -> _Token:
+        model, plain = self._model, normalize(text)
+        lower, forms = plain.lower(), self._forms(text, plain)
+        [norm] = self._norms.get((plain,), [""])
+        is_title = text[-1] == "." and kind_of(plain[:-1], model.cutter.abbreviations) == TITLE
+        standard = self._spelling.standard(plain) if text[0].isalpha() else text
+        standard = standard if standard != text or lower in model.fused else ""
+        reason = "TOKEN" if reason in ("", "model", *MARKS) else reason
+        return _Token(text, reason, forms, norm, is_title, standard)
+
+    def _forms(self, text: str, plain: str) -> Pieces | None:
+        """As in `_Token`. `plain` is the text as the model reads it."""
+        model, lower = self._model, plain.lower()
+        if lower in model.fused:  # a decomposed accent gives the second word a character
+            words = tuple(Row("", *columns).form for columns in model.fused[lower])
+            return recased(text, words) if len(text) > 1 else ()
+        if lower in model.expansions.readings:
+            return None
+        if len(text) > _MAX_MULTIWORD_CHARACTERS:
+            return ()
+        if words := model.grammar.words_of(lower):
+            may_be_name = plain.istitle() and lower not in model.grammar.contractions
+            return None if may_be_name else recased(text, words)
+        if lower not in model.vocabulary:
+            words = model.affixes.words_of(lower, model.vocabulary)
+        return recased(text, words) if 1 < len(words) <= len(text) else ()
+
+    def _with_special_attributes(self, tokens: list[_Token]) -> list[_Token]:
+        special = [index for index, token in enumerate(tokens) if token.reason == "SPECIAL"]
+        norms = self._special_norms.get(tuple(tokens[index].text for index in special))
+        for number, index in enumerate(special):
+            text = tokens[index].text
+            norm = norms[number] if norms else ""
+            tokens[index] = _Token(text, f"SPECIAL-{number + 1}", (), norm, text.endswith("."))
+        return tokens
+
+    def _forms_in_context(self, tokens: list[_Token], gaps: list[str], index: int) -> Pieces:
+        start = max(index - _CONTEXT_TOKENS, 0)
+        context = [
+            (normalize(token.text),) for token in tokens[start : index + _CONTEXT_TOKENS + 1]
+        ]
+        [token] = context[index - start]
+        if token in self._model.expansions:
+            words = self._model.expansions.reading_of(context, index - start)
+        else:  # a verb has a capital only where a sentence or a line starts
+            is_inside = (
+                index and tokens[index - 1].text[-1].isalnum() and "\n" not in gaps[index - 1]
+            )
+            words = () if is_inside else self._model.grammar.words_of(token.lower())
+        return recased(tokens[index].text, words) if words else ()
+
+    def _join(self, tokens: list[_Token], gaps: list[str]) -> None:
+        is_free = [token.reason == "TOKEN" and not token.forms for token in tokens]
+        candidates = [
+            gap
+            for gap in range(len(tokens) - 1)
+            if gaps[gap] in _JOINING_SPACES and is_free[gap] and is_free[gap + 1]
+        ]
+        syllables = [normalize(token.text) for token in tokens]
+        for gap in reversed(
+            list(self._model.joiner.joins(syllables, candidates, self._model.vocabulary))
+        ):
+            text = tokens[gap].text + gaps.pop(gap) + tokens.pop(gap + 1).text
+            standard = "".join(text.split()) if text[0].isdigit() else ""
+            tokens[gap] = _Token(text, "TOKEN", standard=standard)
+
+    def _make_doc(self, leading: str, tokens: list[_Token], gaps: list[str]) -> Doc:
+        words, spaces = ([leading], [False]) if leading else ([], [])
+        marked = []  # the tokens that are more than their text, with their first word and their gap
+        for token, gap in zip(tokens, gaps, strict=True):
+            if token.forms or token.norm or token.continues_sentence or token.standard:
+                marked.append((token, len(words), gap))
+            if token.forms:
+                words += slice_token(token.text, token.forms)
+                spaces += [False] * (len(token.forms) - 1)
+            else:
+                words.append(token.text)
+            spaces.append(gap == " " or gap.startswith(" "))
+            if gap != " " and (whitespace := gap.removeprefix(" ")):
+                words.append(whitespace)
+                spaces.append(False)
+        doc = Doc(self.vocab, words=words, spaces=spaces)
+        for token, start, gap in marked:
+            self._mark(doc, token, start, gap)
+        return doc
+
+    def _mark(self, doc: Doc, token: _Token, start: int, gap: str) -> None:
+        norms = [token.norm]
+        if token.forms:
+            mark_multiword(doc, start, token.forms, Row("", token.text))
+            norms = self._norms_of_words(tuple(map(normalize, token.forms)))
+        elif fused := self._model.fused.get(token.text.lower()):
+            (form, *first), second = fused
+            mark_fused(doc[start], [recased(token.text, (form,))[0], *first], second)
+        elif token.standard:
+            take_flags(self.vocab, token.text, token.standard)
+            norms = [token.norm or self._spelling.lower(token.standard)]
+        for index, norm in enumerate(norms, start):
+            if norm:
+                doc[index].norm_ = norm
+        if token.continues_sentence and not is_paragraph_break(gap):
+            for following in doc[start + 1 : start + 2 + bool(gap.removeprefix(" "))]:
+                following.is_sent_start = False
+
+    def _norms_of_words(self, forms: Pieces) -> list[str]:
+        """Those of spaCy's special case, if there is one, and else those of each clitic in any."""
+        lower = tuple(form.lower() for form in forms)
+        if norms := self._norms.get(forms) or self._norms.get(lower):
+            return norms
+        return ["", *(self._clitic_norms.get(form, "") for form in lower[1:])]
+
+
+def _at_original_offsets(chunk: str, cuts: Iterable[Cut]) -> list[Cut]:
+    """From offsets in the normalized chunk, which has the same characters as they are seen."""
+    if chunk.isascii() or unicodedata.is_normalized("NFC", chunk):
+        return list(cuts)
+    graphemes = _GRAPHEMES.findall(chunk)
+    composed = accumulate(len(normalize(grapheme)) for grapheme in graphemes)
+    original = dict(zip(composed, accumulate(map(len, graphemes)), strict=True))
+    return [cut._replace(offset=original[cut.offset]) for cut in cuts if cut.offset in original]

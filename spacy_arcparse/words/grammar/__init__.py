@@ -1,1 +1,0 @@
-"""Multiword tokens that a language forms by rule, whether or not its treebank has them."""
