@@ -12,8 +12,8 @@ from .errors import PipelineError
 
 
 def require_corpus_extra(purpose: str) -> None:
-    if not (find_spec("duckdb") and find_spec("pyarrow")):
-        raise PipelineError(f"{purpose} needs DuckDB and PyArrow: install spacy_arcparse[corpus]")
+    if not find_spec("pyarrow"):
+        raise PipelineError(f"{purpose} needs PyArrow: install spacy_arcparse[corpus]")
 
 
 def require_train_extra(purpose: str, *packages: str) -> None:

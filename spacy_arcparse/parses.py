@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from .errors import InputError
 from .files.conllu import read_sentences, write_sentences
-from .files.parquet import read_parquet, write_parquet
+from .files.parquet import write_parquet
+from .files.parquet_reading import read_parquet
 from .files.reading import TREEBANK_FORMATS, Reading
 from .files.records import WORD_COLUMNS, read_parses, to_record, word_rows
 from .files.streams import PathLike, read_lines, source_name

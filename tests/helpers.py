@@ -15,6 +15,8 @@ from spacy.util import fix_random_seed
 from udtools.validator import Validator
 
 from spacy_arcparse import read_conllu, write_conllu
+from spacy_arcparse.eud.graph import NodeId
+from spacy_arcparse.treebank.sentence import Row, Sentence, in_file_order
 
 REPOSITORY = Path(__file__).parent.parent
 CASES = REPOSITORY / "tests" / "cases"
@@ -123,3 +125,31 @@ def random_tree(rng, length):
 def written(docs, tmp_path):
     write_conllu(docs, tmp_path / "out.conllu")
     return (tmp_path / "out.conllu").read_bytes().decode()
+
+
+_RANDOM_FORMS = ["a", "A", "o'b", "%", "ä"]
+_RANDOM_FEATURES = ["_", "Case=Acc,Dat", "Case=Acc"]
+_RANDOM_LABELS = ["obj", "obl", "obl:in", "oblx"]
+
+
+def random_sentence(rng, number):
+    """With several heads and labels, cycles, loops and empty nodes."""
+    heads = random_tree(rng, length := rng.randint(1, 7))
+    empty = [f"{word}.1" for word in range(length + 1) if rng.random() < 0.1]
+    nodes = [*map(str, range(1, length + 1)), *empty]
+
+    def deps(*edges):
+        further = [
+            (rng.choice(nodes), rng.choice(_RANDOM_LABELS)) for _ in range(rng.choice([0, 0, 1, 2]))
+        ]
+        edges = sorted({*edges, *further}, key=lambda edge: (NodeId.parse(edge[0]), edge[1]))
+        return "|".join(map(":".join, edges))
+
+    rows = [Row(node, deps=deps((rng.choice(nodes), "conj"))) for node in empty]
+    for word, head in enumerate(heads, 1):
+        edge = str(head), rng.choice(_RANDOM_LABELS) if head else "root"
+        # spaCy's matcher refuses a Doc without any lemma or feature.
+        lemmas, feats = ("xy_", _RANDOM_FEATURES) if head else ("xy", _RANDOM_FEATURES[1:])
+        tags = map(rng.choice, (_RANDOM_FORMS, lemmas, ["VERB", "NOUN"], "_", feats))
+        rows.append(Row(str(word), *tags, *edge, deps(edge)))
+    return Sentence([f"# sent_id = {number}"], in_file_order(rows))

@@ -4,8 +4,11 @@ import argparse
 import os
 import signal
 import sys
+import textwrap
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import chain
+from types import ModuleType
 
 from ..errors import InputError, PipelineError
 from ..jobs.faults import warnings_told_plainly
@@ -30,41 +33,30 @@ from . import (
     search,
     specialize,
     train,
+    triples,
 )
 from .options import unquoted
 
 _PACKAGE = "spacy_arcparse"
-_COMMANDS = (
-    parse,
-    parse_corpus,
-    clauses,
-    search,
-    count,
-    models,
-    download,
-    convert,
-    evaluate,
-    oracle,
-    analyze,
-    render,
-    train,
-    specialize,
-    distill,
-    adapt,
-    calibrate,
-    export,
-    compress,
-    package,
-)
+_COMMANDS = {
+    "parse and query": (parse, triples, clauses, search, count, render, convert, parse_corpus),
+    "train": (adapt, train, distill, specialize, calibrate),
+    "inspect and ship": (models, download, evaluate, analyze, oracle, export, compress, package),
+}
+_HELP_WIDTH, _NAME_WIDTH = 80, 16
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="arcparse", description="Dependency trees and graphs.")
+    parser = argparse.ArgumentParser(
+        prog="arcparse",
+        description='Trees and graphs. Try: arcparse parse --text "She wanted to leave."',
+        epilog="\n\n".join(_listing(*group) for group in _COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     parser.add_argument("--version", action="version", version=f"arcparse {version(_PACKAGE)}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in _COMMANDS:
-        name = module.__name__.rpartition(".")[2].replace("_", "-")
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", help="one of those below")
+    for module in chain.from_iterable(_COMMANDS.values()):
+        command = commands.add_parser(_name_of(module), description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     arguments, unknown = parser.parse_known_args(unquoted(argv))
@@ -90,6 +82,24 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(128 + signal.SIGINT)
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def _name_of(command: ModuleType) -> str:
+    return command.__name__.rpartition(".")[2].replace("_", "-")
+
+
+def _listing(title: str, commands: Sequence[ModuleType]) -> str:
+    """Each command with the first line of its docstring. argparse cannot group commands."""
+    lines = (
+        textwrap.fill(
+            (command.__doc__ or "").partition("\n")[0],
+            _HELP_WIDTH,
+            initial_indent=f"  {_name_of(command)}".ljust(_NAME_WIDTH),
+            subsequent_indent=" " * _NAME_WIDTH,
+        )
+        for command in commands
+    )
+    return "\n".join([f"{title}:", *lines])
 
 
 def _discard_stdout() -> None:

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import chain
 
 from ..files import writing
-from ..files.folders import files_in
 from ..files.reading import Reading
 from ..jobs.faults import Skipped, check_first
+from ..parse_files import parse_files_in
 from ..parses import SENTENCE_FORMATS, read_treebank, write_treebank
 from . import options, outputs
 
@@ -24,10 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     output, reading = arguments.output, options.reading_of(arguments)
     output_format = writing.format_of(output, arguments.output_format, SENTENCE_FORMATS)
-    paths, skipped = (
-        files_in(arguments.input, output, reading),
-        Skipped(arguments.skip_invalid),
-    )
+    paths = parse_files_in(arguments.input, reading, but=output)
+    skipped = Skipped(arguments.skip_invalid)
     for path in paths:
         if reading.format_of(path) != "spacy" and not arguments.skip_invalid:
             check_first(path, partial(read_treebank, path, reading))

@@ -1,18 +1,15 @@
-"""Count a pattern's matches in stored parses, by words and by documents."""
+"""Count a pattern's matches in stored parses, by words, relations and documents."""
 
 import argparse
-import sys
-from collections.abc import Sequence
 
 from ..files import writing
-from ..files.streams import STANDARD_STREAM
-from ..search.concordance import printable
+from ..reports.terminal import print_table
 from ..search.corpus import Corpus
-from ..search.counting import FIGURES
-from ..search.pattern import parse_pattern
-from . import outputs, search
+from ..search.syntax import parse_pattern
+from . import options, outputs, search
 
 _FORMATS = ("csv", "jsonl")
+_PASSED_ON = ("by", "tree", "where", "compare", "against", "min_count", "sort")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,8 +20,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="GROUP",
-        help="NAME.ATTRIBUTE of a word, document, or a document's field; may be repeated",
+        help="NAME.ATTRIBUTE of a word, an edge's NAME, document, or a field; may be repeated",
     )
+    search.add_selection(parser, "--compare", "give the keyness of these documents")
+    search.add_selection(parser, "--against", "what they are compared with, in place of the rest")
+    parser.add_argument(
+        "--min-count", type=options.positive, default=0, metavar="N", help="leave out rarer groups"
+    )
+    parser.add_argument(
+        "--sort", default="count", metavar="COLUMN", help="such as logdice; default: count"
+    )
+    parser.add_argument("--limit", type=options.positive, metavar="N", help="only the first groups")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -32,19 +38,17 @@ def run(arguments: argparse.Namespace) -> None:
     output_format = writing.format_of(output, arguments.output_format, _FORMATS)
     parse_pattern(arguments.pattern)  # a bad one is told before the corpus is read
     with Corpus(arguments.corpus, encoding=arguments.encoding) as corpus:
-        records = corpus.count(arguments.pattern, arguments.by, tree=arguments.tree)
-    header = [*dict.fromkeys(arguments.by), *FIGURES]
-    rows = [list(record.values()) for record in records]
+        settings = {name: getattr(arguments, name) for name in _PASSED_ON}
+        records = corpus.count(arguments.pattern, **settings)[: arguments.limit]
+    groups = list(dict.fromkeys(arguments.by))
+    figures = [name for name in (records or [{"count": 0}])[0] if name not in groups]
+    header = groups + [
+        own for own in figures if not records or any(row[own] is not None for row in records)
+    ]
+    rows = [[record[name] for name in header] for record in records]
     if output_format == "jsonl":
-        writing.write_json_lines(records, output)
-    elif output == STANDARD_STREAM and sys.stdout.isatty() and not arguments.output_format:
-        _print_table([header, *rows])
+        writing.write_json_lines((dict(zip(header, row, strict=True)) for row in rows), output)
+    elif outputs.is_terminal(output) and not arguments.output_format:
+        print_table(header, rows)
     else:
         writing.write_csv(header, rows, output)
-
-
-def _print_table(rows: Sequence[Sequence[object]]) -> None:
-    cells = [[printable("" if cell is None else str(cell)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,11 +1,15 @@
 """The options that several commands have."""
 
 import argparse
+import os
+import re
 import sys
 from collections.abc import Sequence
 
+from ..errors import InputError
 from ..files.reading import TEXT_FORMATS, TREEBANK_FORMATS, Reading
 from ..files.records import Columns
+from ..files.table_layout import TableOptions
 from ..jobs.pipelines import language_of
 
 
@@ -42,7 +46,9 @@ def add_skip_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_model_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="NAME_OR_DIR", help="see `arcparse models`; default: en")
+    parser.add_argument(
+        "-m", "--model", metavar="NAME_OR_DIR", help="see `arcparse models`; default: en"
+    )
 
 
 def add_gpu_option(parser: argparse.ArgumentParser) -> None:
@@ -67,7 +73,10 @@ def reading_of(arguments: argparse.Namespace) -> Reading:
     """What the options of `add_format_option` and `add_text_options` say of the input."""
     columns = Columns(*(getattr(arguments, f"{name}_column", None) for name in Columns._fields))
     language = language_of(arguments.model) if columns.language and arguments.model else None
-    return Reading(arguments.input_format, arguments.encoding, columns, language)
+    table = TableOptions(
+        not getattr(arguments, "no_header", False), getattr(arguments, "quotes", None)
+    )
+    return Reading(arguments.input_format, arguments.encoding, columns, table, language)
 
 
 def add_text_options(parser: argparse.ArgumentParser) -> None:
@@ -82,6 +91,16 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--language-column", metavar="NAME", help="parse each row with its language's pipeline"
     )
+    parser.add_argument(
+        "--no-header",
+        action="store_true",
+        help="a table's first row is data; it has one column, unless --text-column gives a number",
+    )
+    parser.add_argument(
+        "--quotes",
+        action=argparse.BooleanOptionalAction,
+        help="whether quotes enclose a table's cells; default: as the file shows",
+    )
     add_skip_option(parser)
     parser.add_argument(
         "--keep-heads", action="store_true", help="build on the given HEAD and DEPREL"
@@ -90,3 +109,18 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
 
 def add_confidence_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--confidence", action="store_true", help="write confidences to MISC")
+
+
+def add_given_text_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--text", metavar="TEXT", help="parse this, in place of a file")
+
+
+def check_inputs(paths: Sequence[str], text: str | None) -> None:
+    """Point to --text where a sentence stands in place of a file's name."""
+    if paths and text is not None:
+        raise InputError("give either --text or files, and put quotes around a text with spaces")
+    for path in paths:
+        is_like_text = " " in path.strip() and not re.search(r"[/\\]|\.\w{2,8}$", path)
+        if is_like_text and not os.path.exists(path):
+            cause = "there is no such file; to parse these words, put --text before them"
+            raise InputError(f"{path[:60]}: {cause}")

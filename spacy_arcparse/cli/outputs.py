@@ -1,12 +1,24 @@
 """What the commands share in writing sentences and pipelines."""
 
 import argparse
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError
-from ..files.streams import drafts_in
+from ..files.streams import STANDARD_STREAM, drafts_in
+
+
+def add_output_option(
+    parser: argparse.ArgumentParser, hint: str = "default: standard output"
+) -> None:
+    parser.add_argument("-o", "--output", default=STANDARD_STREAM, metavar="PATH", help=hint)
+
+
+def is_terminal(output: str) -> bool:
+    """Whether a person reads the output as it comes. A pipe or a file is for a program."""
+    return output == STANDARD_STREAM and sys.stdout.isatty()
 
 
 def add_format_option(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:

@@ -1,27 +1,32 @@
-"""Draw trees and graphs as a self-contained HTML page or SVG picture."""
+"""Draw parses, or a text's parse, as a self-contained HTML page or SVG picture."""
 
 import argparse
 import re
 from collections.abc import Iterable, Iterator
 
 from ..errors import InputError
-from ..files.streams import extension_of, open_output, source_name
+from ..files.reading import TEXT_FORMATS, TREEBANK_FORMATS
+from ..files.streams import STANDARD_STREAM, extension_of, open_output, source_name
+from ..jobs.parsing import parse_jobs
+from ..jobs.reading import read_jobs, text_jobs
+from ..jobs.results import to_sentence
+from ..jobs.worker import Settings
 from ..parses import read_treebank
 from ..reports.drawing import draw_page, draw_picture
 from ..treebank.sentence import Sentence
-from . import options
+from . import options, outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "input", nargs="?", default="-", metavar="INPUT", help="default: standard input"
+        "input",
+        nargs="?",
+        metavar="INPUT",
+        help="parses, or text to parse; default: standard input",
     )
-    parser.add_argument(
-        "--output",
-        default="-",
-        metavar="PATH",
-        help=".html or .svg; default: HTML to standard output",
-    )
+    options.add_given_text_option(parser)
+    options.add_model_option(parser)
+    outputs.add_output_option(parser, ".html or .svg; default: HTML to standard output")
     parser.add_argument(
         "--sentences", type=_ranges, metavar="LIST", help="draw only these, such as 1-3,7"
     )
@@ -32,20 +37,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ID",
         help="draw this one; may be repeated",
     )
-    options.add_format_option(parser)
+    options.add_format_option(parser, (*TREEBANK_FORMATS, *TEXT_FORMATS))
 
 
 def run(arguments: argparse.Namespace) -> None:
     if (extension := extension_of(arguments.output)) not in ("", "html", "htm", "svg"):
         raise InputError(f"{arguments.output}: the output must end in .html or .svg")
-    sentences = read_treebank(arguments.input, options.reading_of(arguments))
+    options.check_inputs(list(filter(None, [arguments.input])), arguments.text)
+    path = arguments.input or STANDARD_STREAM
+    sentences = _sentences(path, arguments)
     if arguments.sentences or arguments.sent_id:
-        sentences = _chosen(
-            sentences, arguments.sentences or [], arguments.sent_id, arguments.input
-        )
+        sentences = _chosen(sentences, arguments.sentences or [], arguments.sent_id, path)
     drawing = draw_picture(sentences) if extension == "svg" else draw_page(sentences)
     with open_output(arguments.output) as file:
         file.write(drawing.encode())
+
+
+def _sentences(path: str, arguments: argparse.Namespace) -> Iterator[Sentence]:
+    """Parses are drawn as they are, and text is parsed first."""
+    reading = options.reading_of(arguments)
+    is_text = (
+        reading.format_of(path, "text" if extension_of(path) == "txt" else "conllu") in TEXT_FORMATS
+    )
+    if arguments.text is None and not is_text:
+        if arguments.model:
+            cause = "--model is for text, and this is read as parses; give --input-format text"
+            raise InputError(f"{source_name(path)}: {cause}")
+        return read_treebank(path, reading)
+    jobs = (
+        read_jobs(path, reading, None)
+        if arguments.text is None
+        else text_jobs(arguments.text, reading)
+    )
+    settings = Settings(arguments.model, None, False, False, False, checks_language=True)
+    return (sentence for sentence in map(to_sentence, parse_jobs(jobs, settings)) if sentence.rows)
 
 
 def _chosen(

@@ -6,10 +6,11 @@ from itertools import chain
 import numpy as np
 from spacy.attrs import DEP, HEAD, IDX, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..eud.graph import NodeId
+from ..treebank.entities import entities_in
 from ..treebank.sentence import BLANK, Row, Sentence
 from ..treebank.spacing import NO_SPACE, read_spacing
 from . import storage
@@ -44,6 +45,13 @@ def sentences_to_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool
         columns[list(chain(*indices)) if len(tags) < len(doc) else slice(None)] = tags
         doc.from_array([LEMMA, POS, TAG, MORPH], columns)
         _write_trees(doc, sentences, indices)
+    entities = [
+        Span(doc, words[places[0]], words[places[-1]] + 1, label)
+        for sentence, words in zip(sentences, indices, strict=True)
+        for label, places in entities_in(sentence.words)
+    ]
+    if entities:
+        doc.set_ents(entities, default="missing")
     storage.stamp(doc)
     if exact:
         keep_verbatim(doc, sentences, indices)

@@ -9,11 +9,12 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.attrs import DEP, LEMMA, MORPH, POS, SPACY, TAG
+from spacy.attrs import DEP, ENT_IOB, LEMMA, MORPH, POS, SPACY, TAG
 from spacy.tokens import Doc, Token
 
 from ..arrays import Indices
 from ..eud.graph import Edge, Graph, NodeId
+from ..treebank.entities import Entity, with_entities
 from ..treebank.sentence import BLANK, Row, Sentence, format_deps, in_file_order
 from ..treebank.spacing import replace_attributes, write_spacing
 from . import storage
@@ -119,6 +120,7 @@ class _Exporter:
             or not self._joins_whole_tokens(self.stored[storage.EDGES])
         )
         self.forms = dict(zip(tokens.words.rows.tolist(), tokens.words.form_of_each(), strict=True))
+        self.has_entities = self.doc.has_annotation(ENT_IOB)
         self.has_space = self.doc.to_array(SPACY).tolist()
         keys = tokens.read([LEMMA, POS, TAG, MORPH, DEP]).tolist()
         texts = {key: self.doc.vocab.strings[key] for key in set(chain.from_iterable(keys))}
@@ -139,6 +141,8 @@ class _Exporter:
             self._word_row(index, word, head, deps.get((word, 0), BLANK))
             for word, (index, head) in enumerate(zip(words, heads, strict=True), 1)
         ]
+        if self.has_entities:
+            rows = with_entities(rows, self._entities(words))
         ranges, text = self._add_spacing(words, rows)
         rows += [
             row._replace(id=str(node), deps=deps.get(node, BLANK))
@@ -159,6 +163,17 @@ class _Exporter:
             if stored := fused.get(offsets[word - 1]):
                 sentence = with_both_words(sentence, word, Fused(*stored))
         return sentence
+
+    def _entities(self, words: list[int]) -> list[Entity]:
+        """Those among a sentence's words. One that began in an earlier sentence begins again."""
+        entities: list[Entity] = []
+        for place, token in enumerate(map(self.doc.__getitem__, words)):
+            if token.ent_iob_ == "I" and entities and entities[-1].places.stop == place:
+                label, places = entities.pop()
+                entities.append(Entity(label, range(places.start, place + 1)))
+            elif token.ent_type_:
+                entities.append(Entity(token.ent_type_, range(place, place + 1)))
+        return entities
 
     def _joins_whole_tokens(self, entries: dict[int, Any]) -> bool:
         starts = set(self.stored.offsets)

@@ -3,6 +3,7 @@
 import os
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -40,15 +41,21 @@ def unwritable(cause: object) -> PipelineError:
 
 
 def find_cached(stem: str, suffix: str) -> Path | None:
-    """The file, if it is there and sound."""
-    for path in cache_folder().glob(f"{stem}.*.{suffix}"):
-        checksum = 0
-        with path.open("rb") as file:
-            while block := file.read(_BLOCK_BYTES):
-                checksum = zlib.crc32(block, checksum)
-        if path.name == _name(stem, checksum, suffix):
-            return path
+    """The file, if it is there, can be read and is sound."""
+    with suppress(OSError):  # the folder cannot be read
+        for path in cache_folder().glob(f"{stem}.*.{suffix}"):
+            with suppress(OSError):
+                if path.name == _name(stem, _checksum(path), suffix):
+                    return path
     return None
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK_BYTES):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def _write(folder: Path, stem: str, suffix: str, content: bytes) -> Path:

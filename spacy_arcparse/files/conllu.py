@@ -5,13 +5,14 @@ from pathlib import Path
 
 from ..treebank.reader import OnInvalid, sentences_in
 from ..treebank.sentence import Sentence
-from .streams import PathLike, files_in, open_output, read_lines, source_name
+from .listing import list_files
+from .streams import PathLike, extension_of, open_output, read_lines, source_name
 
 CONLLU_EXTENSIONS = ("conllu", "conll", "conllup", "cupt")
 
 
 def conllu_files_in(folder: Path) -> list[Path]:
-    return files_in(folder, CONLLU_EXTENSIONS)
+    return [file for file in list_files(folder) if extension_of(file) in CONLLU_EXTENSIONS]
 
 
 def read_sentences(

@@ -19,6 +19,7 @@ _MAX_NESTING = 200
 _YAML_START = re.compile(r"---[ \t]*\n(?:\s*#.*\n)*\s*[\w\"'][^\s:]*:\s")
 _TOML_FRONT_MATTER = re.compile(r"\A\+\+\+[ \t]*\n.*?^\+\+\+[ \t]*$", re.DOTALL | re.MULTILINE)
 _PARTING_TAG = re.compile(r"(?i)</?(?:br|div|hr|li|p|td|th|tr)\b")
+_TEXTS = ("text", "text_special", "code_inline")  # the second is an entity or an escaped mark
 _BREAKS = {"softbreak": " ", "hardbreak": "\n"}
 
 
@@ -57,4 +58,4 @@ def _with_inline_notes(tokens: Iterable[Token], found: dict[str, Any]) -> Iterat
 def _text_of(token: Token) -> str:
     if token.type == "html_inline":
         return " " if _PARTING_TAG.match(token.content) else ""
-    return token.content if token.type in ("text", "code_inline") else _BREAKS.get(token.type, "")
+    return token.content if token.type in _TEXTS else _BREAKS.get(token.type, "")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from .conllu import CONLLU_EXTENSIONS
 from .records import Columns
 from .streams import extension_of
+from .table_layout import TableOptions
 
 TEXT_FORMATS = ("text", "paragraphs", "lines", "markdown", "csv", "tsv")
 TREEBANK_FORMATS = ("conllu", "conllx", "spacy", "jsonl", "parquet")
@@ -26,6 +27,7 @@ class Reading(NamedTuple):
     format: str | None = None
     encoding: str | None = None
     columns: Columns = Columns()
+    table: TableOptions = TableOptions()
     model_language: str | None = None  # that of --model, beside a language column
 
     def format_of(self, path: str, default: str = "conllu") -> str:

@@ -1,5 +1,6 @@
 """Documents as JSON Lines, in and out, and their words as rows of a table."""
 
+import re
 from collections.abc import Iterable, Iterator
 from io import StringIO
 from itertools import count
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError, check_unicode
 from ..eud.graph import NodeId
 from ..treebank.documents import Document, load_json, opening_comments, spell
+from ..treebank.entities import entities_in
 from ..treebank.reader import OnInvalid, map_valid, parse_sentence
 from ..treebank.sentence import BLANK, Lines, Row, Sentence, in_file_order
 from .text import Passage, marked, read_paragraphs
@@ -15,6 +17,10 @@ from .text import Passage, marked, read_paragraphs
 Record = dict[str, Any]
 WORD_COLUMNS = ("document", "sentence", *Row._fields, "start", "end")
 _NO_BLANK = ("id", "form")  # the columns in which `_` is a value
+
+
+class NotParsedError(InputError):
+    """JSON Lines with texts, where parses were wanted."""
 
 
 class Columns(NamedTuple):
@@ -45,6 +51,7 @@ def read_texts(
     lines: Lines, source: str, columns: Columns, on_invalid: OnInvalid | None
 ) -> Iterator[Passage]:
     """The paragraphs of each record's text."""
+    ids = _RecordIds(source)
 
     def passages(line: tuple[int, str]) -> list[Passage]:
         record, field = _decode(line, source), columns.text or "text"
@@ -63,10 +70,32 @@ def read_texts(
         if _is_parsed(record) and (record["sentences"] or not text.strip()):
             del record["sentences"]
         language = language_in(record, columns)
-        return passages_of(text, record.pop(columns.id or "id", line[0]), record, line[0], language)
+        name = ids.of(record.pop(columns.id or "id", None), line[0])
+        return passages_of(text, name, record, line[0], language)
 
     for found in map_valid(passages, _filled(lines), on_invalid):
         yield from found
+
+
+class _RecordIds:
+    """A record without an ID has its line's number, as long as no other could have that ID."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._last_numbered = 0  # the lines up to this one have no ID
+        self._has_seen_id = False
+
+    def of(self, given: object, line: int) -> object:
+        if given is None or not str(given).strip():
+            if self._has_seen_id:
+                return f"line {line}"
+            self._last_numbered = line
+            return line
+        self._has_seen_id = True
+        if re.fullmatch(r"[1-9]\d{0,11}", str(given)) and int(str(given)) <= self._last_numbered:
+            cause = f"the ID {given} is taken by line {given}, which has none; give each record one"
+            raise InputError.at(self._source, line, cause)
+        return given
 
 
 def language_in(record: Record, columns: Columns) -> str | None:
@@ -100,7 +129,7 @@ def read_parses(lines: Lines, source: str, on_invalid: OnInvalid | None) -> Iter
     def sentences(line: tuple[int, str]) -> list[Sentence]:
         if not _is_parsed(record := _decode(line, source)):
             cause = "the record has no parsed sentences; `arcparse parse` reads its text"
-            raise InputError.at(source, line[0], cause)
+            raise NotParsedError.at(source, line[0], cause)
         try:
             found = [parse_sentence(str(_sentence(own)), "") for own in record["sentences"]]
         except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -138,6 +167,10 @@ def _is_parsed(record: Record) -> bool:
 
 def _sentence_record(sentence: Sentence, offsets: list[tuple[int, int]]) -> Record:
     words = zip(sentence.words, sentence.heads, offsets, strict=True)
+    entities = [
+        {"label": label, "start": offsets[places[0]][0], "end": offsets[places[-1]][1]}
+        for label, places in entities_in(sentence.words)
+    ]
     return {
         "id": sentence.id,
         "start": offsets[0][0],
@@ -153,7 +186,7 @@ def _sentence_record(sentence: Sentence, offsets: list[tuple[int, int]]) -> Reco
         "multiword_tokens": [_row_record(row) for row in sentence.rows if row.is_range],
         "empty_nodes": [_row_record(row) for row in sentence.rows if row.is_empty_node],
         "comments": sentence.comments,
-    }
+    } | ({"entities": entities} if entities else {})
 
 
 def _row_record(row: Row) -> Record:

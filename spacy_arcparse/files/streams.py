@@ -2,7 +2,6 @@
 
 import bz2
 import codecs
-import glob
 import gzip
 import io
 import lzma
@@ -13,7 +12,7 @@ import shutil
 import sys
 import warnings
 import zlib
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -33,6 +32,8 @@ _COMPRESSIONS: dict[str, Callable[..., Any]] = {
 # What is written there goes where the shell has sent it, which may be the end of a file.
 _OPEN_STREAMS = re.compile(r"/dev/(?:stdout|stderr|fd/\d+)|/proc/[^/]+/fd/\d+")
 _SAMPLE_BYTES = 2**20
+# With those of DOS, old Macs and mainframes, chardet misjudges one in ten short English files.
+_ENCODINGS_IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
 _ADVICE = "name the file's encoding with --encoding, or save it as UTF-8"
 _MARK_BAD_BYTES = "spacy_arcparse.mark"
 codecs.register_error(
@@ -51,13 +52,6 @@ def source_name(path: PathLike) -> str:
 def extension_of(path: PathLike) -> str:
     """In lower case, without its dot, and before that of any compression."""
     return without_compression(Path(path)).suffix.lower().removeprefix(".")
-
-
-def files_in(folder: Path, extensions: Container[str]) -> list[Path]:
-    """At any depth, compressed ones too, and none that is hidden."""
-    names = glob.glob("**/*", root_dir=folder, recursive=True)
-    files = (folder / name for name in names if extension_of(name) in extensions)
-    return sorted(filter(Path.is_file, files))
 
 
 def without_compression(path: Path) -> Path:
@@ -114,7 +108,7 @@ def sample_encoding(file: io.BufferedReader, source: str) -> str:
                 sample, len(sample) < _SAMPLE_BYTES and file.seekable()
             )
             return "utf-8"
-    found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES)
+    found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, encoding_era=_ENCODINGS_IN_USE)
     if found["encoding"] is None:
         raise NotTextError(
             f"{source}:1: this is no text, but data of the type {found['mime_type']}"

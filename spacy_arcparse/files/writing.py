@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from tempfile import TemporaryFile
 from typing import Any
 
 from ..errors import InputError
@@ -47,15 +48,37 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]], path: Pat
     """A file starts with a byte order mark, without which Excel misreads UTF-8."""
     with open_output(path) as file:
         text = io.TextIOWrapper(
-            file, "utf-8" if path == STANDARD_STREAM else "utf-8-sig", newline=""
+            file,
+            "utf-8" if path == STANDARD_STREAM else "utf-8-sig",
+            "backslashreplace",
+            newline="",
         )
         try:
             plain, quoting = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-            for row in chain([header], rows):
+            for cells in chain([header], rows):
+                row = list(map(_as_cell, cells))
                 has_semicolon = any(isinstance(cell, str) and ";" in cell for cell in row)
                 (quoting if has_semicolon else plain).writerow(map(_as_text, row))
         finally:
             text.detach()  # which flushes it, and leaves the file open
+
+
+def write_csv_records(
+    columns: Sequence[str], records: Iterable[Mapping[str, Any]], path: PathLike
+) -> None:
+    """The header has these columns, and then any others that a record has. Since the last record
+    may bring one, the records wait in a scratch file."""
+    names = dict.fromkeys(columns)
+    with TemporaryFile("w+", encoding="ascii") as scratch:
+        for record in records:
+            names |= dict.fromkeys(record)
+            print(json.dumps(record), file=scratch)
+        scratch.seek(0)
+        write_csv(list(names), (list(map(json.loads(line).get, names)) for line in scratch), path)
+
+
+def _as_cell(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
 
 
 def _as_text(cell: object) -> object:

@@ -23,6 +23,8 @@ from ..treebank.sentence import BLANK, Sentence
 from .annotator import Annotator
 from .boundaries import choose_threshold
 
+_WORDS_OF_OLD_CALIBRATION = 500
+
 
 @dataclass
 class Outcomes:
@@ -56,6 +58,22 @@ def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list
             threshold = choose_threshold(pipe, sentences)
             pipe.cfg["calibration"] |= {BOUNDARY_THRESHOLD: [threshold]} if threshold else {}
     return pipes
+
+
+def recalibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> None:
+    """Move a calibration towards these sentences. A few of them would fit a wild one alone, so the
+    old one counts as much as some hundred words do."""
+    pipes = (pipe for _, pipe in nlp.pipeline if isinstance(pipe, ArcParser | EudTreeSplitter))
+    if not (earlier := {pipe: pipe.cfg["calibration"] for pipe in pipes}):
+        return
+    words = sum(len(sentence.words) for sentence in sentences)
+    share = words / (words + _WORDS_OF_OLD_CALIBRATION)
+    for pipe in calibrate(nlp, sentences, source):
+        old, new = earlier[pipe], pipe.cfg["calibration"]
+        for name in old.keys() & new.keys():
+            pairs = zip(old[name], new[name], strict=True)
+            new[name] = [(1 - share) * before + share * after for before, after in pairs]
+        pipe.cfg["calibration"] = old | new
 
 
 def fit_outcomes(found: Mapping[str, Outcomes], names: Sequence[str]) -> dict[str, list[float]]:

@@ -1,20 +1,18 @@
-"""Tasks on the workers of a Ray cluster."""
+"""Workers that are actors of a Ray cluster."""
 
 import logging
 import os
 import site
 import tempfile
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import InputError
 
-_Task = TypeVar("_Task")
-_Result = TypeVar("_Result")
+_LEAST_ASKED = 16  # workers, of a cluster that may have no machine yet
 _Variables = Mapping[str, str | None]
 _SWITCHED_OFF = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -26,47 +24,54 @@ def has_ray() -> bool:
     return bool(find_spec("ray"))
 
 
-def map_on_cluster(
-    work: Callable[[_Task], _Result], tasks: Sequence[_Task], address: str | None
-) -> Iterator[tuple[_Task, _Result | None]]:
-    """Each task with its result as that is ready, or with None if its worker died.
-
-    Each CPU has one worker, with a copy of `work` of its own.
-    """
+@contextmanager
+def ray_workers(
+    work: Callable[[Any], Any], address: str | None, n_tasks: int
+) -> Iterator["RayWorkers"]:
+    """Those of the cluster at the address, or else of one that is started on this machine."""
     if not has_ray():
         raise InputError("--address needs Ray: install spacy_arcparse's `ray` extra")
     with _connected(address) as (ray, users_variables):
-        # Ray repeats nothing, since the file may be what kills a worker.
-        remote = ray.remote(num_cpus=1, max_restarts=0)(_Worker)
-        waiting = deque(tasks)
-        starting: dict[Any, Any] = {}  # by the reference to a call, its worker
-        running: dict[Any, tuple[Any, _Task]] = {}
+        yield RayWorkers(ray, work, users_variables, address, n_tasks)
 
-        def start() -> None:
-            worker = remote.remote(work, users_variables)
-            starting[worker.is_ready.remote()] = worker
 
-        for _ in range(min(max(int(ray.cluster_resources().get("CPU", 1)), 1), len(tasks))):
-            start()
-        # Only a worker that has started gets a task: others may hold the rest of the CPUs.
-        while running or (waiting and starting):
-            [call], _ = ray.wait([*running, *starting])
-            try:
-                result = ray.get(call)
-            except ray.exceptions.RayError:
-                result = None
-            if call in running:
-                worker, task = running.pop(call)
-                yield task, result
-                if result is None and waiting:
-                    start()
-            else:
-                worker = starting.pop(call)
-            if result is not None and waiting:
-                task = waiting.popleft()
-                running[worker.run.remote(task)] = worker, task
-        if waiting:
-            raise InputError(f"{address or 'local'}: Ray's workers do not start")
+class RayWorkers:
+    """An actor for each CPU."""
+
+    def __init__(
+        self,
+        ray: Any,
+        work: Callable[[Any], Any],
+        variables: _Variables,
+        address: str | None,
+        n_tasks: int,
+    ) -> None:
+        self.name, self._may_grow = address or "local", bool(address)
+        self._ray, self._arguments, self._n_tasks = ray, (work, variables), n_tasks
+        # Ray repeats nothing, since the task may be what kills a worker.
+        self._actors = ray.remote(num_cpus=1, max_restarts=0)(_Worker)
+        self._calls: dict[Any, Any] = {}  # by worker, the reference to its latest call
+
+    def count_wanted(self) -> int:
+        """A cluster grows only while actors wait for a CPU, so more are asked for than it has."""
+        cpus = max(int(self._ray.cluster_resources().get("CPU", 0)), 1)
+        return min(max(2 * cpus, _LEAST_ASKED) if self._may_grow else cpus, self._n_tasks)
+
+    def start(self) -> Any:
+        worker = self._actors.remote(*self._arguments)
+        self._calls[worker] = worker.is_ready.remote()
+        return worker
+
+    def send(self, worker: Any, task: Any) -> None:
+        self._calls[worker] = worker.run.remote(task)
+
+    def receive(self, workers: list[Any]) -> tuple[Any, Any]:
+        by_call = {self._calls[worker]: worker for worker in workers}
+        [call], _ = self._ray.wait(list(by_call))
+        try:
+            return by_call[call], self._ray.get(call)
+        except self._ray.exceptions.RayError:
+            return by_call[call], None
 
 
 class _Worker:

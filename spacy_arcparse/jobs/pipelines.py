@@ -12,6 +12,9 @@ from ..pretrained.catalogue import DEFAULT, NAMES, describe, why_unknown
 if TYPE_CHECKING:
     from spacy.language import Language
 
+_MEGABYTES_FAST, _MEGABYTES_ACCURATE = 800, 1600
+_COPIES_WHILE_LOADING = 5
+
 
 def load_pipeline(name: str | None, **settings: Any) -> "Language":
     """`spacy.load`'s keywords follow."""
@@ -64,3 +67,13 @@ def use_gpu(gpu_id: int) -> None:
             spacy.require_gpu(gpu_id)
         except (ValueError, RuntimeError) as error:
             raise InputError(f"cannot use GPU {gpu_id}: {error}") from None
+
+
+def megabytes_needed(name: str | None) -> int:
+    """About the most that a process takes to parse with the pipeline. That of a user may be of any
+    kind, so it counts as one of the larger kind, beside the size of its files."""
+    if name is None or is_in_catalogue(name):
+        return _MEGABYTES_ACCURATE if describe(name or DEFAULT).download else _MEGABYTES_FAST
+    files = Path(name).rglob("*") if Path(name).is_dir() else ()
+    size = sum(file.stat().st_size for file in files if file.is_file())
+    return _MEGABYTES_ACCURATE + _COPIES_WHILE_LOADING * size // 10**6

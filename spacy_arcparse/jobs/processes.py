@@ -1,71 +1,82 @@
-"""Jobs in several processes, in order.
+"""Workers that are processes of this machine, and how many of them it has room for.
 
 Each process has a pipe of its own, which its death closes. The standard pool shares one, and
 waits for ever if a worker dies while it sends a result.
 """
 
+import math
 import multiprocessing
 import signal
-from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Any, Self
 
-from ..errors import InputError, PipelineError
-from ..files.streams import source_name
-from .reading import Job
-from .results import Result
-from .worker import Settings, Worker
+from ..runtime.threads import count_threads
+
+_CONTROL_GROUP = Path("/sys/fs/cgroup")  # where Linux states a container's limits
 
 
-def run_in_processes(
-    settings: Settings, jobs: Iterable[Job], count: int
-) -> Generator[Result, None, None]:
-    context = multiprocessing.get_context("spawn")
-    processes: list[BaseProcess] = []
-    busy: deque[tuple[Connection, Job]] = deque()
-    try:
-        for job in jobs:
-            done = []
-            if len(processes) < count:
-                connection, theirs = context.Pipe()
-                processes.append(context.Process(target=_serve, args=(theirs, settings)))
-                processes[-1].start()
-                theirs.close()
-            else:
-                connection, earlier = busy.popleft()
-                done.append(_receive(connection, earlier))
-            with suppress(ConnectionError):  # receiving will tell
-                connection.send(job)
-            busy.append((connection, job))
-            yield from done
-        for connection, job in busy:
-            yield _receive(connection, job)
-    finally:
-        for process in processes:
+class Processes:
+    """A context, at whose end all of them are ended."""
+
+    name = "this machine"
+
+    def __init__(self, work: Callable[[Any], Any], count: int) -> None:
+        self._work, self._count = work, count
+        self._processes: list[BaseProcess] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in self._processes:
             process.kill()
             process.join()
 
+    def count_wanted(self) -> int:
+        return self._count
 
-def _receive(connection: Connection, job: Job) -> Result:
-    try:
-        result = connection.recv()
-    except (EOFError, OSError):
-        cause = "the worker that was parsing from here on died"
-        raise InputError.at(source_name(job.path), job.items[0].line, cause) from None
-    if isinstance(result, Exception):
-        raise result
-    return result
+    def start(self) -> Connection:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(theirs, self._work))
+        process.start()
+        self._processes.append(process)
+        theirs.close()
+        return ours
+
+    def send(self, worker: Connection, task: Any) -> None:
+        with suppress(ConnectionError):  # receiving will tell
+            worker.send(task)
+
+    def receive(self, workers: list[Any]) -> tuple[Any, Any]:
+        worker: Any = wait(workers)[0]
+        try:
+            return worker, worker.recv()
+        except (EOFError, OSError):
+            return worker, None
 
 
-def _serve(connection: Connection, settings: Settings) -> None:
+def count_affordable(megabytes_each: int) -> int:
+    """One process for each core that this program may use, as far as the free memory goes."""
+    import psutil
+
+    cores, free = count_threads(), psutil.virtual_memory().available
+    with suppress(OSError, ValueError):  # there is no such file, or it says "max"
+        quota, period = map(int, (_CONTROL_GROUP / "cpu.max").read_text().split())
+        cores = min(cores, math.ceil(quota / period))
+    with suppress(OSError, ValueError):
+        limit = int((_CONTROL_GROUP / "memory.max").read_text())
+        free = min(free, limit - psutil.Process().memory_info().rss)
+    return max(min(cores, free // (megabytes_each * 10**6)), 1)
+
+
+def _serve(connection: Connection, work: Callable[[Any], Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
-    worker = Worker(settings)
     with suppress(EOFError, ConnectionError):
+        connection.send(True)
         while True:
-            job = connection.recv()
-            try:
-                connection.send(worker(job))
-            except (InputError, PipelineError) as error:
-                connection.send(error)
+            connection.send(work(connection.recv()))

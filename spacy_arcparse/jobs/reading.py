@@ -1,23 +1,26 @@
 """Input files in jobs of bounded size."""
 
 from collections.abc import Iterator
+from io import StringIO
 from itertools import groupby
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, check_unicode
 from ..files import kinds, text
 from ..files.reading import Reading
 from ..files.records import read_texts
 from ..files.streams import STANDARD_STREAM, read_lines, source_name
+from ..files.table_layout import TableOptions
 from ..files.tables import read_table
 from ..files.text import Passage
 from ..parses import read_treebank
 from ..treebank.documents import opening_comments
 from ..treebank.reader import OnInvalid
-from ..treebank.sentence import Sentence
+from ..treebank.sentence import Lines, Sentence
 from .language import routed
 
 _WITH_COLUMNS = ("csv", "tsv", "jsonl")
+_GIVEN_TEXT = "--text"  # stands where the name of a file would
 _JOB_WORDS = 6000
 _WORD_CHARACTERS = 5
 
@@ -31,7 +34,8 @@ class Job(NamedTuple):
 def check_columns(paths: list[str], reading: Reading) -> None:
     """A table on standard input, or under another name, must not be taken for prose."""
     has_columns = any(reading.format_of(path, "text") in _WITH_COLUMNS for path in paths)
-    if any(reading.columns) and paths and not has_columns:
+    is_laid_out = reading.table != TableOptions()
+    if (any(reading.columns) or is_laid_out) and paths and not has_columns:
         cause = "only a table or JSONL has columns; give --input-format csv, tsv or jsonl"
         raise InputError(f"{source_name(paths[0])}: {cause}")
 
@@ -43,12 +47,26 @@ def read_jobs(
     have a graph or none."""
     input_format = reading.format_of(path, "text")
     name = name or (None if path == STANDARD_STREAM else path)
-    found = _read_items(path, name, reading, on_invalid)
+    lines = read_lines(path, reading.encoding)
+    return _in_jobs(_read_items(path, lines, name, reading, on_invalid), path, input_format)
+
+
+def text_jobs(given: str, reading: Reading) -> Iterator[Job]:
+    """Those of a text on the command line, which is running text unless a format is named."""
+    check_unicode(given)
+    reading = reading._replace(format=reading.format or "text")
+    check_columns([_GIVEN_TEXT], reading)
+    lines = enumerate(StringIO(given + "\n", newline=""), 1)  # as `echo` would give it
+    items = _read_items(_GIVEN_TEXT, lines, None, reading, None)
+    return _in_jobs(items, _GIVEN_TEXT, reading.format_of(_GIVEN_TEXT))
+
+
+def _in_jobs(found: Iterator[Sentence | Passage], path: str, input_format: str) -> Iterator[Job]:
     for _, alike in groupby(found, has_graph):
         items, words = [], 0
         for item in alike:
             items.append(item)
-            words += _size(item)
+            words += count_words(item)
             if words >= _JOB_WORDS:
                 yield Job(path, input_format, items)
                 items, words = [], 0
@@ -60,15 +78,15 @@ def has_graph(item: Sentence | Passage) -> bool:
     return isinstance(item, Sentence) and item.has_graph
 
 
-def _size(item: Sentence | Passage) -> int:
-    """In words, roughly."""
+def count_words(item: Sentence | Passage) -> int:
+    """Of a text that is not cut into words yet, it is a guess."""
     return len(item.rows) if isinstance(item, Sentence) else 1 + len(item.text) // _WORD_CHARACTERS
 
 
 def _read_items(
-    path: str, name: str | None, reading: Reading, on_invalid: OnInvalid | None
+    path: str, lines: Lines, name: str | None, reading: Reading, on_invalid: OnInvalid | None
 ) -> Iterator[Sentence | Passage]:
-    lines, opening = read_lines(path, reading.encoding), opening_comments(name)
+    opening = opening_comments(name)
     input_format, source = reading.format_of(path, "text"), source_name(path)
     if not reading.format and input_format == "text":
         lines = kinds.plain_lines(path, lines)
@@ -89,7 +107,9 @@ def _read_items(
         records = read_texts(lines, source, reading.columns, on_invalid)
         yield from routed(records, source, reading.model_language, on_invalid)
     elif input_format in ("csv", "tsv"):
-        rows = read_table(lines, source, input_format, reading.columns, on_invalid)
+        rows = read_table(lines, source, input_format, reading.columns, reading.table, on_invalid)
         yield from routed(rows, source, reading.model_language, on_invalid)
+    elif path == _GIVEN_TEXT:
+        raise InputError(f"{path}: it takes text, and not the format {input_format}")
     else:
         yield from read_treebank(path, reading, on_invalid)

@@ -6,12 +6,13 @@ only exact spellings, so each is indexed once, into the user's cache.
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from marisa_trie import BytesTrie
 
+from ..caches import cached_by_word
 from ..errors import PipelineError
 from ..files.cache import cached_file, find_cached
 from . import facts_of
@@ -42,8 +43,8 @@ class Dictionary:
     def __init__(self, language: str, index: BytesTrie | None) -> None:
         self.spelling, self._index = Spelling(language), index
         # The encoder and the lemmatizer ask in turn for each new word of a batch.
-        self._entries = lru_cache(_CACHED_WORDS)(self._read_entries)
-        self.headwords = lru_cache(_CACHED_WORDS)(self._read_headwords)
+        self._entries = cached_by_word(_CACHED_WORDS)(self._read_entries)
+        self.headwords = cached_by_word(_CACHED_WORDS)(self._read_headwords)
 
     def __bool__(self) -> bool:
         return self._index is not None

@@ -23,6 +23,10 @@ FACTS = Facts(
             univ var wk wks wt yd yds yr yrs mon tue tues thu thur thurs fri
         """,
     ),
+    particles="""
+        about across along apart around aside away back by down forward in off on out over round
+        through together up
+    """,
     chunks_end_at_noun=True,
     words=FunctionWords(
         negations="not n't n’t never neither nor no*",

@@ -68,6 +68,7 @@ class Facts(NamedTuple):
     # Meaning.
     words: FunctionWords = FunctionWords()
     cites_particle_first: bool = False  # a dictionary has `abstürzen`, and not `give up`
+    particles: str = ""  # those of verbs, where they are few
     chunks_end_at_noun: bool = False  # as spaCy's own noun chunks of the language do
 
     # The language's code in other libraries, where it differs from spaCy's.

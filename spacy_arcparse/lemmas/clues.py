@@ -8,9 +8,9 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from itertools import islice
 
+from ..caches import cached_by_word
 from ..lang.dictionary import Dictionary
 from ..lang.spelling import difference, fold
 from .tagged import TaggedForm
@@ -32,8 +32,8 @@ STEM, UNMARKED = "stem", "unmarked"
 class Clues:
     def __init__(self, dictionary: Dictionary, seen: Mapping[TaggedForm, str]) -> None:
         self.dictionary = dictionary
-        self._lemmas = lru_cache(_CACHED_WORDS)(dictionary.lemmas)
-        self.standing = lru_cache(_CACHED_WORDS)(self._standing)
+        self._lemmas = cached_by_word(_CACHED_WORDS)(dictionary.lemmas)
+        self.standing = cached_by_word(_CACHED_WORDS)(self._standing)
         self._mates: dict[str, list[tuple[TaggedForm, str]]] = defaultdict(list)
         recitations: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         endings: dict[str, Counter[str]] = defaultdict(Counter)

@@ -22,7 +22,6 @@ _PIPES = ("treebank_tagger", "arc_parser", "eud_tree_splitter")
 _USUAL = [
     "spacy_arcparse.FastEncoder.v1",
     "spacy_arcparse.TagClassifier.v1",
-    "spacy_arcparse.ArcVectors.v1",
     "spacy_arcparse.ArcVectors.v2",
     "spacy_arcparse.FourTreeLabeller.v1",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..treebank.sentence import Sentence, comment_value
-from .svg import Picture, draw_sentence, escape, frame
+from .svg import Picture, draw_legend, draw_sentence, escape, frame
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
@@ -46,10 +46,8 @@ def _touched_sentences(span: "Span") -> Iterator[Sentence]:
 
 
 def draw_page(sentences: Iterable[Sentence]) -> str:
-    return page(
-        "Dependency graphs",
-        "\n".join(figure(draw_sentence(sentence), _titled(sentence)) for sentence in sentences),
-    )
+    figures = (figure(draw_sentence(sentence), _titled(sentence)) for sentence in sentences)
+    return page("Dependency graphs", "\n".join([draw_legend().svg, *figures]))
 
 
 def draw_picture(sentences: Iterable[Sentence]) -> str:
@@ -64,6 +62,9 @@ def draw_picture(sentences: Iterable[Sentence]) -> str:
             width, height = max(width, _ID_CHARACTER * len(sentence.id)), height + _ID_HEIGHT
         parts.append(f'<g transform="translate(0 {height})">{picture.svg}</g>')
         width, height = max(width, picture.width), height + picture.height
+    legend = draw_legend()
+    parts.append(f'<g transform="translate(0 {height})">{legend.svg}</g>')
+    width, height = max(width, legend.width), height + legend.height
     return frame("\n".join(parts), width, height).svg + "\n"
 
 

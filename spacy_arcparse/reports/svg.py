@@ -12,7 +12,9 @@ from ..treebank.sentence import BLANK, Sentence, unblank
 _WORD_SIZE, _LABEL_SIZE = 15, 11
 _LEVEL_HEIGHT, _GAP, _MARGIN = 22, 18, 12
 _SHOWN_CHARACTERS = 40
-_INK, _MUTED, _ENHANCED, _RELABELLED, _WRONG = "#222", "#666", "#0b62c4", "#5f7f9f", "#c81e1e"
+_INK, _MUTED, _ENHANCED, _RELABELLED, _WRONG = "#222", "#666", "#0b62c4", "#a35a00", "#c81e1e"
+_HIGHLIGHT = "#ffe766"
+_LEGEND = {_INK: "tree", _ENHANCED: "only in the graph", _RELABELLED: "relabelled in the graph"}
 _ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -38,8 +40,22 @@ def escape(text: str) -> str:
     return html.escape(_ILLEGAL_IN_XML.sub("\ufffd", text))
 
 
-def draw_sentence(sentence: Sentence, wrong: Collection[str] = ()) -> Picture:
-    """The basic arcs of the words whose IDs are in `wrong` are red."""
+def draw_legend() -> Picture:
+    """What the colours of the arcs mean."""
+    parts, left = [], float(_MARGIN)
+    for colour, meaning in _LEGEND.items():
+        width = _width(meaning, _LABEL_SIZE)
+        parts.append(f'<path d="M{left:.0f} 12h20" stroke="{colour}" stroke-width="2"/>')
+        parts.append(_text(left + 22 + width / 2, 16, meaning, _LABEL_SIZE, colour))
+        left += 22 + width + _GAP
+    return frame("".join(parts), round(left), _LEVEL_HEIGHT + 2)
+
+
+def draw_sentence(
+    sentence: Sentence, wrong: Collection[str] = (), marked: Collection[str] = ()
+) -> Picture:
+    """The basic arcs of the words whose IDs are in `wrong` are red, and the words in `marked` are
+    highlighted. A word shows its lemma and features under the pointer."""
     rows = [row for row in sentence.rows if not row.is_range]
     if _is_right_to_left("".join(row.form for row in rows)):
         rows.reverse()
@@ -97,11 +113,20 @@ def draw_sentence(sentence: Sentence, wrong: Collection[str] = ()) -> Picture:
                     arc.colour,
                 )
             )
-    for row, form, tag, centre in zip(rows, forms, tags, centres, strict=True):
-        parts.append(
-            _text(centre, top + 18, form, _WORD_SIZE, _ENHANCED if row.is_empty_node else _INK)
+    for row, form, tag, centre, size in zip(rows, forms, tags, centres, widths, strict=True):
+        colour = _ENHANCED if row.is_empty_node else _INK
+        paper = _HIGHLIGHT if row.id in marked else "#fff"
+        details = "\n".join(
+            filter(None, map(unblank, (row.lemma, row.xpos, *row.feats.split("|"))))
         )
-        parts.append(_text(centre, top + 34, tag, _LABEL_SIZE - 1, _MUTED))
+        parts += [
+            f"<g><title>{escape(details)}</title>",
+            f'<rect x="{centre - size / 2 - 3:.0f}" y="{top + 3}" width="{size + 6:.0f}" '
+            f'height="36" rx="4" fill="{paper}"/>',
+            _text(centre, top + 18, form, _WORD_SIZE, colour, paper),
+            _text(centre, top + 34, tag, _LABEL_SIZE - 1, _MUTED, paper),
+            "</g>",
+        ]
     width = round(centres[-1] + max(widths[-1], 40) / 2 + _MARGIN)
     return frame("".join(parts), width, bottom + _LEVEL_HEIGHT * max(lower, default=0) + _MARGIN)
 
@@ -187,8 +212,8 @@ def _draw_arc(arc: _Arc, centres: list[float], base: int, level: int) -> str:
     )
 
 
-def _text(x: float, y: float, text: str, size: int, colour: str) -> str:
+def _text(x: float, y: float, text: str, size: int, colour: str, paper: str = "#fff") -> str:
     return (
-        f'<text x="{x:.0f}" y="{y:.0f}" font-size="{size}" fill="{colour}" stroke="#fff" '
+        f'<text x="{x:.0f}" y="{y:.0f}" font-size="{size}" fill="{colour}" stroke="{paper}" '
         f'stroke-width="5" stroke-linejoin="round" paint-order="stroke">{escape(text)}</text>'
     )

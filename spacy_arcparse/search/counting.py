@@ -1,105 +1,230 @@
-"""Matches counted in groups, with their rates and association scores."""
+"""Matches counted in groups. Each part of the corpus is counted alone, and the counts are added."""
 
-import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..arrays import Indices
 from ..errors import InputError
-from .database import Database, literal
-from .pattern import COLUMNS, FEATURE_NAME, Pattern
-from .sql import Matching
+from . import statistics
+from .part import DOCUMENT, Coded, Flags, Part
+from .part_matching import MISSING, Matches, find_matches
+from .pattern import CHILD, COLUMNS, FEATURE_NAME, HEAD, SYNONYMS, TOKEN, Link, Pattern
+from .selection import column_of
+
+with suppress(ImportError):  # it is in an extra, which `Corpus` asks for
+    import pyarrow
 
 FIGURES = ("count", "per_thousand", "logdice")
-DOCUMENT = "document"
-_MOST_LOGDICE = 14
+COMPARED_FIGURES = ("other_count", "other_per_thousand", "keyness", "log_ratio")
+_ROWS_BEFORE_MERGING = 1_000_000
+_Key = tuple[str | None, ...]
 
 
-class _Group(NamedTuple):
-    column: str  # its name in SQL
-    place: int | None  # of its word in the pattern; None for a property of the document
-    sql: str  # on `words`
+class Grouping(NamedTuple):
+    """One thing that matches are grouped by. It has a place or a link, or is of the document."""
+
+    name: str
+    place: int | None = None
+    attribute: str = ""  # of the word at that place
+    link: Link | None = None  # whose edge's label it is
+
+    @property
+    def is_of_document(self) -> bool:
+        return self.place is None and self.link is None
 
 
-def count(
-    database: Database, matching: Matching, pattern: Pattern, by: Sequence[str]
-) -> list[dict[str, Any]]:
-    """Groups of documents are corpora of their own: each has its size and its frequencies."""
-    groups = [_group(f"g{number}", name, pattern, database) for number, name in enumerate(by)]
-    of_documents = [group for group in groups if group.place is None]
-    places = sorted({group.place for group in groups if group.place is not None})
-    shown = {
-        place: {group.column: group.sql for group in groups if (group.place or 0) == place}
-        for place in {0, *places}
-    }
-    columns = [f"counted.{group.column}" for group in groups]
-    matches = matching.matches(pattern, shown)
-    counted = f"SELECT {_listed(groups)} count(*) AS n FROM ({matches}) GROUP BY ALL"
-    totals = [_total("size", of_documents, "true")]
-    for place in places:
-        own = [group for group in groups if group.place in (None, place)]
-        totals.append(_total(f"word{place}", own, matching.fits(pattern.words[place])))
-    frequencies = [f"word{place}.n" for place in places]
-    if len(places) == 1:  # its partner is the rest of the pattern
-        partition = ", ".join(f"counted.{group.column}" for group in of_documents) or "true"
-        frequencies.append(f"sum(counted.n) OVER (PARTITION BY {partition})")
-    rows = database.rows(
-        f"WITH counted AS MATERIALIZED ({counted})"
-        f" SELECT {', '.join([*columns, 'counted.n', 'size.n', *frequencies])}"
-        f" FROM counted {' '.join(totals)} ORDER BY {', '.join(['counted.n DESC', *columns])}"
-    )
-    return [
-        dict(zip((*by, *FIGURES), (*row[: len(by)], *_figures(*row[len(by) :])), strict=True))
-        for row in rows
-    ]
-
-
-def field_sql(name: str) -> str:
-    """A document's field as text, by a JSON pointer."""
-    pointer = "/" + name.replace("~", "~0").replace("/", "~1")
-    return f"json_extract_string(fields, {literal(pointer)})"
-
-
-def _figures(matches: int, words: int, *frequencies: int) -> tuple[int, float, float | None]:
-    rate = float(f"{1000 * matches / max(words, 1):.6g}")
-    if not frequencies:
-        return matches, rate, None
-    dice = len(frequencies) * matches / sum(frequencies)
-    return matches, rate, round(_MOST_LOGDICE + math.log2(dice), 4)
-
-
-def _total(name: str, groups: list[_Group], fits: str) -> str:
-    """A join that gives each counted row the number of such words in its group."""
-    cells = "".join(f"{group.sql} AS {group.column}, " for group in groups)
-    is_same = " AND ".join(
-        f"{name}.{group.column} IS NOT DISTINCT FROM counted.{group.column}" for group in groups
-    )
-    words = f"(SELECT {cells} 1 FROM words WHERE {fits}) {name}"
-    if groups:
-        words += f" SEMI JOIN counted ON {is_same}"
-    total = f"SELECT {_listed(groups)} count(*) AS n FROM {words} GROUP BY ALL"
-    return f"JOIN ({total}) {name} ON {is_same or 'true'}"
-
-
-def _listed(groups: list[_Group]) -> str:
-    return "".join(f"{group.column}, " for group in groups)
-
-
-def _group(column: str, name: str, pattern: Pattern, database: Database) -> _Group:
+def grouping_of(name: str, pattern: Pattern) -> Grouping:
     word, _, attribute = name.partition(".")
-    if name == DOCUMENT:
-        return _Group(column, None, DOCUMENT)
-    if word in pattern.names:
-        if attribute in (*COLUMNS, "deprel"):
-            return _Group(column, pattern.names[word], attribute)
-        if not FEATURE_NAME.fullmatch(attribute):
-            allowed = f"{', '.join(COLUMNS)}, deprel or a feature"
-            raise InputError(f"cannot group by {name!r}: write {word}.lemma, with {allowed}")
-        rest = f"split_part('|' || feats, {literal(f'|{attribute}=')}, 2)"
-        return _Group(column, pattern.names[word], f"nullif(split_part({rest}, '|', 1), '')")
-    field, fields = name.removeprefix(f"{DOCUMENT}."), database.field_names
-    if field not in fields or name in FIGURES:
-        words = [f"{own}.lemma" for own in pattern.names]
-        choices = ", ".join([*words, DOCUMENT, *(f"{DOCUMENT}.{own}" for own in fields[:30])])
-        hint = "" if words else "; a word needs a name, as in {upos:VERB}=verb"
-        raise InputError(f"cannot group by {name!r}: the choices include {choices}{hint}")
-    return _Group(column, None, field_sql(field))
+    if name in pattern.label_names:
+        return Grouping(name, link=pattern.label_names[name])
+    if word not in pattern.names:
+        if name in (*FIGURES, *COMPARED_FIGURES):
+            raise InputError(f"cannot group by {name!r}; for such a field, write document.{name}")
+        return Grouping(name)
+    place, attribute = pattern.names[word], SYNONYMS.get(attribute, attribute)
+    if attribute not in (*COLUMNS, TOKEN, "deprel") and not FEATURE_NAME.fullmatch(attribute):
+        allowed = f"{', '.join(COLUMNS)}, token, deprel or a feature"
+        raise InputError(f"cannot group by {name!r}: write {word}.lemma, with {allowed}")
+    for link in pattern.links_in_match if attribute == "deprel" else []:
+        if {CHILD: link.place, HEAD: link.anchor}.get(link.operator.way) == place:
+            return Grouping(name, link=link)  # the word is that edge's dependent
+    return Grouping(name, place, attribute)
+
+
+class _Totals:
+    """Sums by keys, which are strings. Arrow keeps millions of them in little memory."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = list(names)
+        self._tables: list[Any] = []
+
+    def add(self, keys: Sequence[Coded], distinct: Sequence[Indices], n_rows: int) -> None:
+        """Count the rows of each key, and the different numbers there in each of `distinct`."""
+        columns = {name: key.codes for name, key in zip(self._names, keys, strict=True)}
+        others = {
+            f"distinct {at}": pyarrow.array(own, mask=own == MISSING)
+            for at, own in enumerate(distinct)
+        }
+        table = pyarrow.table(columns | others | {"one": np.ones(n_rows, np.int64)})
+        sums = [("one", "sum"), *((name, "count_distinct") for name in others)]
+        counted = table.group_by(self._names, use_threads=False).aggregate(sums)
+        for name, key in zip(self._names, keys, strict=True):
+            values = key.values.take(counted[name].to_numpy() % len(key.values))
+            counted = counted.set_column(counted.column_names.index(name), name, values)
+        self._tables.append(counted)
+        if sum(map(len, self._tables[1:])) > max(_ROWS_BEFORE_MERGING, len(self._tables[0])):
+            self._tables = [self._merged()]
+
+    @cached_property
+    def rows(self) -> dict[_Key, list[int]]:
+        if not self._tables:
+            return {}
+        columns = self._merged().to_pydict()
+        keys = [columns.pop(name) for name in self._names]
+        figures = enumerate(zip(*columns.values(), strict=True))
+        return {tuple(key[row] for key in keys): [n or 0 for n in own] for row, own in figures}
+
+    def _merged(self) -> Any:
+        table = pyarrow.concat_tables(self._tables)
+        figures = [name for name in table.column_names if name not in self._names]
+        sums = table.group_by(self._names).aggregate([(name, "sum") for name in figures])
+        named = {name: sums[name] for name in self._names}
+        named |= {name: sums[f"{name}_sum"] for name in figures}
+        return pyarrow.table({name: named[name] for name in table.column_names})
+
+
+class Counts:
+    """A pattern's counts in some documents. Where matches are also grouped by documents, each such
+    group is a corpus of its own, with its size and its frequencies."""
+
+    def __init__(self, pattern: Pattern, groupings: Sequence[Grouping]) -> None:
+        self._pattern, self._groupings = pattern, groupings
+        self._places = sorted({own.place for own in groupings if own.place is not None})
+        self._of_documents = [own for own in groupings if own.is_of_document]
+        self._of_no_word = [own for own in groupings if own.place is None]
+        self._numbers = {own.name: number for number, own in enumerate(groupings)}
+        self._of_words = {
+            place: [own for own in groupings if own.is_of_document or own.place == place]
+            for place in self._places
+        }
+        self._matches, self._sizes = _totals(groupings), _totals(self._of_documents)
+        self._frequencies = {place: _totals(own) for place, own in self._of_words.items()}
+
+    def add(self, part: Part, among: Flags) -> None:
+        columns = {own.name: _column(part, own) for own in self._groupings}
+
+        def count_words(totals: _Totals, groupings: list[Grouping], chosen: Flags) -> None:
+            keys = [columns[own.name] for own in groupings]
+            totals.add([Coded(key.values, key.codes[chosen]) for key in keys], [], chosen.sum())
+
+        count_words(self._sizes, self._of_documents, among & ~part.is_punctuation())
+        for place, totals in self._frequencies.items():
+            fitting = [among, *map(part.fits, self._pattern.words_at(place))]
+            count_words(totals, self._of_words[place], np.logical_and.reduce(fitting))
+        self._add_matches(columns, find_matches(part, self._pattern, among))
+
+    def _add_matches(self, columns: dict[str, Coded], found: Iterable[Matches]) -> None:
+        """All of a part's at once, since a word's matches may lie in several tables."""
+        tables, n_matches = [], 0
+        for matches in found:
+            codes = [_codes(matches, own, columns[own.name]) for own in self._groupings]
+            arrays = [*codes, *(matches.rows[place] for place in self._places)]
+            tables.append([own.astype(np.int32) for own in arrays])
+            n_matches += len(matches.origins)
+        if n_matches:
+            joined = list(map(np.concatenate, zip(*tables, strict=True)))
+            keys = [Coded(columns[own.name].values, joined.pop(0)) for own in self._groupings]
+            self._matches.add(keys, joined, n_matches)
+
+    @cached_property
+    def by_key(self) -> dict[_Key, list[int]]:
+        """For each group its matches, and then the words that it has at each grouped place. This
+        and the methods below are for when the last part has been added."""
+        return self._matches.rows
+
+    def count(self, key: _Key) -> int:
+        return self.by_key.get(key, [0])[0]
+
+    def size(self, key: _Key) -> int:
+        return self._sizes.rows.get(self._part_of(key, self._of_documents), [0])[0]
+
+    def logdice(self, key: _Key) -> float | None:
+        frequencies = [
+            self._frequencies[place].rows.get(self._part_of(key, groupings), [0])[0]
+            for place, groupings in self._of_words.items()
+        ]
+        if len(frequencies) == 1:
+            frequencies.append(self._partner_frequencies[self._part_of(key, self._of_no_word)])
+        return statistics.logdice(min(self.by_key.get(key, [0])[1:], default=0), frequencies)
+
+    @cached_property
+    def _partner_frequencies(self) -> Counter[_Key]:
+        """The partner of the only grouped word is the rest of the pattern. Its frequency is that of
+        all words at that place, in the matches of the same documents and the same relation."""
+        frequencies: Counter[_Key] = Counter()
+        for key, (_, n_words) in self.by_key.items():
+            frequencies[self._part_of(key, self._of_no_word)] += n_words
+        return frequencies
+
+    def _part_of(self, key: _Key, chosen: list[Grouping]) -> _Key:
+        return tuple(key[self._numbers[own.name]] for own in chosen)
+
+
+def count_records(names: Sequence[str], own: Counts, other: Counts | None) -> list[dict[str, Any]]:
+    """A record for each group. With the `other` part of the corpus, it has the keyness too."""
+    keys = dict.fromkeys([*own.by_key, *(other.by_key if other else ()), *[()] * (not names)])
+    records = []
+    for key in sorted(keys, key=lambda key: [(value is None, value or "") for value in key]):
+        count, size = own.count(key), own.size(key)
+        figures = [count, statistics.per_thousand(count, size), own.logdice(key)]
+        record = dict(zip([*names, *FIGURES], [*key, *figures], strict=True))
+        if other:
+            table = (count, other.count(key)), (size, other.size(key))
+            rate = statistics.per_thousand(other.count(key), other.size(key))
+            compared = (
+                other.count(key),
+                rate,
+                statistics.log_likelihood(*table),
+                statistics.log_ratio(*table),
+            )
+            record |= zip(COMPARED_FIGURES, compared, strict=True)
+        records.append(record)
+    return records
+
+
+def columns_of(groupings: Iterable[Grouping]) -> set[str]:
+    """The file's columns that counting reads, beside those for the attributes of words."""
+    return {"upos", "deprel", *(column_of(own.name) for own in groupings if own.is_of_document)}
+
+
+def check_fields(groupings: Iterable[Grouping], pattern: Pattern, fields: Sequence[str]) -> None:
+    for name in (own.name for own in groupings if own.is_of_document):
+        if name != DOCUMENT and name.removeprefix(f"{DOCUMENT}.") not in fields:
+            words = [*(f"{own}.lemma" for own in pattern.names), *pattern.label_names]
+            choices = ", ".join([*words, DOCUMENT, *(f"{DOCUMENT}.{own}" for own in fields[:30])])
+            hint = "" if words else "; a word needs a name, as in {upos:VERB}=verb"
+            raise InputError(f"cannot group by {name!r}: the choices include {choices}{hint}")
+
+
+def _totals(groupings: Sequence[Grouping]) -> _Totals:
+    return _Totals([f"key {number}" for number in range(len(groupings))])
+
+
+def _column(part: Part, grouping: Grouping) -> Coded:
+    if grouping.link:
+        return part.edges.labels
+    return (
+        part.field(grouping.name) if grouping.is_of_document else part.attribute(grouping.attribute)
+    )
+
+
+def _codes(matches: Matches, grouping: Grouping, column: Coded) -> Indices:
+    if grouping.link:
+        return matches.labels[id(grouping.link)]
+    rows = matches.rows[grouping.place or 0]
+    return np.where(rows == MISSING, MISSING, column.codes[rows])

@@ -1,11 +1,19 @@
 """A match in its sentence's text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..files.parquet_reading import SENTENCE_COLUMNS, fields_at, sentences_at
 from ..treebank.documents import spell
 from ..treebank.sentence import Sentence, unblank
+from .part import DOCUMENT, Coded, Part
+from .part_matching import MISSING, Matches
+from .pattern import Pattern
 
+HIT_COLUMNS = (*SENTENCE_COLUMNS, DOCUMENT, "fields")  # those of the file that a Hit is made of
 _COLUMNS = ("document", "sentence", "left", "match", "right", "ids")
 _OF_NAMED_WORDS = ("form", "lemma")
 
@@ -14,30 +22,52 @@ class Hit(NamedTuple):
     document: str | None
     fields: dict[str, Any]
     sentence: Sentence
-    ids: list[int]  # of the matched words, in the pattern's order
+    ids: list[int | None]  # of the matched words, in the pattern's order; None for a missing one
+    labels: dict[str, str | None]  # of the named edges
 
     def pieces(self) -> list[str]:
         """The text in pieces, of which every second one is a matched word, starting with the
         second. A word such as the `de` of French `du` marks its whole token."""
         [(_, text, offsets)] = spell([self.sentence])
-        places = sorted({offsets[word - 1] for word in self.ids})
+        places = sorted({offsets[word - 1] for word in self.ids if word})
         cuts = [0, *(cut for place in places for cut in place), len(text)]
-        pieces = [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+        pieces = [text[start:end] for start, end in pairwise(cuts)]
         return [pieces[0].lstrip(), *pieces[1:-1], pieces[-1].rstrip()]
 
 
-def record_columns(names: Iterable[str], fields: Iterable[str]) -> list[str]:
-    of_words = (f"{name}.{column}" for name in names for column in _OF_NAMED_WORDS)
-    return [*_COLUMNS, *of_words, *(f"document.{field}" for field in fields)]
+def hits_of(part: Part, pattern: Pattern, matches: Matches) -> Iterator[Hit]:
+    """The part must have the columns HIT_COLUMNS."""
+    firsts = part.start[matches.rows[0]]
+    rows = np.column_stack([matches.rows[place] for place in pattern.places])
+    ids = np.where(rows == MISSING, 0, rows - firsts[:, None] + 1).tolist()
+    labels = {
+        name: Coded(part.edges.labels.values, matches.labels[id(link)]).at(slice(None))
+        for name, link in pattern.label_names.items()
+    }
+    numbers, starts = np.unique(part.sentence[firsts], return_index=True)
+    documents = part.column(DOCUMENT).at(firsts[starts])
+    sentences = zip(sentences_at(part.words, numbers), documents, strict=True)
+    spans = pairwise([*starts.tolist(), len(ids)])
+    for (sentence, document), (start, end) in zip(sentences, spans, strict=True):
+        fields = fields_at(part.words, int(firsts[start]))
+        for match in sorted(range(start, end), key=ids.__getitem__):
+            named = {name: own[match] for name, own in labels.items()}
+            yield Hit(document, fields, sentence, [word or None for word in ids[match]], named)
 
 
-def to_record(hit: Hit, names: Mapping[str, int], fields: list[str]) -> dict[str, Any]:
-    """`match` runs from the first matched word to the last. `names` has their places."""
+def record_columns(pattern: Pattern, fields: Iterable[str]) -> list[str]:
+    of_words = (f"{name}.{column}" for name in pattern.names for column in _OF_NAMED_WORDS)
+    of_edges = (f"{name}.label" for name in pattern.label_names)
+    return [*_COLUMNS, *of_words, *of_edges, *(f"document.{field}" for field in fields)]
+
+
+def to_record(hit: Hit, pattern: Pattern, fields: Sequence[str]) -> dict[str, Any]:
+    """`match` runs from the first matched word to the last."""
     left, *inside, right = hit.pieces()
-    words = [hit.sentence.words[hit.ids[place] - 1] for place in names.values()]
-    cells = [
-        *(hit.document, hit.sentence.id, left, "".join(inside), right, hit.ids),
-        *(cell for word in words for cell in (word.form, unblank(word.lemma))),
-        *map(hit.fields.get, fields),
-    ]
-    return dict(zip(record_columns(names, fields), cells, strict=True))
+    cells: list[Any] = [hit.document, hit.sentence.id, left, "".join(inside), right, hit.ids]
+    ids = dict(zip(pattern.places, hit.ids, strict=True))
+    for number in map(ids.get, pattern.names.values()):
+        word = hit.sentence.words[number - 1] if number else None
+        cells += [word.form, unblank(word.lemma)] if word else [None, None]
+    cells += [*hit.labels.values(), *map(hit.fields.get, fields)]
+    return dict(zip(record_columns(pattern, fields), cells, strict=True))

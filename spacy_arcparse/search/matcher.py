@@ -7,18 +7,19 @@ from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from .doc_matching import PatternQuery
 from .neighbourhood import Neighbourhood
-from .pattern import parse_pattern
 from .queries import Query
+from .syntax import parse_pattern
 
 _Pattern = list[dict[str, Any]] | str
-_Match = tuple[int, list[int]]
+_Match = tuple[int, list[int | None]]
 
 
 class _Rule(NamedTuple):
     on_match: Callable | None
     patterns: list[_Pattern]
-    queries: list[Query]
+    queries: list[Query | PatternQuery]
 
 
 class EnhancedMatcher:
@@ -65,10 +66,11 @@ class EnhancedMatcher:
         del self._rules[self._id(key)]
 
     def __call__(self, doclike: Doc | Span) -> list[_Match]:
-        """(key, token indices in the pattern's order). In a Span they count from its start."""
+        """(key, token indices in the pattern's order). In a Span they count from its start.
+        An optional word that is missing has None."""
         around = Neighbourhood(doclike)
         matches = [
-            (key, [token - around.start for token in tokens])
+            (key, [None if token is None else token - around.start for token in tokens])
             for key, rule in self._rules.items()
             for query in rule.queries
             for tokens in query.matches(around)
@@ -81,7 +83,7 @@ class EnhancedMatcher:
     def _id(self, key: str | int) -> int:
         return self.vocab.strings.add(key) if isinstance(key, str) else key
 
-    def _compile(self, pattern: _Pattern) -> Query:
+    def _compile(self, pattern: _Pattern) -> Query | PatternQuery:
         if isinstance(pattern, str):
-            return Query.of_semgrex(parse_pattern(pattern))
+            return PatternQuery(parse_pattern(pattern))
         return Query.of_spacy(self.vocab, pattern)

@@ -18,8 +18,7 @@ from ..doc.tokens import Tokens
 from ..eud.graph import walk
 
 LabelTest = Callable[[str], bool]
-NEXT_WORD = "next word"  # unlike spaCy's `.`, it passes over whitespace
-_ROOT = -1
+ROOT_NODE = -1
 _Incoming = Callable[[int], list[tuple[int, str]]]  # from a node to each edge's head and label
 # What the end of an operator asks of the right token's position less the left one's.
 _ORDERS: dict[str, Callable[[int], bool]] = {
@@ -87,7 +86,9 @@ class Neighbourhood:
         incoming = self.incoming
 
         def heads(node: int, has_label: LabelTest = left_label) -> list[int]:
-            return [head for head, label in incoming(node) if head != _ROOT and has_label(label)]
+            return [
+                head for head, label in incoming(node) if head != ROOT_NODE and has_label(label)
+            ]
 
         def ancestors(node: int) -> list[int]:
             return walk(node, lambda at: heads(at, any_label))
@@ -95,10 +96,9 @@ class Neighbourhood:
         if kind in ("<", "<<"):
             return heads if kind == "<" else ancestors
         found: dict[int, list[int]] = defaultdict(list)
-        if kind in ("=", NEXT_WORD):
+        if kind == "=":
             for words in map(np.ndarray.tolist, given_sentences(Tokens([self.doc]))):
-                for place, word in enumerate(words):
-                    found[word] = words if kind == "=" else words[place + 1 : place + 2]
+                found.update(dict.fromkeys(words, words))
             return found.__getitem__
         # Edges are stored on their dependents, so the way down is found from below.
         for right in rights:
@@ -126,7 +126,7 @@ def _edges_of_whole_words(doc: Doc) -> _Incoming | None:
     def incoming(token: int) -> list[tuple[int, str]]:
         offset = offsets[token]
         return [
-            (_ROOT if distance is None else bisect_right(offsets, offset + distance) - 1, label)
+            (ROOT_NODE if distance is None else bisect_right(offsets, offset + distance) - 1, label)
             for distance, is_empty_node, label, _ in entries[token] or ()
             if distance is None or (distance and not is_empty_node and 0 <= offset + distance < end)
         ]

@@ -1,207 +1,151 @@
-"""Patterns in Semgrex's notation, such as `{upos:VERB}=verb >obj {lemma:data}`."""
+"""What a pattern is made of. `syntax.py` reads one from its text.
+
+Each word of a pattern has a number, its place. A match gives each place a word of the sentence,
+and no two places the same word.
+"""
 
 import re
-from typing import NamedTuple, NoReturn
-
-from ..errors import InputError
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
 
 COLUMNS = ("form", "lemma", "upos", "xpos")
+SYNONYMS = {"word": "form", "pos": "xpos", "tag": "xpos"}
+# Attributes that are no column: a token as it is written, being a root, and a word given alone.
+TOKEN, ROOT, FORM_OR_LEMMA = "token", "$", "form or lemma"
 FEATURE_NAME = re.compile(r"[A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?")
-NEXT_WORD = "."
 ANY_SUBTYPE = ":*"
-_MAX_PARTS = 30  # words and brackets
-_OPERATOR = r">>|<<|>|<|\."
-_REGEX = r"/(?:[^/\\]|\\.)*/"
-_LABEL = r"[^\W\d][^\s{}()\[\]=|]*"
+# The ways from one word to another.
+CHILD, HEAD, DESCENDANT, ANCESTOR, SIBLING, IN_SENTENCE = ">", "<", ">>", "<<", "$", "="
+_FAR = 10**6
+
+
+class Operator(NamedTuple):
+    way: str
+    # How many words later the other word may stand, at the least and at the most.
+    least: int = -_FAR
+    most: int = _FAR
+
+
+_ORDERS = {"+": (1, 1), "-": (-1, -1), "++": (1, _FAR), "--": (-_FAR, -1)}
+OPERATORS = {
+    **{way: Operator(way) for way in (CHILD, HEAD, DESCENDANT, ANCESTOR)},
+    **{way + end: Operator(way, *_ORDERS[end]) for way in (CHILD, HEAD) for end in ("++", "--")},
+    **{SIBLING + end: Operator(SIBLING, *order) for end, order in _ORDERS.items()},
+    ".": Operator(IN_SENTENCE, *_ORDERS["+"]),
+    "..": Operator(IN_SENTENCE, *_ORDERS["++"]),
+    "-": Operator(IN_SENTENCE, *_ORDERS["-"]),
+    "--": Operator(IN_SENTENCE, *_ORDERS["--"]),
+}
 
 
 class Value(NamedTuple):
-    """What a text must be as a whole."""
+    """What a text must be as a whole. Accents count as composed, however they are stored."""
 
     regex: re.Pattern[str]
     literal: str | None = None  # if only this one fits
-    prefix: str = ""  # of all that fit
+    written: str | None = None  # as the user wrote it, unless that was a regular expression
 
     @classmethod
     def of(cls, literal: str) -> "Value":
         return cls(re.compile(re.escape(literal)), literal, literal)
 
     def fits(self, text: str) -> bool:
-        return self.regex.fullmatch(text) is not None
+        return self.regex.fullmatch(unicodedata.normalize("NFC", text)) is not None
 
 
 class Attribute(NamedTuple):
-    name: str  # one of COLUMNS, or a feature's
+    name: str  # one of COLUMNS, TOKEN, ROOT or FORM_OR_LEMMA, or a feature's
     value: Value
+    is_negated: bool = False
 
     @property
-    def column(self) -> str:
-        return self.name if self.name in COLUMNS else "feats"
+    def is_feature(self) -> bool:
+        return self.name[0].isupper()
 
     def fits(self, cell: str) -> bool:
-        """Of a feature with several values, as in `Case=Acc,Dat`, one will do."""
-        if self.name in COLUMNS:
+        """Whether the cell has the value, be it negated or not. A feature's cell is all of FEATS,
+        and of several values, as in `Case=Acc,Dat`, one will do."""
+        if not self.is_feature:
             return self.value.fits(cell)
-        values = f"|{cell}".partition(f"|{self.name}=")[2].partition("|")[0]
+        values = feature_in(cell, self.name)
         return bool(values) and any(map(self.value.fits, [values, *values.split(",")]))
-
-
-class Link(NamedTuple):
-    """How a word stands to an earlier one: `anchor OPERATOR word`."""
-
-    anchor: int  # its place in the pattern
-    operator: str
-    label: Value | None = None
 
 
 class Word(NamedTuple):
     attributes: tuple[Attribute, ...] = ()
-    name: str | None = None
-    link: Link | None = None  # all but the first have one
+    is_negated: bool = False  # then at least one of them must fail
+
+
+class Link(NamedTuple):
+    """How the word at one place stands to that at an earlier one: `anchor OPERATOR word`."""
+
+    anchor: int
+    operator: Operator
+    label: Value | None
+    label_name: str | None  # with one, each label between the two words gives a match
+    place: int
+    is_new: bool  # if not, the place has its word already, since its name has come before
+    word: Word
+
+
+class Group(NamedTuple):
+    """Relations that must hold together. They are tried in the order of these fields."""
+
+    links: list[Link]
+    optionals: list["Group"]  # the words of one that does not match are missing from the match
+    conditions: list["Condition"]
+
+    def all_links(self, *, in_conditions: bool = True) -> Iterator[Link]:
+        yield from self.links
+        options = (own for condition in self.conditions for own in condition.options)
+        for group in (*self.optionals, *(options if in_conditions else ())):
+            yield from group.all_links(in_conditions=in_conditions)
 
 
 class Condition(NamedTuple):
     """One of the options must match, or none if it is negated. Their words are not in the match."""
 
-    anchor: int
     is_negated: bool
-    options: list["Pattern"]  # the first word of each stands for the anchor
+    options: list[Group]
 
 
 class Pattern(NamedTuple):
-    words: list[Word]  # as they are written
-    conditions: list[Condition]
+    first: Word  # at place 0
+    relations: Group
+    names: dict[str, int]  # the place of each named word
 
     @property
-    def names(self) -> dict[str, int]:
-        return {word.name: place for place, word in enumerate(self.words) if word.name}
+    def places(self) -> list[int]:
+        """Those that a match has, as they are written."""
+        return sorted({0, *(link.place for link in self.links_in_match)})
 
+    @property
+    def links_in_match(self) -> list[Link]:
+        return list(self.relations.all_links(in_conditions=False))
 
-def parse_pattern(text: str) -> Pattern:
-    """A bad one raises InputError with its column."""
-    return _Parser(text).pattern()
+    @property
+    def label_names(self) -> dict[str, Link]:
+        return {link.label_name: link for link in self.links_in_match if link.label_name}
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        words = [self.first, *(link.word for link in self.relations.all_links())]
+        return [attribute for word in words for attribute in word.attributes]
+
+    def words_at(self, place: int) -> list[Word]:
+        """Each description that the word at this place has to fit."""
+        later = (link.word for link in self.links_in_match if link.place == place)
+        return [*[self.first] * (place == 0), *later]
 
 
 def label_value(label: str) -> Value:
     """`obl:*` is `obl` with or without subtypes."""
     if not label.endswith(ANY_SUBTYPE):
         return Value.of(label)
-    relation = label.removesuffix(ANY_SUBTYPE)
-    return Value(re.compile(f"{re.escape(relation)}(?::.*)?"), prefix=relation)
+    return Value(re.compile(f"{re.escape(label.removesuffix(ANY_SUBTYPE))}(?::.*)?"), None, label)
 
 
-class _Parser:
-    """pattern = word relation*
-    word = "{" attributes "}" ["=" name] | "(" pattern ")"
-    relation = ["!"] (operator [label] word | "[" relation+ ("|" relation+)* "]")
-    """
-
-    def __init__(self, text: str) -> None:
-        self._text, self._position = text, 0
-        self._start = 0  # of what was read or tried last, which is where a fault is shown
-        self._parts = self._conditions_open = 0
-
-    def pattern(self) -> Pattern:
-        if stray := re.search("[\0\ud800-\udfff]", self._text):
-            self._start = stray.start()
-            self._fail("this is no character of a text")
-        pattern = Pattern([], [])
-        self._relations(pattern, self._word(pattern, None))
-        self._require(r"\Z", "expected a relation: >, <, >>, << or .")
-        return pattern
-
-    def _word(self, pattern: Pattern, link: Link | None) -> int:
-        """Add a word with what its brackets hold, and return its place."""
-        opening = self._require("[{(]", "expected a word, such as {lemma:data} or {}")
-        self._count_part()
-        if opening == "(":
-            self._relations(pattern, place := self._word(pattern, link))
-            self._require(r"\)", "expected ) or a relation")
-            return place
-        attributes = []
-        while not self._take("}"):
-            attributes.append(self._attribute())
-            self._require(";|(?=})", "expected ; or }")
-        pattern.words.append(Word(tuple(attributes), self._name(pattern), link))
-        return len(pattern.words) - 1
-
-    def _attribute(self) -> Attribute:
-        name = self._require(r"[\w\[\]]+", "expected an attribute or }")
-        if name not in COLUMNS and (name.lower() in COLUMNS or not FEATURE_NAME.fullmatch(name)):
-            self._fail(f"{name!r} is none of {', '.join(COLUMNS)}, nor a feature such as Case")
-        self._require(":", "expected : and a value")
-        value = self._regex() or Value.of(self._require("[^;{}]+", "expected a value").rstrip())
-        if re.search(r"[\s,]\w+:", value.literal or ""):
-            self._fail("attributes need ; between them")
-        return Attribute(name, value)
-
-    def _name(self, pattern: Pattern) -> str | None:
-        if not self._take("="):
-            return None
-        name = self._require(r"\w+", "expected a name")
-        if self._conditions_open:
-            self._fail("a word after ! or inside [ ] is no part of the match, so it has no name")
-        if name in pattern.names or name == "document":
-            self._fail(f"the name {name!r} is taken")
-        return name
-
-    def _relations(self, pattern: Pattern, anchor: int) -> None:
-        while self._take(rf"(?={_OPERATOR}|[!\[])") is not None:
-            is_negated, has_options = bool(self._take("!")), bool(self._take(r"\["))
-            if is_negated or has_options:
-                self._conditions_open += 1
-                options = self._options() if has_options else [Pattern([Word()], [])]
-                if not has_options:
-                    self._relation(options[0], 0)
-                self._conditions_open -= 1
-                pattern.conditions.append(Condition(anchor, is_negated, options))
-            else:
-                self._relation(pattern, anchor)
-
-    def _options(self) -> list[Pattern]:
-        self._count_part()
-        options: list[Pattern] = []
-        while not options or self._require(r"[|\]]", "expected | or ]") == "|":
-            options.append(Pattern([Word()], []))
-            self._require(rf"(?={_OPERATOR}|[!\[])", "expected a relation: >, <, >>, << or .")
-            self._relations(options[-1], 0)
-        return options
-
-    def _relation(self, pattern: Pattern, anchor: int) -> None:
-        operator = self._require(_OPERATOR, "expected a relation: >, <, >>, << or .")
-        label = self._regex()
-        if label is None and (written := self._take(_LABEL)):
-            label = label_value(written)
-        if label and operator not in (">", "<"):
-            self._fail(f"{operator} takes no label")
-        self._word(pattern, Link(anchor, operator, label))
-
-    def _regex(self) -> Value | None:
-        if self._take("(?=/)") is None:
-            return None
-        written = self._require(_REGEX, "this regular expression has no closing /")
-        try:
-            return Value(re.compile(written[1:-1]))
-        except (re.error, OverflowError, RecursionError) as error:
-            self._start += 1 + (getattr(error, "pos", 0) or 0)
-            self._fail(f"a bad regular expression: {getattr(error, 'msg', error)}")
-
-    def _count_part(self) -> None:
-        self._parts += 1
-        if self._parts > _MAX_PARTS:
-            self._fail(f"a pattern has at most {_MAX_PARTS} words and brackets")
-
-    def _take(self, regex: str) -> str | None:
-        self._start = len(self._text) - len(self._text[self._position :].lstrip())
-        if (found := re.compile(regex).match(self._text, self._start)) is None:
-            return None
-        self._position = found.end()
-        return found[0]
-
-    def _require(self, regex: str, cause: str) -> str:
-        if (found := self._take(regex)) is None:
-            self._fail(cause)
-        return found
-
-    def _fail(self, cause: str) -> NoReturn:
-        raise InputError(f"pattern, column {self._start + 1}: {cause}")
+def feature_in(feats: str, name: str) -> str:
+    """Its value in a FEATS column, or ""."""
+    return f"|{feats}".partition(f"|{name}=")[2].partition("|")[0]

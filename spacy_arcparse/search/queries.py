@@ -1,23 +1,20 @@
-"""A pattern, in spaCy's notation or Semgrex's, as tests that run on a Doc."""
+"""A pattern in the notation of spaCy's DependencyMatcher, as tests that run on a Doc."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from spacy.attrs import LEMMA, LOWER, MORPH, ORTH, POS, TAG
+from spacy.attrs import LEMMA, LOWER, ORTH, POS, TAG
 from spacy.matcher import Matcher
-from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..doc.trees import to_spacy_label
-from ..doc.words import form_hashes
-from . import pattern as semgrex
-from .neighbourhood import NEXT_WORD, LabelTest, Neighbourhood, any_label
+from .neighbourhood import LabelTest, Neighbourhood
+from .pattern import ANY_SUBTYPE, label_value
 
 # A string for one of these is compared with a column, which is quicker than spaCy's Matcher.
 _PLAIN = {"ORTH": ORTH, "TEXT": ORTH, "LOWER": LOWER, "LEMMA": LEMMA, "POS": POS, "TAG": TAG}
-_COLUMNS = {"lemma": LEMMA, "upos": POS, "xpos": TAG, "feats": MORPH}
 _remembered = lru_cache(maxsize=2**16)
 _Test = Callable[[Neighbourhood], set[int]]  # gives the tokens that a word of a pattern may be
 
@@ -35,19 +32,6 @@ class Query:
     def __init__(self, tests: list[_Test], steps: list[_Step]) -> None:
         """There is a step for each word but the first."""
         self._tests, self._steps = tests, steps
-
-    @classmethod
-    def of_semgrex(cls, pattern: semgrex.Pattern) -> "Query":
-        steps = []
-        for anchor, operator, label in (word.link for word in pattern.words if word.link):
-            fits = _remembered(label.fits) if label else any_label
-            operator = NEXT_WORD if operator == semgrex.NEXT_WORD else operator
-            steps.append(_Step(anchor, operator, fits, fits))
-        tests = [
-            _word_test(word.attributes, [own for own in pattern.conditions if own.anchor == place])
-            for place, word in enumerate(pattern.words)
-        ]
-        return cls(tests, steps)
 
     @classmethod
     def of_spacy(cls, vocab: Vocab, nodes: list[dict[str, Any]]) -> "Query":
@@ -80,38 +64,6 @@ class Query:
                 related = around.relation(operator, anchor_label, label, rights)
                 found = [[*start, token] for start in found for token in related(start[anchor])]
         return found
-
-
-def _word_test(
-    attributes: tuple[semgrex.Attribute, ...], conditions: list[semgrex.Condition]
-) -> _Test:
-    tests = [(own.column, _remembered(own.fits), _only_key(own)) for own in attributes]
-    queries = [(own.is_negated, list(map(Query.of_semgrex, own.options))) for own in conditions]
-
-    def fitting(around: Neighbourhood) -> set[int]:
-        tokens: Iterable[int] = around.tokens
-        strings = around.doc.vocab.strings
-        for column, fits, literal in tests:
-            is_form = column == "form"
-            keys = form_hashes(around.doc).tolist() if is_form else around.column(_COLUMNS[column])
-            kept = {literal} if literal else {key for key in set(keys) if fits(strings[key])}
-            if kept.isdisjoint(keys):
-                return set()
-            tokens = [token for token in tokens if keys[token] in kept]
-        texts = around.column(ORTH)
-        words = [token for token in tokens if not strings[texts[token]].isspace()]
-        for is_negated, options in queries if words else ():
-            anchors = {found[0] for option in options for found in option.matches(around)}
-            words = [word for word in words if (word in anchors) != is_negated]
-        return set(words)
-
-    return fitting
-
-
-def _only_key(attribute: semgrex.Attribute) -> int | None:
-    """That of the one string which fits, if there is only one."""
-    literal = attribute.value.literal
-    return get_string_id(literal) if literal and attribute.column != "feats" else None
 
 
 def _token_test(vocab: Vocab, attributes: dict[str, Any], has_label: LabelTest | None) -> _Test:
@@ -158,8 +110,8 @@ def _with_subtypes(wanted: Any) -> Any:
         return wanted
     conditions, expression = {name.upper(): value for name, value in conditions.items()}, ""
     for name, sign in (("IN", "="), ("NOT_IN", "!")):
-        if any(str(label).endswith(semgrex.ANY_SUBTYPE) for label in conditions.get(name, ())):
-            options = (semgrex.label_value(label).regex.pattern for label in conditions.pop(name))
+        if any(str(label).endswith(ANY_SUBTYPE) for label in conditions.get(name, ())):
+            options = (label_value(label).regex.pattern for label in conditions.pop(name))
             expression += f"(?{sign}(?:{'|'.join(options)})$)"
     if not expression:
         return wanted

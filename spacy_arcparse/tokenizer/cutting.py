@@ -4,13 +4,13 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import accumulate
 from statistics import mean
 from typing import NamedTuple
 
 import regex
 
+from ..caches import cached_by_word
 from ..ranker import Choice, Features, Ranker, yes_or_no
 from . import abbreviations, conventions
 from .vocabulary import Vocabulary
@@ -222,7 +222,7 @@ def _class_of(character: str) -> str:
     return character if character.isascii() else unicodedata.category(character)
 
 
-@lru_cache(maxsize=4096)
+@cached_by_word(4096)
 def _shape(atom: str) -> str:
     if atom.isdigit():
         return "d" * min(len(atom), 5)

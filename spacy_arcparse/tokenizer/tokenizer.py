@@ -29,7 +29,7 @@ from .abbreviations import TITLE, abbreviations, kind_of
 from .conventions import MARKS
 from .cutting import Cut, has_unspaced_script
 from .expansions import recased
-from .lexemes import flag_slices, take_flags
+from .lexemes import flag_other_spellings, flag_slices
 from .model import TokenModel
 from .user_rules import Setting, clitic_norms, norms_of, with_habits
 
@@ -69,6 +69,7 @@ class TreebankTokenizer:
     def __init__(self, nlp: Language) -> None:
         self.vocab, self._language = nlp.vocab, nlp.lang
         self._spelling = Spelling(nlp.lang)
+        flag_other_spellings(nlp.vocab, self._spelling)
         self.habits = Tokenizer(nlp.vocab, rules={})
         special_cases = nlp.Defaults.tokenizer_exceptions or {}
         self._norms = norms_of(special_cases)
@@ -198,9 +199,10 @@ class TreebankTokenizer:
     def _cut_anew(self, chunk: str, ahead: str) -> tuple[_Token, ...]:
         if len(chunk) > _MAX_CHUNK_CHARACTERS:
             return self._cut_long(chunk, ahead)
+        token_of = self._token if len(chunk) <= _LONGEST_CACHED else self._token_anew
         is_one_word = chunk.isascii() and chunk.isalpha()
         if is_one_word and not self._has_habits:
-            return (self._token(chunk, ""),)
+            return (token_of(chunk, ""),)
         cuts: list[Cut] = []
         fixed: dict[int, str] = {}
         if not is_one_word:
@@ -209,7 +211,7 @@ class TreebankTokenizer:
             cuts, fixed = with_habits(self.habits, chunk, cuts)
         bounds = pairwise([Cut(0, ""), *cuts, Cut(len(chunk), "")])
         tokens = [
-            self._token(chunk[start.offset : end.offset], start.reason or end.reason)
+            token_of(chunk[start.offset : end.offset], start.reason or end.reason)
             if start.offset not in fixed
             else _Token(chunk[start.offset : end.offset], fixed[start.offset])
             for start, end in bounds
@@ -236,9 +238,8 @@ class TreebankTokenizer:
     def _forms(self, text: str, plain: str) -> Pieces | None:
         """As in `_Token`. `plain` is the text as the model reads it."""
         model, lower = self._model, plain.lower()
-        if lower in model.fused:  # a decomposed accent gives the second word a character
-            words = tuple(Row("", *columns).form for columns in model.fused[lower])
-            return recased(text, words) if len(text) > 1 else ()
+        if lower in model.fused:  # it stays one Token, also if its accent is a character apart
+            return ()
         if lower in model.expansions.readings:
             return None
         if len(text) > _MAX_MULTIWORD_CHARACTERS:
@@ -314,11 +315,10 @@ class TreebankTokenizer:
         if token.forms:
             mark_multiword(doc, start, token.forms, Row("", token.text))
             norms = self._norms_of_words(tuple(map(normalize, token.forms)))
-        elif fused := self._model.fused.get(token.text.lower()):
+        elif fused := self._model.fused.get(normalize(token.text).lower()):
             (form, *first), second = fused
             mark_fused(doc[start], [recased(token.text, (form,))[0], *first], second)
         elif token.standard:
-            take_flags(self.vocab, token.text, token.standard)
             norms = [token.norm or self._spelling.lower(token.standard)]
         for index, norm in enumerate(norms, start):
             if norm:

@@ -18,7 +18,7 @@ from ..doc.examples import ANY_LANGUAGE
 from ..encoders.frozen.network import transformers_of
 from ..errors import InputError
 from ..files.conllu import write_sentences
-from ..jobs.calibration import reads_gold_upos
+from ..jobs.calibration import reads_gold_upos, recalibrate
 from ..pipeline.base import HeadPipe
 from ..pipeline.clearnlp.pipe import refuse_clearnlp_labels
 from ..pipeline.head import Encoded
@@ -101,6 +101,9 @@ def adapt(
     _add_labels(nlp, sentences)
     train(nlp, scratch)
 
+    if dev or held_out:
+        recalibrate(nlp, scored, str(dev or treebank))
+        nlp.to_disk(scratch / "model-last")
     after = _las(scored, parsed_anew(nlp, scored, *given))
     source = dev or ("held-out sentences" if held_out else "the training sentences")
     words = f"{count_words(scored):,} words"

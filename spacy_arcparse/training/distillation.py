@@ -8,6 +8,7 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
+from ..caches import LONGEST_WORD
 from ..errors import InputError
 from ..files.conllu import conllu_files_in, read_sentences, write_sentences
 from ..jobs.annotator import Annotator
@@ -101,7 +102,9 @@ def _parses_in(folder: Path) -> Iterator[Sentence]:
 
 def _words_learned(lessons: Path, parses: Path) -> Iterator[Row]:
     sentences = chain(read_split(lessons, "train"), _parses_in(parses))
-    return (word for sentence in sentences for word in sentence.words)
+    return (
+        word for sentence in sentences for word in sentence.words if len(word.form) <= LONGEST_WORD
+    )
 
 
 def _tagged(word: Row) -> TaggedForm:

@@ -34,7 +34,7 @@ def opening_comments(name: object, fields: Mapping[str, Any] | None = None) -> t
     if fields is not None and (
         fields := {**fields, **({} if name in (plain, None) else {"id": name})}
     ):
-        comments.append(f"# {_FIELDS} = {json.dumps(fields)}")
+        comments.append(fields_comment(fields))
     return tuple(comments)
 
 
@@ -43,21 +43,37 @@ def starts_document(sentence: Sentence) -> bool:
 
 
 def opening_of(comments: Iterable[str]) -> list[str]:
-    """Those of a sentence's comments that open a document, if it does."""
-    lines = [line for line in comments if line.startswith((_NEW_DOCUMENT, f"# {_FIELDS}"))]
+    """Those of a sentence's comments that open its document, if it is the first there."""
+    lines = [line for line in _own(comments) if line.startswith((_NEW_DOCUMENT, f"# {_FIELDS}"))]
     return lines if any(line.startswith(_NEW_DOCUMENT) for line in lines) else []
 
 
 def id_in(comments: Iterable[str]) -> str | None:
-    return comment_value(comments, "newdoc id")
+    return comment_value(_own(comments), "newdoc id")
 
 
 def fields_in(comments: Iterable[str]) -> dict[str, Any]:
+    return load_fields(comment_value(_own(comments), _FIELDS) or "{}")
+
+
+def load_fields(text: str) -> dict[str, Any]:
+    """What is no JSON object is someone else's comment of that name, and gives no fields."""
     try:
-        fields = load_json(comment_value(comments, _FIELDS) or "{}")
-    except ValueError:  # someone else's comment of that name
+        fields = load_json(text)
+    except (ValueError, RecursionError):
         return {}
     return fields if isinstance(fields, dict) else {}
+
+
+def fields_comment(fields: Mapping[str, Any]) -> str:
+    return f"# {_FIELDS} = {json.dumps(fields)}"
+
+
+def _own(comments: Iterable[str]) -> list[str]:
+    """A sentence's comments, without those of any empty documents before it."""
+    lines = list(comments)
+    starts = [place for place, line in enumerate(lines) if line.startswith(_NEW_DOCUMENT)]
+    return lines[starts[-1] :] if len(starts) > 1 else lines
 
 
 def documents(sentences: Iterable[Sentence]) -> Iterator[Document]:

@@ -11,8 +11,6 @@ import pytest
 from helpers import SAMPLE, case, table
 from spacy.tokens import DocBin
 
-from spacy_arcparse.cli import parse_corpus
-
 TEXT = "The baker’s café opens at nine.\nShe can't sing.\n\nA dog sleeps.\n"
 
 
@@ -178,7 +176,7 @@ def test_the_version(arcparse):
 
 
 def test_parse_corpus_without_ray_follows_changes(arcparse, model_dir, text, tmp_path, monkeypatch):
-    monkeypatch.setattr(parse_corpus, "has_ray", lambda: False)
+    monkeypatch.setattr("spacy_arcparse.jobs.folder.has_ray", lambda: False)
     model = shutil.copytree(model_dir, tmp_path / "model")
     (tmp_path / "in").mkdir()
     for name in "ab":

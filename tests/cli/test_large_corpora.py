@@ -11,7 +11,7 @@ from helpers import SAMPLE, case, tree_of
 from spacy_arcparse import InputError
 from spacy_arcparse.files.reading import Reading
 from spacy_arcparse.jobs import reading as jobs
-from spacy_arcparse.jobs.processes import run_in_processes
+from spacy_arcparse.jobs.parsing import parse_jobs
 from spacy_arcparse.jobs.worker import Settings, Worker
 
 TEXT = "The baker kneads the dough. She can't sing.\n\nA dog sleeps in barn {}.\n\n"
@@ -43,15 +43,18 @@ def test_a_worker_forgets_old_words(model_dir, text, monkeypatch):
     assert ("xylophones" in strings, "zeppelins" in strings) == (False, True)
 
 
+class Fatal:
+    def __reduce__(self):
+        return os._exit, (9,)
+
+
 def test_a_dead_process_is_told_and_none_is_left(model_dir, text):
     def work():
         yield from jobs.read_jobs(str(text), Reading(), None)
-        for child in multiprocessing.active_children():
-            child.kill()
-        yield from jobs.read_jobs(str(text), Reading(), None)
+        yield next(jobs.read_jobs(str(text), Reading(), None))._replace(input_format=Fatal())
 
     with pytest.raises(InputError, match="text.txt:1: the worker .* died"):
-        list(run_in_processes(Settings(str(model_dir), 1, False, False, False), work(), 2))
+        list(parse_jobs(work(), Settings(str(model_dir), 1, False, False, False), 2))
     assert not multiprocessing.active_children()
 
 
@@ -130,10 +133,12 @@ def test_parse_corpus_refuses_to_write_among_its_input(arcparse, tmp_path):
 def test_rays_workers_have_the_users_home_and_priority_and_ray_uploads_nothing(tmp_path):
     (tmp_path / "program.py").write_text(
         "import os\n"
-        "from spacy_arcparse.cli.cluster import map_on_cluster\n"
+        "from spacy_arcparse.jobs.cluster import ray_workers\n"
+        "from spacy_arcparse.jobs.runner import run_tasks\n"
         "def look(path): return f'{os.path.expanduser(path)} {os.nice(0) - NICE}'\n"
         "NICE = os.nice(0)\n"
-        "[(_, home)] = map_on_cluster(look, ['~'], None)\n"
+        "with ray_workers(look, None, 1) as workers:\n"
+        "    [(_, home)] = run_tasks(workers, ['~'], in_order=False)\n"
         "from ray._private import ray_constants\n"
         "print(home, os.path.expanduser('~'), ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV)"
     )

@@ -14,7 +14,7 @@ import pytest
 from helpers import SAMPLE, validation_errors
 
 from spacy_arcparse import read_conllu
-from spacy_arcparse.cli import outputs, parse_corpus
+from spacy_arcparse.cli import outputs
 from spacy_arcparse.files import streams, writing
 from spacy_arcparse.files.markdown import read_prose
 from spacy_arcparse.files.streams import read_lines
@@ -65,7 +65,7 @@ def test_it_is_text_if_the_user_says_so_or_only_mentions_markup(parse, tmp_path)
 def test_a_folder_follows_links_and_passes_over_what_is_no_text(
     arcparse, parse, model_dir, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(parse_corpus, "has_ray", lambda: False)
+    monkeypatch.setattr("spacy_arcparse.jobs.folder.has_ray", lambda: False)
     for folder in ("in", "elsewhere"):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "a.txt").write_text("Go.\n")

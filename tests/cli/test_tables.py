@@ -8,8 +8,6 @@ import re
 import pytest
 import spacy
 
-from spacy_arcparse.cli import parse_corpus
-
 HEADER = ["id", "message", "stars"]
 ROWS = [
     ["a1", 'The soup, she said, is "warm"; we like it.', "5"],
@@ -111,7 +109,7 @@ def test_columns_serve_json_lines_and_never_plain_text(parse):
 
 
 def test_clauses_and_parse_corpus_read_tables(arcparse, tmp_path, monkeypatch):
-    monkeypatch.setattr(parse_corpus, "has_ray", lambda: False)
+    monkeypatch.setattr("spacy_arcparse.jobs.folder.has_ray", lambda: False)
     (tmp_path / "in").mkdir()
     (tmp_path / "in/a.csv").write_text("key;body\nx;Ada sings\ny;Bob is sleeping\n")
     options = "--text-column", "body", "--id-column", "key"

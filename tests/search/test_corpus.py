@@ -73,8 +73,9 @@ def test_other_programs_open_it_as_it_is(corpus, tmp_path):
     path = str(shutil.copy(corpus, tmp_path / "plain.parquet"))
     columns = ["document", "fields", "id", "form", "head", "edges"]
     expected = ["a", '{"genre": "news"}', 3, "data", 2, [{"head": 2, "empty": 0, "label": "obj"}]]
-    *cells, edges = pandas.read_parquet(path)[columns].iloc[2]
+    *cells, edges = pandas.read_parquet(path)[columns].ffill().iloc[2]
     assert [*cells, list(edges)] == expected
+    expected[1] = None  # they stand on the document's first word
     assert list(polars.read_parquet(path)[columns].row(2)) == expected
     assert list(duckdb.read_parquet(path).select(*columns).fetchall()[2]) == expected
 
@@ -87,7 +88,7 @@ def test_parse_and_parse_corpus_write_it(arcparse, model_dir, tmp_path):
     result = arcparse("parse", texts, "--output", tmp_path / "all.parquet", *model)
     assert result.err == "warning: document y has no words, and is left out\n"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("spacy_arcparse.cli.parse_corpus.has_ray", lambda: False)
+        patch.setattr("spacy_arcparse.jobs.folder.has_ray", lambda: False)
         arcparse("parse-corpus", texts, tmp_path / "parsed", "--output-format", "parquet", *model)
     for path in (tmp_path / "all.parquet", tmp_path / "parsed"):
         found = Corpus(path).search("{} >obj {}")
@@ -159,13 +160,13 @@ def test_a_concordance_in_each_format(arcparse, corpus, tmp_path):
 def test_a_page_says_when_it_has_not_all(arcparse, corpus, monkeypatch):
     monkeypatch.setattr("spacy_arcparse.cli.search._PAGE_MATCHES", 2)
     result = arcparse("search", OBJECTS, corpus, "--output-format", "html")
-    assert (result.out.count("<details>"), result.out.count("<svg")) == (2, 2)
+    assert (result.out.count("<details>"), result.out.count("<div><svg")) == (2, 2)
     assert "the first 2 matches" in result.out and "the first 2 matches" in result.err
 
 
 def test_text_stays_text(arcparse, corpus):
     pattern = r"{} >nsubj {}=who >obj {form:/'\);DROP.*<script>.*/}"
-    assert Corpus(corpus).search("{form:' OR ''='}") == []
+    assert Corpus(corpus).search("{form:x' OR ''='}") == []
     assert Corpus(corpus).count(pattern, "document")[0]["document"] == HOSTILE
     assert "\x1b" not in arcparse("search", pattern, corpus).out
     for command in (["search"], ["count", "--by", "who.form", "--by", "genre"]):
@@ -175,7 +176,7 @@ def test_text_stays_text(arcparse, corpus):
     page, tags = HTMLParser(), []
     page.handle_starttag = lambda tag, _: tags.append(tag)
     page.feed(arcparse("search", pattern, corpus, "--output-format", "html").out)
-    assert ("mark" in tags, "script" in tags) == (True, False)
+    assert ("mark" in tags, tags.count("script")) == (True, 1)  # that of sorting and filtering
 
 
 def test_a_treebank_without_graphs_is_searched_by_its_trees(corpus, tmp_path):
@@ -186,13 +187,13 @@ def test_a_treebank_without_graphs_is_searched_by_its_trees(corpus, tmp_path):
 
 def test_a_folder_has_each_file_once(corpus, tmp_path):
     shutil.copy(corpus, tmp_path / "in.parquet")
-    assert [hit["document"] for hit in Corpus(tmp_path).search(OBJECTS)] == list("aaabaaab")
+    assert [hit["document"] for hit in Corpus(tmp_path).search(OBJECTS)] == list("aaab")
 
 
 @pytest.mark.parametrize("command", [["search", "{}"], ["count", "{}"], ["render"]])
 def test_a_bad_file_is_told_in_a_line(arcparse, corpus, tmp_path, command):
     table = pyarrow.parquet.read_table(corpus)
-    newer = table.replace_schema_metadata({"spacy_arcparse.corpus_format": "2"})
+    newer = table.replace_schema_metadata({"spacy_arcparse.corpus_format": "3"})
     pyarrow.parquet.write_table(newer, tmp_path / "newer.parquet")
     pyarrow.parquet.write_table(pyarrow.table({"text": ["a"]}), tmp_path / "other.parquet")
     (tmp_path / "cut.parquet").write_bytes(corpus.read_bytes()[:-20])
@@ -204,7 +205,7 @@ def test_a_bad_file_is_told_in_a_line(arcparse, corpus, tmp_path, command):
 
 
 def test_the_extra_is_named_before_any_work(arcparse, corpus, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "duckdb", None)
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
     for command in (
         ["search", "{}", corpus],
         ["parse", SAMPLE, "--output", tmp_path / "a.parquet"],
@@ -217,6 +218,7 @@ def test_a_signal_ends_an_endless_count_and_leaves_no_scratch_files(
 ):
     monkeypatch.setattr("tempfile.tempdir", str(scratch := tmp_path / "scratch"))
     scratch.mkdir()
+    monkeypatch.setattr("spacy_arcparse.search.budget._TRIES_FOR_ANY_TEXT", 10**18)
     rows = (f"{word}\ta\t_\t_\t_\t_\t{word - 1}\tdep\t_\t_\n" for word in range(1, 100))
     (tmp_path / "deep.conllu").write_text("".join(rows))
     threading.Timer(1, os.kill, [os.getpid(), signal.SIGTERM]).start()

@@ -1,21 +1,16 @@
-"""On random graphs and patterns, DuckDB finds what the matchers of Docs find."""
+"""On random graphs and patterns, a search and the matcher find what enumeration finds."""
 
 import random
 
 import pytest
 import spacy
-from helpers import random_tree
+from helpers import random_sentence
 from spacy.matcher import DependencyMatcher
 
 from spacy_arcparse import Corpus, EnhancedMatcher, InputError, read_conllu
-from spacy_arcparse.eud.graph import NodeId
 from spacy_arcparse.files.conllu import write_sentences
-from spacy_arcparse.search.pattern import parse_pattern
-from spacy_arcparse.treebank.sentence import Row, Sentence, in_file_order
+from spacy_arcparse.search.syntax import parse_pattern
 
-FORMS = ["a", "A", "o'b", "%", "ä"]
-FEATURES = ["_", "Case=Acc,Dat", "Case=Acc"]
-LABELS = ["obj", "obl", "obl:in", "oblx"]
 # Each in Semgrex's notation and in spaCy's.
 WORDS = [("", {})] * 5 + [
     ("form:o'b", {"ORTH": "o'b"}),
@@ -32,27 +27,6 @@ EDGES = [("", {})] * 3 + [
     ("obl:*", {"DEP": {"IN": ["obl", "obl:in"]}}),
     ("/ob./", {"DEP": {"IN": ["obj", "obl"]}}),
 ]
-
-
-def random_sentence(rng, number):
-    """With several heads and labels, cycles, loops and empty nodes."""
-    heads = random_tree(rng, length := rng.randint(1, 7))
-    empty = [f"{word}.1" for word in range(length + 1) if rng.random() < 0.1]
-    nodes = [*map(str, range(1, length + 1)), *empty]
-
-    def deps(*edges):
-        further = [(rng.choice(nodes), rng.choice(LABELS)) for _ in range(rng.choice([0, 0, 1, 2]))]
-        edges = sorted({*edges, *further}, key=lambda edge: (NodeId.parse(edge[0]), edge[1]))
-        return "|".join(map(":".join, edges))
-
-    rows = [Row(node, deps=deps((rng.choice(nodes), "conj"))) for node in empty]
-    for word, head in enumerate(heads, 1):
-        edge = str(head), rng.choice(LABELS) if head else "root"
-        # spaCy's matcher refuses a Doc without any lemma or feature.
-        lemmas, feats = ("xy_", FEATURES) if head else ("xy", FEATURES[1:])
-        tags = map(rng.choice, (FORMS, lemmas, ["VERB", "NOUN"], "_", feats))
-        rows.append(Row(str(word), *tags, *edge, deps(edge)))
-    return Sentence([f"# sent_id = {number}"], in_file_order(rows))
 
 
 @pytest.fixture(scope="module")
@@ -132,6 +106,7 @@ def test_on_the_tree_a_search_equals_spacys_matcher(stored):
     for _ in range(80):
         pattern = word(nodes := [], {}, depth=2)
         expected = found_by(DependencyMatcher, nodes, docs)
+        expected = [hit for hit in expected if len(set(hit[1])) == len(hit[1])]
         found = searched(corpus, pattern, tree=True)
         assert corpus.count(pattern, tree=True)[0]["count"] == len(found)
         if " . " in pattern:
@@ -147,7 +122,12 @@ def test_on_the_tree_a_search_equals_spacys_matcher(stored):
     ("pattern", "column", "cause"),
     [
         ("", 1, "expected a word"),
-        ("data", 1, "expected a word"),
+        ("big data", 1, "expected a word"),
+        ("{lemma:data|sell}", 8, "for alternatives"),
+        ("{lemma:sell*}", 8, "for a wildcard"),
+        ('{form:"café"}', 7, "a value takes no quotes"),
+        ("{} >obj~r {}", 5, "'obj~r' is no label"),
+        ("{} ?> {}=a > {}=a", 17, "'a' is optional"),
         ("{lemma:data", 12, "expected ; or }"),
         ("{lema:data}", 2, "'lema' is none of form"),
         ("{UPOS:VERB}", 2, "'UPOS' is none of form"),
@@ -162,8 +142,8 @@ def test_on_the_tree_a_search_equals_spacys_matcher(stored):
         ("{} >>obj {}", 6, ">> takes no label"),
         ("{} > ({} > {}", 14, r"expected \)"),
         ("{} [> {} | ]", 12, "expected a relation"),
-        ("{}=a > {}=a", 11, "the name 'a' is taken"),
-        ("{} !> {}=a", 10, "a word after !"),
+        ("{}=a > {}=a", 11, "a word has no relation to itself"),
+        ("{} !> {}=a", 10, "what stands after !"),
         ("(" * 5000, 31, "a pattern has at most 30"),
         ("{form:\udc80}", 7, "this is no character"),
     ],

@@ -12,7 +12,6 @@ from helpers import SAMPLE, edges_of, tree_of
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from spacy_arcparse import read_conllu
-from spacy_arcparse.cli import parse_corpus
 from spacy_arcparse.encoders import fast
 from spacy_arcparse.runtime.network import needs_torch, network_of
 from spacy_arcparse.training.distillation import STUDENT_CONFIG
@@ -30,7 +29,7 @@ SMALL = [
 
 @pytest.fixture
 def text(tmp_path, vocab, monkeypatch):
-    monkeypatch.setattr(parse_corpus, "has_ray", lambda: False)
+    monkeypatch.setattr("spacy_arcparse.jobs.folder.has_ray", lambda: False)
     (folder := tmp_path / "text").mkdir()
     sentences = [sentence.text for doc in read_conllu(SAMPLE, vocab) for sentence in doc.sents]
     (folder / "a.txt").write_text("\n\n".join(sentences))

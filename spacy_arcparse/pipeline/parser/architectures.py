@@ -4,6 +4,7 @@ from typing import Any
 
 from spacy import registry
 
+from ...encoders.fast import build_fast_encoder
 from ...encoders.registration import remembered_architecture
 from ...encoders.vectors import Encoder
 from ...runtime.network import Network
@@ -12,7 +13,7 @@ from ..head import Head, build_head, require_at_least
 
 @remembered_architecture("spacy_arcparse.ArcVectors.v2")
 def build_neighbour_arc_vectors(
-    tok2vec: Encoder,
+    tok2vec: Encoder | None = None,
     projection_width: int = 192,
     arc_width: int = 96,
     kept_heads: int = 4,
@@ -42,7 +43,7 @@ def build_neighbour_arc_vectors(
 
 @remembered_architecture("spacy_arcparse.ArcVectors.v1")
 def build_arc_vectors(
-    tok2vec: Encoder,
+    tok2vec: Encoder | None = None,
     projection_width: int = 128,
     arc_width: int = 64,
     diagonal: bool = True,
@@ -90,7 +91,7 @@ def build_arc_vectors(
 
 @registry.architectures("spacy_arcparse.LOC.v1")
 def build_loc(
-    tok2vec: Encoder,
+    tok2vec: Encoder | None = None,
     arc_width: int = 256,
     label_width: int = 64,
     dropout: float = 0.15,
@@ -109,7 +110,7 @@ def build_loc(
 
 @registry.architectures("spacy_arcparse.CRF2O.v1")
 def build_crf2o(
-    tok2vec: Encoder,
+    tok2vec: Encoder | None = None,
     arc_width: int = 256,
     label_width: int = 64,
     sibling_width: int = 32,
@@ -128,7 +129,8 @@ def build_crf2o(
     )
 
 
-def build_parser(tok2vec: Encoder, scorer: str, upos_width: int, **settings: Any) -> Head:
+def build_parser(tok2vec: Encoder | None, scorer: str, upos_width: int, **settings: Any) -> Head:
+    """A config that names an architecture loses the default's encoder, so it is supplied here."""
     require_at_least(0, upos_width=upos_width)
     network = Network("nn.parser.ParserNetwork", scorer=scorer, upos_width=upos_width, **settings)
-    return build_head("arc_parser", tok2vec, network)
+    return build_head("arc_parser", tok2vec or build_fast_encoder(), network)

@@ -1,7 +1,6 @@
 """What a reader sees between two words, besides the words: lines, list marks, quotes, brackets."""
 
 import re
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Indices
+from ...caches import cached_by_word
 from ...doc.tokens import Tokens
 from ...doc.words import plain_typography
 
@@ -89,7 +89,7 @@ def line_starts(tokens: Tokens) -> dict[int, bool]:
     return starts
 
 
-@lru_cache(maxsize=20_000)
+@cached_by_word(20_000)
 def _kind_of(form: str) -> bytes:
     """A byte for each field of _WordKind."""
     kind = _WordKind(

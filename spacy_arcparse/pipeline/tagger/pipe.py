@@ -14,6 +14,7 @@ from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
 
 from ...arrays import Array, Indices, slices
+from ...caches import LONGEST_WORD
 from ...doc.examples import ANY_LANGUAGE, TREEBANK, UNALIGNED, align, original_references
 from ...doc.features import add_features
 from ...doc.multiword import form_of
@@ -26,6 +27,7 @@ from ...lemmas.tagged import GoldText, TaggedForm
 from ...lemmas.v1 import SuffixLemmatizer
 from ...lemmas.word_list import WordList, read_word_list
 from ...runtime.network import network_of
+from ...treebank.sentence import BLANK
 from ..base import GetExamples, HeadPipe, Scorer, first_rows
 from ..head import Encoded, Head
 from ..new_labels import confusions, likest
@@ -172,9 +174,23 @@ class TreebankTagger(HeadPipe):
         keys[words.rows, :-1] = self._columns[tagged.tags]
         if self._lemmatizer:
             whole_tags = list(map(self._tags.__getitem__, tags))
-            lemmas = self._lemmatizer.lemmas(words.form_of_each(), whole_tags, words.paragraphs)
+            lemmas = self._lemmas(self._lemmatizer, words, whole_tags)
             keys[words.rows, -1] = list(map(vocab.strings.add, lemmas))
         return keys
+
+    @staticmethod
+    def _lemmas(
+        lemmatizer: Lemmatizer | SuffixLemmatizer, words: Words, tags: list[Tag]
+    ) -> list[str]:
+        """A token that is too long for a word is its own lemma. The lemmatizer never sees it, since
+        its time grows with the square of a word's length, and its caches would keep the token."""
+        if max(map(len, words.forms)) <= LONGEST_WORD:
+            return lemmatizer.lemmas(words.form_of_each(), tags, words.paragraphs)
+        forms = words.form_of_each()
+        shown = [form if len(form) <= LONGEST_WORD else BLANK for form in forms]
+        lemmas = lemmatizer.lemmas(shown, tags, words.paragraphs)
+        pairs = zip(forms, lemmas, strict=True)
+        return [lemma if len(form) <= LONGEST_WORD else form for form, lemma in pairs]
 
     def _loss(self, batch: Encoded, examples: list[Example]) -> Array:
         rows, gold = [], []
@@ -267,7 +283,7 @@ def _gold_lemmas(references: Iterable[Doc]) -> list[GoldText]:
         [
             (TaggedForm.of(form_of(token), *Tag.of(token)), token.lemma_)
             for token in doc
-            if not token.text.isspace()
+            if not token.text.isspace() and len(token) <= LONGEST_WORD
         ]
         for doc in references
         if doc.has_annotation(LEMMA)

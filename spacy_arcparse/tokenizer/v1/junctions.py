@@ -1,18 +1,19 @@
 """The places in a chunk of text where TreebankTokenizer.v1 may cut, and their features."""
 
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 from spacy.lang.lex_attrs import word_shape
 
+from ...caches import cached_by_word
+
 CHOICES = JOINED, APART, MULTIWORD = "joined", "apart", "multiword"
 # A chunk may be cut where the kind of character changes, and between any two symbols.
 _ATOMS = regex.compile(r"[\p{L}\p{M}]+|\d+|\X", regex.DOTALL)
 _CONTEXT_CHARACTERS = 12
-_shape = lru_cache(maxsize=4096)(word_shape)
+_shape = cached_by_word(4096)(word_shape)
 
 
 class Junction(NamedTuple):

@@ -1,0 +1,47 @@
+"""The figures of a group of matches."""
+
+import math
+from collections.abc import Sequence
+
+_MOST_LOGDICE = 14
+_FOR_ZERO = 0.5  # stands for a count of 0 in a ratio, as is usual in corpus linguistics
+
+
+def per_thousand(matches: int, words: int) -> float:
+    return float(f"{1000 * matches / max(words, 1):.6g}")
+
+
+def logdice(shared: int, frequencies: Sequence[int]) -> float | None:
+    """All are counts of words, and `shared` is at most each frequency. So this is at most 14."""
+    if not (shared and frequencies):
+        return None
+    return round(_MOST_LOGDICE + math.log2(len(frequencies) * shared / sum(frequencies)), 4)
+
+
+def log_likelihood(matches: Sequence[int], words: Sequence[int]) -> float | None:
+    """G, of the table of matches and other words in two parts of a corpus.
+
+    It is None where there is no such table, as when a part has more matches than words.
+    """
+    table = [(own, size - own) for own, size in zip(matches, words, strict=True)]
+    if not all(words) or any(others < 0 for _, others in table):
+        return None
+    totals = [sum(column) for column in zip(*table, strict=True)]
+    return max(
+        2
+        * sum(
+            cell * math.log(cell * sum(words) / (size * total))
+            for row, size in zip(table, words, strict=True)
+            for cell, total in zip(row, totals, strict=True)
+            if cell
+        ),
+        0.0,
+    )
+
+
+def log_ratio(matches: Sequence[int], words: Sequence[int]) -> float | None:
+    """The binary logarithm of the first part's rate over the second's."""
+    if not all(words):
+        return None
+    first, second = ((own or _FOR_ZERO) / size for own, size in zip(matches, words, strict=True))
+    return round(math.log2(first / second), 4)

@@ -1,0 +1,19 @@
+"""A verb's lemma with its particle, as a dictionary lists it: `stattfinden`, or `give up`."""
+
+from collections.abc import Sequence
+
+from ..lang import facts_of
+
+PARTICLE = "compound:prt"
+JOINT = "_"  # Dutch treebanks write `op_bellen`
+
+
+def whole_lemma(lemma: str, particles: Sequence[str]) -> str:
+    """A corpus does not say its language. German and Dutch, which put the particle first, are told
+    by the n at the end of an infinitive, and by a particle that is no English one."""
+    particles = [particle.lower() for particle in particles]
+    if JOINT in lemma.strip(JOINT):
+        return lemma.replace(JOINT, "")
+    if lemma.endswith("n") and set(particles).isdisjoint(facts_of("en").particles.split()):
+        return "".join([*particles, lemma])
+    return " ".join([lemma, *particles])
