@@ -2,8 +2,6 @@
 
 from .extensions import register_extensions
 from .glossary import add_to_glossary
-from .joining import guard_from_docs
 
-guard_from_docs()
 register_extensions()
 add_to_glossary()

@@ -42,8 +42,14 @@ def _copy(span: Span) -> Doc:
     doc = Doc(span.doc.vocab, words=words, spaces=spaces)
     for attributes in ([LEMMA, POS, TAG, MORPH, HEAD, DEP], [SENT_START]):
         doc.from_array(attributes, span.to_array(attributes))
-    for name in storage.ANNOTATIONS:
-        for token in span:
-            for offset, value in storage.within(token, name):
-                doc.user_data[storage.key(name, offset - span.start_char)] = value
+    values = {
+        name: {
+            offset - span.start_char: value
+            for token in span
+            for offset, value in storage.within(token, name)
+        }
+        for name in storage.ANNOTATIONS
+        if storage.entries(span.doc, name)
+    }
+    storage.put_all(doc, values)
     return doc

@@ -1,5 +1,6 @@
 """The public Doc and Token extensions."""
 
+from functools import partial
 from typing import Any
 
 from spacy.tokens import Doc, Span, Token
@@ -18,9 +19,9 @@ def register_extensions() -> None:
         "form": {"getter": form_of, "setter": set_form},
         "multiword": {"getter": multiword_of},
         "fixed_head": {"getter": _fixed_head, "setter": _fix_head},
-        storage.FIXED_DEP: {"default": None},
-        storage.HEAD_CONFIDENCE: {"default": None},
-        storage.DEP_CONFIDENCE: {"default": None},
+        storage.FIXED_DEP: _stored_value(storage.FIXED_DEP, str),
+        storage.HEAD_CONFIDENCE: _stored_value(storage.HEAD_CONFIDENCE, float),
+        storage.DEP_CONFIDENCE: _stored_value(storage.DEP_CONFIDENCE, float),
     }
     of_sentences: dict[str, dict[str, Any]] = {
         "sent_id": {"getter": _sentence_id},
@@ -36,6 +37,14 @@ def register_extensions() -> None:
         for name, definition in found.items():
             if not owner.has_extension(name):  # another package's of the same name is left alone
                 owner.set_extension(name, **definition)
+
+
+def _stored_value(name: str, kind: type) -> dict[str, Any]:
+    return {"getter": partial(storage.get, name=name), "setter": partial(_store, name, kind)}
+
+
+def _store(name: str, kind: type, token: Token, value: Any) -> None:
+    storage.put(token, name, None if value is None else kind(value))
 
 
 def _comments(sentence: Doc | Span) -> list[str]:

@@ -1,7 +1,9 @@
 """Treebank sentences as a Doc."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, IDX, LEMMA, MORPH, POS, SENT_START, TAG
@@ -16,8 +18,8 @@ from ..treebank.spacing import NO_SPACE, read_spacing
 from . import storage
 from .features import add_features, are_features
 from .fused import fuse
-from .multiword import mark_multiword, slice_token
-from .stored_graph import store_edges_of_words, store_graph
+from .multiword import Multiword, mark_multiwords, slice_token
+from .stored_graph import GraphEntries
 from .tokens import NO_HEAD, Tokens
 from .trees import to_spacy_label, write_trees
 from .verbatim import keep_verbatim
@@ -38,8 +40,11 @@ def sentences_to_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool
     """With `exact`, the Doc also keeps the spelling of whatever spaCy would normalize or drop."""
     doc, indices = words_to_doc(vocab, sentences)
     offsets = doc.to_array(IDX).reshape(-1).tolist()
+    graph = GraphEntries()
+    values: dict[str, dict[int, Any]] = defaultdict(dict)
     for sentence, words in zip(sentences, indices, strict=True):
-        _store_annotations(doc, sentence, [offsets[index] for index in words])
+        _add_annotations(values, graph, sentence, [offsets[index] for index in words])
+    storage.put_all(doc, values | graph.by_name(), indices)
     if tags := [own for sentence in sentences for own in _tags(vocab, sentence.words)]:
         columns = np.zeros((len(doc), 4), np.uint64)
         columns[list(chain(*indices)) if len(tags) < len(doc) else slice(None)] = tags
@@ -52,7 +57,6 @@ def sentences_to_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool
     ]
     if entities:
         doc.set_ents(entities, default="missing")
-    storage.stamp(doc)
     if exact:
         keep_verbatim(doc, sentences, indices)
     return doc
@@ -86,14 +90,13 @@ def words_to_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> tuple[Doc, list
             if token.is_range:
                 forms = [word.form for word in words]
                 pieces = slice_token(token.form, forms)
-                multiwords.append((len(texts), forms, token))
+                multiwords.append(Multiword(len(texts), forms, token[1:]))
             indices[-1] += range(len(texts), len(texts) + len(pieces))
             texts += pieces
             spaces += ["".join(pieces) != token.form] * (len(pieces) - 1) + [False]
             add_whitespace(after)
     doc = Doc(vocab, words=texts, spaces=spaces)
-    for multiword in multiwords:
-        mark_multiword(doc, *multiword)
+    mark_multiwords(doc, multiwords)
     return doc, indices
 
 
@@ -112,18 +115,20 @@ def _write_trees(doc: Doc, sentences: Sequence[Sentence], indices: list[list[int
         doc.from_array([SENT_START], np.array(flags).astype(np.uint64))
 
 
-def _store_annotations(doc: Doc, sentence: Sentence, offsets: list[int]) -> None:
+def _add_annotations(
+    values: dict[str, dict[int, Any]], graph: GraphEntries, sentence: Sentence, offsets: list[int]
+) -> None:
     """The comments, MISC and graph of a sentence whose words start at `offsets`."""
-    doc.user_data[storage.key(storage.COMMENTS, offsets[0])] = list(sentence.comments)
+    values[storage.COMMENTS][offsets[0]] = list(sentence.comments)
     others = [row for row in sentence.rows if not row.id.isdigit()]
     in_ranges = {str(word) for row in others if row.is_range for word in row.span}
     for word, offset in zip(sentence.words, offsets, strict=True):
         if word.misc != BLANK and (word.misc != NO_SPACE or word.id in in_ranges):
-            doc.user_data[storage.key(storage.MISC, offset)] = word.misc
+            values[storage.MISC][offset] = word.misc
     if empty_rows := {NodeId.parse(row.id): row for row in others if row.is_empty_node}:
-        store_graph(doc, offsets, sentence.graph().edges, empty_rows)
+        graph.add_graph(offsets, sentence.graph().edges, empty_rows)
     else:
-        store_edges_of_words(doc, offsets, sentence.words)
+        graph.add_edges_of_words(offsets, sentence.words)
 
 
 def _tags(vocab: Vocab, words: list[Row]) -> list[tuple[int, ...]]:

@@ -21,7 +21,7 @@ from .stored_graph import (
     empty_row,
     read_entries,
     read_whole_graph,
-    store_edge,
+    stored_edge,
 )
 
 NO_GRAPH = "The Doc has no enhanced graph. Run eud_tree_splitter on it first."
@@ -134,12 +134,13 @@ def children_of(token: Token) -> list[tuple[Node, str]]:
 
 
 def set_heads(token: Token, heads: Iterable[tuple[Node | None, str]]) -> None:
-    edges = [(None if head is None else _address(head), label) for head, label in heads]
-    for offset, _ in storage.within(token, EDGES):
-        del token.doc.user_data[storage.key(EDGES, offset)]
-    for head, label in edges:
-        store_edge(token.doc, head, _address(token), label, confidence=None)
-    storage.stamp(token.doc)
+    own = _address(token)
+    edges = [
+        stored_edge(None if head is None else _address(head), own, label, None)
+        for head, label in heads
+    ]
+    storage.remove(token.doc, EDGES, [offset for offset, _ in storage.within(token, EDGES)])
+    storage.put(token, EDGES, edges or None)
 
 
 def _read_edges(doc: Doc, *, words: Iterable[Token], anchors: Iterable[Token]) -> list[PlacedEdge]:

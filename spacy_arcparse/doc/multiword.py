@@ -1,13 +1,12 @@
 """Multiword tokens as slices, one a word, so that `doc.text` stays the user's text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import regex
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import check_unicode
-from ..treebank.sentence import Row
 from . import storage
 
 # No language joins anywhere near this many words.
@@ -23,6 +22,12 @@ class StoredForm(NamedTuple):
 class StoredMultiword(NamedTuple):
     length: int  # in characters
     columns: Sequence[str]  # FORM to MISC
+
+
+class Multiword(NamedTuple):
+    start: int  # the index of its first word in the Doc
+    forms: Sequence[str]  # of its words
+    columns: Sequence[str]  # its own, from FORM to MISC
 
 
 def slice_token(surface: str, forms: Sequence[str]) -> list[str]:
@@ -61,14 +66,17 @@ def _characters(text: str) -> list[str]:
     return list(text) if text.isascii() else regex.findall(r"\X", text)
 
 
-def mark_multiword(doc: Doc, start: int, forms: Sequence[str], row: Row) -> None:
-    """Record that the tokens from `start` are the words `forms` of the token in `row`."""
-    span = doc[start : start + len(forms)]
-    stored = StoredMultiword(span.end_char - span.start_char, list(row[1:]))
-    storage.put(span[0], storage.MULTIWORD, list(stored))
-    for token, form in zip(span, forms, strict=True):
-        if form != token.text:
-            set_form(token, form)
+def mark_multiwords(doc: Doc, multiwords: Iterable[Multiword]) -> None:
+    """Record that some tokens are the words of a multiword token."""
+    stored_tokens, stored_forms = {}, {}
+    for start, forms, columns in multiwords:
+        words = list(map(doc.__getitem__, range(start, start + len(forms))))
+        offset = words[0].idx
+        stored_tokens[offset] = words[-1].idx + len(words[-1]) - offset, columns
+        for word, form in zip(words, forms, strict=True):
+            if form != word.text:
+                stored_forms[word.idx], word.norm_ = (form, len(word)), form.lower()
+    storage.put_all(doc, {storage.MULTIWORD: stored_tokens, storage.FORM: stored_forms})
 
 
 def form_of(token: Token) -> str:

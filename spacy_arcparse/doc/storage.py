@@ -1,25 +1,31 @@
-"""Where our annotations lie in a Doc.
+"""Reading and writing our annotations of a Doc, each by its name and a token's character offset.
 
-Everything is a Token extension holding plain lists, and refers to other tokens by character
-offsets from its own. That is the one form that survives bytes, DocBin, pickle, `Doc.from_docs`
-and retokenization. Lists and tuples stand for each other. The record named beside an entry gives
-its fields.
+They refer to other tokens by offsets from their own, so they survive retokenization. The record
+named beside a name gives the fields of its values, in which lists and tuples stand for each other.
+
+They are stored in blocks (`blocks.py`), and each name is decoded when it is first asked for. In
+format 1 each value was an entry of `user_data` by itself. Such entries are read as well.
 """
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import repeat
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from operator import itemgetter
 from typing import Any
+from weakref import WeakKeyDictionary
 
+import numpy as np
 from spacy.attrs import IDX
 from spacy.tokens import Doc, Token
 
 from ..errors import InputError
+from .blocks import SEPARATOR, WORD, Block, BlockReader, Key, word_rows, word_rows_of
 
-_DOC_FORMAT = 1
-_NAME_IN_KEY = itemgetter(1)
+_DOC_FORMAT = 2
+# A block for scattered values has this many tokens more on each side, by which it is recognized.
+_MARGIN = 2
+_MOST_BLOCK_TOKENS = 64
 
 FORMAT = "arcparse_format"  # on the first token
 COMMENTS = "arcparse_comments"  # on the first word of each sentence that came from a file
@@ -37,91 +43,214 @@ HEAD_CONFIDENCE = "head_confidence"
 DEP_CONFIDENCE = "dep_confidence"
 # What a sentence's rows are written from.
 ANNOTATIONS = (COMMENTS, FORM, MULTIWORD, FUSED, MISC, VERBATIM, EDGES, EMPTY_NODES)
-_ALL = (FORMAT, DOCUMENT, *ANNOTATIONS, FIXED_HEAD, FIXED_DEP, HEAD_CONFIDENCE, DEP_CONFIDENCE)
+_ALL = (DOCUMENT, *ANNOTATIONS, FIXED_HEAD, FIXED_DEP, HEAD_CONFIDENCE, DEP_CONFIDENCE)
 
 
-def key(name: str, offset: int) -> tuple[str, str, int, None]:
+class _Index:
+    """Our keys in one Doc's `user_data`, and the values of the names that were asked for.
+
+    It lies outside the Doc, which must stay plain data, and is made anew if someone else has
+    changed the number of entries.
+    """
+
+    def __init__(self, data: dict[Any, Any]) -> None:
+        self.data, self.size = data, len(data)
+        self.keys: dict[str, dict[Key, None]] = {}  # by name, in order
+        self.values: dict[str, dict[int, Any]] = {}  # by name and offset
+        self.holders: dict[str, dict[int, Key]] = {}  # the key that each value came from
+        for own in data:
+            if type(own) is tuple and len(own) == 4 and own[0] == "._." and own[2] is not None:
+                self.keys.setdefault(str(own[1]).partition(SEPARATOR)[0], {})[own] = None
+
+    def add(self, name: str, new: dict[Key, bytes]) -> None:
+        self.data.update(new)
+        self.data[_FORMAT_KEY] = _DOC_FORMAT
+        self.keys.setdefault(name, {}).update(dict.fromkeys(new))
+        self.size = len(self.data)
+
+    def remove(self, name: str, old: Key) -> Any:
+        del self.keys[name][old]
+        self.size -= 1
+        return self.data.pop(old)
+
+
+_INDICES: WeakKeyDictionary[Doc, _Index] = WeakKeyDictionary()
+_NONE: Mapping[int, Any] = {}
+
+
+def _index_of(doc: Doc) -> _Index:
+    index, data = _INDICES.get(doc), doc.user_data
+    if index is None or index.data is not data or index.size != len(data):
+        index = _INDICES[doc] = _Index(data)
+    return index
+
+
+def key(name: str, offset: int) -> Key:
     """spaCy's key in `Doc.user_data` for an extension of the token at this character."""
     return ("._.", name, offset, None)
 
 
-def stamp(doc: Doc) -> None:
-    doc.user_data[key(FORMAT, 0)] = _DOC_FORMAT
+_FORMAT_KEY = key(FORMAT, 0)
 
 
 def check_format(doc: Doc) -> None:
-    if (stored := doc.user_data.get(key(FORMAT, 0), _DOC_FORMAT)) > _DOC_FORMAT:
+    _check(doc.user_data.get(_FORMAT_KEY, _DOC_FORMAT))
+
+
+def _check(stored: int) -> None:
+    if stored > _DOC_FORMAT:
         raise InputError(
             f"the Doc has format {stored}, and this spacy_arcparse reads formats up to "
             f"{_DOC_FORMAT}; upgrade spacy_arcparse"
         )
 
 
-def get(token: Token, name: str) -> Any:
-    return token.doc.user_data.get(key(name, token.idx))
+def entries(doc: Doc, name: str) -> Mapping[int, Any]:
+    """The values of one name, by character offset. The caller must not change them."""
+    if not doc.user_data or not (index := _index_of(doc)).keys.get(name):
+        return _NONE
+    if name not in index.values:
+        _decode(doc, index, name)
+    return index.values[name]
 
 
-def put(token: Token, name: str, value: Any) -> None:
-    """Store the value, or for None forget it."""
-    if value is None:
-        token.doc.user_data.pop(key(name, token.idx), None)
-    else:
-        token.doc.user_data[key(name, token.idx)] = value
-        stamp(token.doc)
-
-
-def put_all(doc: Doc, name: str, offsets: Sequence[int], values: Sequence[Any]) -> None:
-    """Store a value for each of the tokens that start at `offsets`."""
-    if offsets:
-        doc.user_data.update(zip(keys(name, offsets), values, strict=True))
-        stamp(doc)
-
-
-def remove_all(doc: Doc, name: str, offsets: Iterable[int]) -> None:
-    for stored in keys(name, offsets):
-        doc.user_data.pop(stored, None)
-
-
-def to_json(doc: Doc) -> dict[str, list[list[Any]]]:
-    """All our entries: by name, a list of each token's offset and value."""
-    stored = Stored(doc)
-    return {name: list(map(list, stored[name].items())) for name in _ALL if stored[name]}
-
-
-def from_json(doc: Doc, stored: Mapping[str, Iterable[Sequence[Any]]]) -> None:
-    forget(doc, *_ALL)
-    for name in _ALL:
-        doc.user_data.update((key(name, offset), value) for offset, value in stored.get(name, ()))
+def _decode(doc: Doc, index: _Index, name: str) -> None:
+    """Where two blocks have a value for one word, that of the better fitting block counts."""
     check_format(doc)
+    reader, end, found = BlockReader(doc), doc[-1].idx + len(doc[-1]) if len(doc) else 0, []
+    for own in index.keys[name]:
+        if own[1] != name:
+            found.append((*reader.read(own, index.data[own]), own))
+        elif 0 <= own[2] < end and index.data[own] is not None:
+            found.append((0, {own[2]: index.data[own]}, own))
+    values, holders = {}, {}
+    for _, of_block, own in sorted(found, key=itemgetter(0)):
+        values |= of_block
+        holders |= dict.fromkeys(of_block, own)
+    index.values[name], index.holders[name] = values, holders
 
 
-def names_in(doc: Doc) -> list[Any]:
-    """The name of each of its entries."""
-    try:
-        return list(map(_NAME_IN_KEY, doc.user_data))
-    except (LookupError, TypeError):  # a user's own key need not be a tuple
-        return [key[1] for key in doc.user_data if isinstance(key, tuple) and key[1:]]
-
-
-def entries(doc: Doc, name: str) -> dict[int, Any]:
-    """The values of one Token extension, by character offset."""
-    if name not in names_in(doc):  # as for most Docs and names
-        return {}
-    return {
-        key[2]: value
-        for key, value in doc.user_data.items()
-        if type(key) is tuple and name in key and key[:2] == ("._.", name) and value is not None
-    }
+def get(token: Token, name: str) -> Any:
+    return entries(token.doc, name).get(token.idx)
 
 
 def within(token: Token, name: str) -> list[tuple[int, Any]]:
     """The (offset, value) entries of the token, and of the tokens that were merged into it."""
-    get, start = token.doc.user_data.get, token.idx
-    return [
-        (offset, value)
-        for offset in range(start, start + len(token))
-        if (value := get(("._.", name, offset, None))) is not None
-    ]
+    if not (values := entries(token.doc, name)):
+        return []
+    inside = range(token.idx, token.idx + len(token))
+    return [(offset, values[offset]) for offset in filter(values.__contains__, inside)]
+
+
+def put(token: Token, name: str, value: Any) -> None:
+    """Store the value, or for None forget it. The time does not grow with the Doc."""
+    remove(token.doc, name, [token.idx])
+    if value is not None:
+        near = token.doc[max(token.i - _MARGIN, 0) : token.i + _MARGIN + 1]
+        rows = word_rows(np.array([(own.idx, len(own), own.orth) for own in near], np.uint64))
+        _add_values(token.doc, name, rows, {token.idx: value})
+
+
+def put_all(
+    doc: Doc, values: Mapping[str, Mapping[int, Any]], sentences: Iterable[Sequence[int]] = ()
+) -> None:
+    """Store values by name and offset. If the token indices of the `sentences` are given, each
+    value is that of one of their words, and each sentence gets blocks of its own."""
+    if not any(values.values()):
+        return
+    rows = word_rows_of(doc)
+    by_sentence = [rows[words] for words in sentences]
+    for name, of_name in values.items():
+        remove(doc, name, of_name)
+        for words in by_sentence if of_name else []:
+            held = {own: of_name[own] for own in words[:, 0].tolist() if own in of_name}
+            _add_values(doc, name, words, held)
+        if of_name and not by_sentence:
+            _add_scattered(doc, name, rows, of_name)
+
+
+def _add_scattered(doc: Doc, name: str, rows: np.ndarray, values: Mapping[int, Any]) -> None:
+    offsets = sorted(values)
+    tokens = (rows[:, 0].searchsorted(offsets, "right") - 1).tolist()
+    start = 0
+    while start < len(offsets):
+        end = bisect_right(tokens, tokens[start] + _MOST_BLOCK_TOKENS)
+        near = rows[max(tokens[start] - _MARGIN, 0) : tokens[end - 1] + _MARGIN + 1]
+        _add_values(doc, name, near, {offset: values[offset] for offset in offsets[start:end]})
+        start = end
+
+
+def _add_values(doc: Doc, name: str, words: np.ndarray, values: dict[int, Any]) -> None:
+    """One block, for offsets that have no value yet. They lie in these rows of WORD."""
+    if not values:
+        return
+    starts, index = words[:, 0].tolist(), _index_of(doc)
+    places = (bisect_right(starts, offset) - 1 for offset in values)
+    held = [(at, own - starts[at], values[own]) for at, own in zip(places, values, strict=True)]
+    own, stored = Block.of_values(words.tobytes(), held).entry(name, starts[0])
+    if not index.keys.get(name):
+        index.values[name], index.holders[name] = {}, {}
+    index.add(name, {own: stored})
+    if name in index.values:
+        index.values[name] |= values
+        index.holders[name] |= dict.fromkeys(values, own)
+
+
+def replace(doc: Doc, name: str, blocks: dict[Key, bytes]) -> None:
+    """These entries of blocks take the place of all that the Doc has of the name."""
+    if (index := _index_of(doc)).keys.get(name):
+        forget(doc, name)
+    index.values.pop(name, None)
+    index.add(name, blocks)
+
+
+def remove(doc: Doc, name: str, offsets: Iterable[int]) -> None:
+    """Forget the values at these offsets."""
+    if not (values := entries(doc, name)):
+        return
+    index, by_holder = _index_of(doc), defaultdict(set)
+    for offset in list(filter(values.__contains__, offsets)):
+        del index.values[name][offset]
+        by_holder[index.holders[name].pop(offset)].add(offset)
+    for holder, gone in by_holder.items():
+        stored = index.remove(name, holder)
+        if holder[1] != name:
+            _store_rest(index, name, holder[2], Block.unpack(stored), gone)
+
+
+def _store_rest(index: _Index, name: str, start: int, block: Block, gone: set[int]) -> None:
+    """The block again, at `start`, without its values at the offsets that are gone."""
+    offsets = np.frombuffer(block.words, WORD)[:, 0].tolist()
+    placed = {start + offsets[own[0]] - offsets[0] + own[1]: own for own in block.values()}
+    if kept := {offset: own for offset, own in placed.items() if offset not in gone}:
+        holder, stored = Block.of_values(block.words, list(kept.values())).entry(name, start)
+        index.add(name, {holder: stored})
+        holders = index.holders[name]
+        holders |= {
+            own: holder for own in kept if own in holders and holders[own] not in index.data
+        }
+
+
+def forget(doc: Doc, *names: str) -> None:
+    index = _index_of(doc)
+    for name in names:
+        for own in list(index.keys.get(name, ())):
+            index.remove(name, own)
+        index.values.pop(name, None)
+
+
+def to_json(doc: Doc) -> dict[str, list[list[Any]]]:
+    """All our entries: by name, a list of each token's offset and value."""
+    found = {name: list(map(list, entries(doc, name).items())) for name in _ALL}
+    found = {name: deepcopy(pairs) for name, pairs in found.items() if pairs}
+    return found and {FORMAT: [[0, _DOC_FORMAT]], **found}
+
+
+def from_json(doc: Doc, stored: Mapping[str, Iterable[Sequence[Any]]]) -> None:
+    for _, version in stored.get(FORMAT, ()):
+        _check(version)
+    forget(doc, *_ALL)
+    put_all(doc, {name: {entry[0]: entry[1] for entry in stored.get(name, ())} for name in _ALL})
 
 
 def token_at(doc: Doc, offset: int) -> Token | None:
@@ -129,40 +258,19 @@ def token_at(doc: Doc, offset: int) -> Token | None:
     return span[0] if span else None
 
 
-def keys(name: str, offsets: Iterable[int]) -> Iterator[tuple[str, str, int, None]]:
-    return zip(repeat("._."), repeat(name), offsets, repeat(None))
-
-
-def forget(doc: Doc, *names: str) -> None:
-    for name in names:
-        remove_all(doc, name, entries(doc, name))
-
-
-def forget_outside(doc: Doc) -> None:
-    """Drop our entries for tokens that the Doc does not have. Nothing reads them."""
-    end = len(doc.text)
-    for name in _ALL:
-        remove_all(doc, name, [offset for offset in entries(doc, name) if not 0 <= offset < end])
-
-
 class Stored:
-    """All of a Doc's entries by name and offset, for code that reads many of them."""
+    """A Doc's entries with the offsets of its tokens, for code that reads many of them."""
 
     def __init__(self, doc: Doc) -> None:
         check_format(doc)
         self.doc = doc
         self.offsets: list[int] = doc.to_array(IDX).reshape(-1).tolist()
         self._end = doc[-1].idx + len(doc[-1]) if len(doc) else 0
-        self._entries: dict[str, dict[int, Any]] = defaultdict(dict)
-        for stored, value in doc.user_data.items():
-            if isinstance(stored, tuple) and len(stored) == 4 and value is not None:
-                prefix, name, start, end = stored
-                is_of_token = prefix == "._." and start is not None and end is None
-                # Span.as_doc also copies the entries that lie outside the span.
-                if is_of_token and 0 <= start < self._end:
-                    self._entries[name][start] = value
+        self._entries: dict[str, Mapping[int, Any]] = {}
 
-    def __getitem__(self, name: str) -> dict[int, Any]:
+    def __getitem__(self, name: str) -> Mapping[int, Any]:
+        if name not in self._entries:
+            self._entries[name] = entries(self.doc, name)
         return self._entries[name]
 
     def index_at(self, offset: int) -> int | None:

@@ -1,4 +1,4 @@
-"""The enhanced graph as it lies in `Doc.user_data`, written and read without any Token."""
+"""The enhanced graph as it is stored, written and read without any Token."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
@@ -62,49 +62,54 @@ class PlacedGraph(NamedTuple):
     edges: list[PlacedEdge]  # in the order of CoNLL-U
 
 
-def store_graph(
-    doc: Doc,
-    offsets: Sequence[int],
-    edges: Iterable[Edge[NodeId]],
-    empty_rows: Mapping[NodeId, Row],
-) -> None:
-    """Store the graph of one sentence, whose words start at `offsets`."""
-    addresses = {NodeId(word): Address(offset) for word, offset in enumerate(offsets, 1)}
-    for node in sorted(empty_rows):
-        offset = offsets[max(node.word, 1) - 1]
-        anchored = doc.user_data.setdefault(storage.key(EMPTY_NODES, offset), [])
-        anchored.append(list(StoredEmptyNode(not node.word, list(empty_rows[node][1:]), [])))
-        addresses[node] = Address(offset, len(anchored))
-    for edge in edges:
-        if edge.head is None or edge.head in addresses:
-            head = None if edge.head is None else addresses[edge.head]
-            store_edge(doc, head, addresses[edge.dependent], edge.label, edge.confidence)
+class GraphEntries:
+    """The entries of a graph that is being put together, by offset, for `storage.put_all`."""
+
+    def __init__(self) -> None:
+        self.edges: dict[int, list[Any]] = {}
+        self.empty_nodes: dict[int, list[Any]] = {}
+
+    def by_name(self) -> dict[str, dict[int, Any]]:
+        return {EDGES: self.edges, EMPTY_NODES: self.empty_nodes}
+
+    def add_graph(
+        self,
+        offsets: Sequence[int],
+        edges: Iterable[Edge[NodeId]],
+        empty_rows: Mapping[NodeId, Row],
+    ) -> None:
+        """That of one sentence, whose words start at `offsets`."""
+        addresses = {NodeId(word): Address(offset) for word, offset in enumerate(offsets, 1)}
+        for node in sorted(empty_rows):
+            anchored = self.empty_nodes.setdefault(offset := offsets[max(node.word, 1) - 1], [])
+            anchored.append(StoredEmptyNode(not node.word, list(empty_rows[node][1:]), []))
+            addresses[node] = Address(offset, len(anchored))
+        for edge in edges:
+            if edge.head is None or edge.head in addresses:
+                head, dependent = edge.head and addresses[edge.head], addresses[edge.dependent]
+                stored = stored_edge(head, dependent, edge.label, edge.confidence)
+                if dependent.number:
+                    self.empty_nodes[dependent.offset][dependent.number - 1].edges.append(stored)
+                else:
+                    self.edges.setdefault(dependent.offset, []).append(stored)
+
+    def add_edges_of_words(self, offsets: Sequence[int], words: Sequence[Row]) -> None:
+        """As `add_graph`, but quicker, for a sentence without empty nodes."""
+        offset_of = dict(zip(map(attrgetter("id"), words), offsets, strict=True))
+        for word, offset in zip(words, offsets, strict=True):
+            if edges := [
+                (None if head == "0" else offset_of[head] - offset, 0, label, None)
+                for head, label in split_deps(word.deps)
+                if head in offset_of or head == "0"
+            ]:
+                self.edges[offset] = edges
 
 
-def store_edges_of_words(doc: Doc, offsets: Sequence[int], words: Sequence[Row]) -> None:
-    """As `store_graph`, but quicker, for a sentence without empty nodes."""
-    offset_of, data = dict(zip(map(attrgetter("id"), words), offsets, strict=True)), doc.user_data
-    for word, offset, key in zip(words, offsets, storage.keys(EDGES, offsets), strict=True):
-        edges: tuple[Any, ...] = ()
-        for head, label in split_deps(word.deps):
-            if head in offset_of:
-                edges += ((offset_of[head] - offset, 0, label, None),)
-            elif head == "0":
-                edges += ((None, 0, label, None),)
-        if edges:
-            data[key] = edges
-
-
-def store_edge(
-    doc: Doc, head: Address | None, dependent: Address, label: str, confidence: float | None
-) -> None:
+def stored_edge(
+    head: Address | None, dependent: Address, label: str, confidence: float | None
+) -> tuple[Any, ...]:
     head_offset = None if head is None else head.offset - dependent.offset
-    edge = tuple(StoredEdge(head_offset, head.number if head else 0, label, confidence))
-    if dependent.number:
-        _empty_nodes_at(doc, dependent.offset)[dependent.number - 1].edges.append(edge)
-    else:
-        key = storage.key(EDGES, dependent.offset)
-        doc.user_data[key] = (*(doc.user_data.get(key) or ()), edge)
+    return tuple(StoredEdge(head_offset, head.number if head else 0, label, confidence))
 
 
 def read_whole_graph(stored: storage.Stored) -> PlacedGraph:
@@ -156,5 +161,5 @@ def _locate(
 
 
 def _empty_nodes_at(doc: Doc, offset: int) -> list[StoredEmptyNode]:
-    entry = doc.user_data.get(storage.key(EMPTY_NODES, offset)) or ()
+    entry = storage.entries(doc, EMPTY_NODES).get(offset, ())
     return list(map(StoredEmptyNode._make, entry))

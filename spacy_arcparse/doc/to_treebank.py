@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain, count, groupby
 from operator import attrgetter
@@ -175,7 +175,7 @@ class _Exporter:
                 entities.append(Entity(token.ent_type_, range(place, place + 1)))
         return entities
 
-    def _joins_whole_tokens(self, entries: dict[int, Any]) -> bool:
+    def _joins_whole_tokens(self, entries: Mapping[int, Any]) -> bool:
         starts = set(self.stored.offsets)
         return entries.keys() <= starts and all(
             not number and (distance is None or offset + distance in starts)

@@ -7,34 +7,49 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import DEP, HEAD, IDX, LENGTH, SENT_START
+from spacy.attrs import DEP, HEAD, IDX, LEMMA, LENGTH, MORPH, ORTH, POS, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
 from ..arrays import Indices
 from . import storage
+from .blocks import word_rows
 from .words import Words, read_words
 
 NO_HEAD = -1
+_ATTRIBUTES = [IDX, LENGTH, ORTH, SENT_START, HEAD, DEP, POS, TAG, MORPH, LEMMA, SPACY]
 
 
 class Tokens:
-    """A row is a token's place in the batch. Heads and flags are as they were at its making."""
+    """A row is a token's place in the batch. All is as the Docs had it at its making: each Doc is
+    read once, with all the columns that any of our pipes needs."""
 
     def __init__(self, docs: Sequence[Doc], words: Words | None = None) -> None:
         self.docs = docs
         if words is not None:
             self.words = words
         self.bounds = [0, *accumulate(map(len, docs))]
-        columns = self.read([IDX, LENGTH, SENT_START, HEAD, DEP]).view(np.int64).T
-        self.offsets, self.lengths, self._given_flags, self._head_offsets, self._deps = columns
+        arrays = [doc.to_array(_ATTRIBUTES) for doc in docs]
+        self._table = np.concatenate(arrays) if arrays[1:] else arrays[0]  # [rows, attribute]
+        columns = self._table.view(np.int64).T
+        self.offsets, self.lengths, _, self._given_flags, self._head_offsets, self._deps = columns[
+            :6
+        ]
 
     def __len__(self) -> int:
         return self.bounds[-1]
 
     def read(self, attributes: list[int]) -> NDArray[np.uint64]:
-        """[rows, attribute]."""
-        arrays = [doc.to_array(attributes) for doc in self.docs]
-        return np.concatenate(arrays).reshape(-1, len(attributes))
+        """[rows, attribute], of some of _ATTRIBUTES."""
+        return self._table[:, list(map(_ATTRIBUTES.index, attributes))]
+
+    @property
+    def syntax(self) -> NDArray[np.int64]:
+        """[rows, 3]: SENT_START, HEAD and DEP."""
+        return self._table.view(np.int64)[:, 3:6]
+
+    def block_words(self) -> bytes:
+        """A row of `blocks.WORD` for each word."""
+        return word_rows(self._table[self.words.rows, :3]).tobytes()
 
     def locate(self, row: int) -> tuple[int, int]:
         """The number of the row's Doc, and the token's index in it."""

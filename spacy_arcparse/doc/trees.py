@@ -1,6 +1,7 @@
 """Basic trees from and onto a Doc."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -29,18 +30,19 @@ def to_file_label(dep: str) -> str:
 def write_trees(
     tokens: Tokens,
     sentences: Sequence[Indices],
-    heads: Sequence[int],
+    heads: Sequence[int] | Indices,
     labels: Sequence[str],
     given_flags: Indices | None = None,
-) -> None:
+) -> Indices:
     """Set heads, labels and sentence starts. The sentences cover all words of their Docs.
 
     The heads are those words', as CoNLL-U counts them, or NO_HEAD. Whitespace hangs on the word
-    before it, or on the next if `given_flags` begins a sentence with it.
+    before it, or on the next if `given_flags` begins a sentence with it. Returns what
+    `Tokens.syntax` now is for the Docs that have words.
     """
     if not sentences:
-        return
-    rows, head_ids = np.concatenate(sentences), np.array(heads)
+        return tokens.syntax
+    rows, head_ids = np.concatenate(sentences), np.asarray(heads)
     lengths = np.array([len(words) for words in sentences])
     firsts = lengths.cumsum() - lengths
     head_rows = rows[firsts.repeat(lengths) + np.maximum(head_ids, 1) - 1]
@@ -50,6 +52,7 @@ def write_trees(
     add = tokens.docs[0].vocab.strings.add
     deps = np.full(len(tokens), add(UNSPECIFIED), np.uint64)
     deps[rows] = np.array(_mapped(add, labels), np.uint64) * (head_ids != NO_HEAD)
+    has_all_heads = head_ids.min() != NO_HEAD
     for doc, first, words in tokens.by_doc(rows):
         if words.start == words.stop:
             continue
@@ -57,12 +60,13 @@ def write_trees(
         if words.stop - words.start < len(doc):
             given = None if given_flags is None else given_flags[span]
             _attach_whitespace(head_offsets[span], flags[span], rows[words] - first, given)
-        if max(heads[words]) != NO_HEAD:
+        if has_all_heads or head_ids[words].max() != NO_HEAD:
             columns = np.array([head_offsets[span].view(np.uint64), deps[span]])
             doc.from_array([HEAD, DEP], columns.T)
         # spaCy derives starts from the roots' left edges, which some crossing arcs lead astray.
         if doc.to_array(SENT_START).tobytes() != flags[span].tobytes():
             doc.from_array([SENT_START], flags[span].astype(np.uint64))
+    return np.column_stack([flags, head_offsets, deps.view(np.int64)])
 
 
 def _attach_whitespace(
@@ -87,15 +91,27 @@ def read_trees(tokens: Tokens, sentences: Sequence[Indices]) -> list[Tree]:
     """Each sentence's words with their syntax. A head that the Doc does not give is NO_HEAD."""
     if not sentences:
         return []
+    strings, rows = tokens.docs[0].vocab.strings, np.concatenate(sentences)
+    deprels = _mapped(lambda dep: to_file_label(strings[dep]), tokens.read([DEP])[rows, 0].tolist())
+    heads = list(chain.from_iterable(local_heads(tokens.heads, sentences)))
+    return trees_of(tokens, sentences, heads, deprels)
+
+
+def trees_of(
+    tokens: Tokens, sentences: Sequence[Indices], heads: list[int], deprels: list[str]
+) -> list[Tree]:
+    """The sentences' words with these heads and labels, which are for all their words in turn."""
     strings, words, rows = tokens.docs[0].vocab.strings, tokens.words, np.concatenate(sentences)
-    lemmas, morphs, deps = tokens.read([LEMMA, MORPH, DEP])[rows].T.tolist()
-    forms = [words.forms[form] for form in words.types[words.rows.searchsorted(rows)].tolist()]
-    lemmas = _mapped(strings.__getitem__, lemmas)
+    lemmas, morphs = tokens.read([LEMMA, MORPH])[rows].T.tolist()
+    types = (
+        words.types if len(rows) == len(words.rows) else words.types[words.rows.searchsorted(rows)]
+    )
+    forms = list(map(words.forms.__getitem__, types.tolist()))
+    lemmas = list(map(strings.__getitem__, lemmas))
     cases = _mapped(lambda morph: case_of(strings[morph]), morphs)
-    deprels = _mapped(lambda dep: to_file_label(strings[dep]), deps)
-    spans = zip(slices(map(len, sentences)), local_heads(tokens.heads, sentences), strict=True)
     return [
-        Tree(forms[span], lemmas[span], cases[span], heads, deprels[span]) for span, heads in spans
+        Tree(forms[span], lemmas[span], cases[span], heads[span], deprels[span])
+        for span in slices(map(len, sentences))
     ]
 
 

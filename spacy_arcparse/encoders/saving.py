@@ -83,10 +83,11 @@ def _carried_encoder(
     saved: _SavedLink, pipe: TrainablePipe, earlier: dict[str, Tok2Vec]
 ) -> Tok2Vec:
     """An earlier component's, if that is the same."""
-    for own in earlier.values():
-        if own.model.attrs["config"] == saved.config and own.model.to_bytes() == saved.weights:
-            return own
     model = registry.resolve({"model": saved.config})["model"].from_bytes(saved.weights)
+    for own in earlier.values():
+        # Both are saved anew, since the stored bytes may be of an earlier format.
+        if own.model.attrs["config"] == saved.config and own.model.to_bytes() == model.to_bytes():
+            return own
     return Tok2Vec(pipe.vocab, model, f"{pipe.name}_encoder")
 
 

@@ -1,7 +1,7 @@
 """What our encoders return, and the cache through which one run serves all pipes."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 from spacy.attrs import POS
@@ -21,6 +21,7 @@ class DocVectors(list[Floats2d]):
     def __init__(self, encoder: Encoder, docs: Iterable[Doc], flat: Floats2d, words: Words) -> None:
         super().__init__(flat[rows] for rows in slices(map(len, docs)))
         self.encoder, self.flat, self.words = encoder, flat, words
+        self.handed_over: dict[str, Any] = {}  # by a pipe to later ones that get these vectors
 
 
 class VectorCache:

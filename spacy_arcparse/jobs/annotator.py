@@ -101,14 +101,14 @@ class Annotator:
             rows = [row._replace(deps=BLANK, **cleared) for row in rows if not row.is_empty_node]
         doc = sentences_to_doc(self.nlp.vocab, [replace(sentence, rows=rows)])
         if self.keep_heads:
-            tokens = [doc[index] for index in word_indices(doc).tolist()]
-            for token, word, head in zip(tokens, sentence.words, sentence.heads, strict=True):
+            offsets = [doc[index].idx for index in word_indices(doc).tolist()]
+            heads, labels = {}, {}
+            for offset, word, head in zip(offsets, sentence.words, sentence.heads, strict=True):
                 if head is not None:
-                    storage.put(
-                        token, storage.FIXED_HEAD, tokens[head - 1].idx - token.idx if head else 0
-                    )
+                    heads[offset] = offsets[head - 1] - offset if head else 0
                 if word.deprel != BLANK:
-                    storage.put(token, storage.FIXED_DEP, word.deprel)
+                    labels[offset] = word.deprel
+            storage.put_all(doc, {storage.FIXED_HEAD: heads, storage.FIXED_DEP: labels})
         return doc
 
     def _process(self, batch: list[tuple[_Item, Doc]], source: str) -> Iterator[tuple[_Item, Doc]]:

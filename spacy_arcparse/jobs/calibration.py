@@ -128,5 +128,5 @@ def _judge(
             if arc.head == tree[arc.dependent].head:
                 yield "basic", is_right, (arc.confidence,)
             else:
-                [basic] = basic_confidences(doc.user_data, [tokens[arc.dependent - 1].idx])
+                [basic] = basic_confidences(doc, [tokens[arc.dependent - 1].idx])
                 yield "further", is_right, (arc.confidence, basic)

@@ -35,6 +35,7 @@ class Encoded:
     network: Network
     run: Run  # the network's, for prediction or for training
     vectors: Array  # [tokens, width]
+    handed_over: dict[str, Any] = field(default_factory=dict, repr=False)  # as in DocVectors
 
     @cached_property
     def tokens(self) -> Tokens:
@@ -88,11 +89,11 @@ def _forward(model: Head, docs: list[Doc], is_train: bool) -> tuple[Encoded, Cal
     width = network.sizes["n_in"]
     by_doc, backprop_encoder = model.get_ref("tok2vec")(docs, is_train)
     if isinstance(by_doc, DocVectors) and by_doc.flat.shape[1] == width:
-        flat, words = by_doc.flat, by_doc.words
+        flat, words, handed_over = by_doc.flat, by_doc.words, by_doc.handed_over
     else:
-        flat, words = _join(model, docs, by_doc, width), read_words(docs)
+        flat, words, handed_over = _join(model, docs, by_doc, width), read_words(docs), {}
     if not is_train:
-        return Encoded(docs, words, network, network.run, to_numpy(flat)), lambda _: []
+        return Encoded(docs, words, network, network.run, to_numpy(flat), handed_over), lambda _: []
     vectors, gradient_of = network.body().track(flat)
 
     def backprop(loss: Array) -> Any:

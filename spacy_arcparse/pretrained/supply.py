@@ -3,7 +3,6 @@
 import inspect
 from typing import Any
 
-import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.pipeline import Tok2Vec
@@ -100,16 +99,9 @@ def _is_default(model: Model) -> bool:
 
 
 def _are_alike(own: Model, shipped: Model) -> bool:
-    """Any training changes the layer norms, and compression does not in half precision."""
-    networks = own.shims[0], shipped.shims[0]
-    if not (isinstance(networks[0], Network) and networks[0].is_built):
+    """Whether two encoders have the same weights, and read text as that of the same treebank."""
+    network = own.shims[0]
+    if not (isinstance(network, Network) and network.is_built):
         return False
-    own_norms, shipped_norms = (
-        {
-            name: weight.astype(np.float16).tobytes()
-            for name, weight in network.weights(lambda name: name.startswith("norms.")).items()
-        }
-        for network in networks
-    )
     is_same_language = _config(own).get("treebank") == _config(shipped).get("treebank")
-    return is_same_language and own_norms == shipped_norms
+    return is_same_language and network.checksum() == shipped.shims[0].checksum()

@@ -4,6 +4,7 @@ Its graphs predict on a CPU. Its PyTorch module trains, runs on a GPU, and stand
 no graph. Both read the same weights, so an update leaves the graphs as they are.
 """
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -115,6 +116,17 @@ class Network(CachingShim):
         """By the module's names for them. They may share its memory."""
         current = self._current()
         return {name: decompressed(current, name) for name in filter(wanted, weight_names(current))}
+
+    def checksum(self) -> int:
+        """Of the weights as they are shipped, so a compressed copy has that of its original."""
+
+        def compute() -> int:
+            stored, checksum = compress(self._current()), 0
+            for name in sorted(stored):
+                checksum = zlib.crc32(np.ascontiguousarray(stored[name]).data, checksum)
+            return checksum
+
+        return self.derived("checksum", compute)
 
     def set_weights(self, weights: Mapping[str, NDArray]) -> None:
         """Those that are not named stay."""

@@ -43,8 +43,7 @@ class Neighbourhood:
         self._columns: dict[int, list[int]] = {}
         self._incoming: _Incoming | None = None
         storage.check_format(self.doc)
-        has_edges = storage.key(storage.EDGES, 0) in self.doc.user_data
-        has_edges = has_edges or storage.EDGES in storage.names_in(doclike.doc)
+        has_edges = storage.entries(doclike.doc, storage.EDGES)
         if not has_edges and len(word_indices(self.doc)):
             raise ValueError(NO_GRAPH)
 
@@ -116,10 +115,10 @@ def any_label(label: str) -> bool:
 def _edges_of_whole_words(doc: Doc) -> _Incoming | None:
     """Each is read when it is asked for. None if the Doc has empty nodes or merged tokens."""
     offsets = doc.to_array(IDX).reshape(-1).tolist()
-    entries = list(map(doc.user_data.get, storage.keys(storage.EDGES, offsets)))
-    names = storage.names_in(doc)
-    is_all_found = names.count(storage.EDGES) == len(entries) - entries.count(None)
-    if not is_all_found or storage.EMPTY_NODES in names:
+    stored = storage.entries(doc, storage.EDGES)
+    entries = list(map(stored.get, offsets))
+    is_all_found = len(stored) == len(entries) - entries.count(None)
+    if not is_all_found or storage.entries(doc, storage.EMPTY_NODES):
         return None
     end = offsets[-1] + len(doc[-1]) if offsets else 0
 

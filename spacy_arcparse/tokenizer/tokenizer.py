@@ -19,7 +19,7 @@ from spacy.training import Example
 from .. import formats
 from ..doc.examples import original_references
 from ..doc.fused import mark_fused
-from ..doc.multiword import mark_multiword, slice_token
+from ..doc.multiword import Multiword, mark_multiwords, slice_token
 from ..doc.words import is_paragraph_break, normalize
 from ..errors import check_unicode
 from ..lang.facts import Pieces
@@ -38,6 +38,7 @@ _MAX_CHUNK_CHARACTERS = 1000
 _MAX_MULTIWORD_CHARACTERS = 40
 _CACHED_CHUNKS, _LONGEST_CACHED = 100_000, 40
 _CACHED_TOKENS = 2048  # for punctuation and the commonest words, which many chunks share
+_BLANKS = Row("")[2:]  # the columns after FORM
 _CACHES = ("_cut", "_token")
 _CONTEXT_TOKENS = 2  # on each side of a token that has several readings
 _CHUNKS = re.compile(r"(\S+)")
@@ -306,6 +307,10 @@ class TreebankTokenizer:
                 words.append(whitespace)
                 spaces.append(False)
         doc = Doc(self.vocab, words=words, spaces=spaces)
+        with_words = ((token, start) for token, start, _ in marked if token.forms)
+        mark_multiwords(
+            doc, (Multiword(at, own.forms or (), (own.text, *_BLANKS)) for own, at in with_words)
+        )
         for token, start, gap in marked:
             self._mark(doc, token, start, gap)
         return doc
@@ -313,7 +318,6 @@ class TreebankTokenizer:
     def _mark(self, doc: Doc, token: _Token, start: int, gap: str) -> None:
         norms = [token.norm]
         if token.forms:
-            mark_multiword(doc, start, token.forms, Row("", token.text))
             norms = self._norms_of_words(tuple(map(normalize, token.forms)))
         elif fused := self._model.fused.get(normalize(token.text).lower()):
             (form, *first), second = fused

@@ -98,8 +98,8 @@ def test_token_lists(vocab):
 
 def test_a_newer_format_is_refused(vocab):
     doc = next(read_conllu(case("00"), vocab))
-    assert doc.user_data[storage.key(storage.FORMAT, 0)] == 1
-    doc.user_data[storage.key(storage.FORMAT, 0)] = 2
+    assert doc.user_data[storage.key(storage.FORMAT, 0)] == 2
+    doc.user_data[storage.key(storage.FORMAT, 0)] = 3
     with pytest.raises(InputError, match="upgrade"):
         to_token_lists(doc)
 

@@ -79,11 +79,8 @@ class ClearNlpLabels(HeadPipe):
         tokens, sentences, parse = scores
         tokens = tokens if tokens.docs == docs else Tokens(docs)
         write_trees(tokens, sentences, parse.heads.tolist(), parse.labels.tolist(), tokens.flags)
-        # They are those of the UD tree, which is gone.
-        offsets = tokens.offsets[tokens.words.rows].tolist()
-        for doc, _, words in tokens.by_doc(tokens.words.rows):
-            for name in (storage.HEAD_CONFIDENCE, storage.DEP_CONFIDENCE):
-                storage.remove_all(doc, name, offsets[words])
+        for doc in docs:  # they are those of the UD tree, which is gone
+            storage.forget(doc, storage.HEAD_CONFIDENCE, storage.DEP_CONFIDENCE)
 
     def _loss(self, batch: Encoded, examples: list[Example]) -> Array:
         firsts = zip(examples, first_rows(batch.docs), strict=True)

@@ -11,7 +11,6 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
 
 from ...arrays import Array, Indices
-from ...doc import storage
 from ...doc.examples import ANY_LANGUAGE, AlignedExample, align, original_references
 from ...doc.glossary import add_to_glossary
 from ...doc.tokens import Tokens
@@ -30,7 +29,7 @@ from ..base import (
     check_max_length,
     first_rows,
 )
-from ..confidence import calibrated
+from ..handover import PARSED, ParsedBatch
 from ..head import Encoded, Head
 from ..new_labels import confusions, likest
 from ..segmentation import Probabilities, binding_flags, by_punctuation, segment
@@ -41,6 +40,7 @@ from .forest import Decoding, Parse, Request, UnsatisfiableError
 from .gaps import N_FEATURES, line_starts
 from .gold import GoldTree, gold_gaps, gold_trees, made_projective
 from .labels import LabelSet
+from .results import ScoredTree, scored_tree, write_confidences
 from .screening import Facts
 
 # A key in the calibration. The option of this name overrules it.
@@ -50,18 +50,11 @@ _BOUNDARIES_TO_LEARN = 200
 _MAX_SECOND_ORDER_WORDS = 300
 
 
-class ScoredTree(NamedTuple):
-    """One parse of a sentence, with an entry for each of its tokens."""
-
-    heads: list[int]  # indices in the Doc, as `token.head.i`
-    deps: list[str]
-    score: float
-
-
 class _Parsed(NamedTuple):
     tokens: Tokens
     sentences: list[Indices]
     parse: Parse
+    handed_over: dict[str, Any]
 
 
 class ArcParser(HeadPipe):
@@ -211,18 +204,23 @@ class ArcParser(HeadPipe):
         except UnsatisfiableError as error:
             number, _ = tokens.locate(error.request.rows[0])
             raise constraints[number].unsatisfiable(error.request, tokens.bounds[number]) from None
-        return _Parsed(tokens, sentences, parse)
+        return _Parsed(tokens, sentences, parse, batch.handed_over)
 
     def set_annotations(self, docs: Iterable[Doc], scores: _Parsed | None) -> None:
         docs = list(docs)
-        for doc in docs if self.ud_noun_chunks else ():
-            doc.noun_chunks_iterator = ud_noun_chunks
+        if self.ud_noun_chunks:
+            for doc in docs:
+                doc.noun_chunks_iterator = ud_noun_chunks
         if scores is None:
             return
-        tokens, sentences, parse = scores
-        tokens = tokens if tokens.docs == docs else Tokens(docs)
-        write_trees(tokens, sentences, parse.heads.tolist(), parse.labels.tolist(), tokens.flags)
-        self._write_confidences(tokens, parse)
+        tokens, sentences, parse, handed_over = scores
+        tokens, labels = tokens if tokens.docs == docs else Tokens(docs), parse.labels.tolist()
+        syntax = write_trees(tokens, sentences, parse.heads, labels, tokens.flags)
+        confidences = write_confidences(tokens, sentences, parse, self.cfg["calibration"])
+        sizes = [len(doc.user_data) for doc in docs]
+        handed_over[PARSED] = ParsedBatch(
+            sentences, parse.heads, labels, confidences, syntax, sizes
+        )
 
     def best_trees(self, sentence: Span | Doc, k: int = 3) -> list[ScoredTree]:
         """The `k` best trees of a sentence, or as many as it has. The first is the normal parse.
@@ -248,7 +246,7 @@ class ArcParser(HeadPipe):
             parses = decoding.best_parses(batch, request, self._labels, self._decoding, facts, k)
         except UnsatisfiableError:
             raise constraints.unsatisfiable(request, first_row=0) from None
-        return [_scored_tree(span, words.tolist(), parse, score) for score, parse in parses]
+        return [scored_tree(span, words.tolist(), parse, score) for score, parse in parses]
 
     def boundary_probabilities(self, docs: Sequence[Doc]) -> Probabilities | None:
         """[words]: that a sentence starts at each. None if the network does not decide on that."""
@@ -283,17 +281,6 @@ class ArcParser(HeadPipe):
     def _facts(self, tokens: Tokens) -> Facts | None:
         is_wanted = self._option("valid_ud", self._valid_ud, False)
         return Facts.read(tokens, self.cfg["copulas"], self.cfg["habits"]) if is_wanted else None
-
-    def _write_confidences(self, tokens: Tokens, parse: Parse) -> None:
-        calibration, rows = self.cfg["calibration"], tokens.words.rows
-        of_heads = calibrated(calibration.get("head"), parse.head_probabilities).tolist()
-        of_labels = calibrated(
-            calibration.get("dep"), parse.label_probabilities, parse.head_probabilities
-        ).tolist()
-        offsets = tokens.offsets[rows].tolist()
-        for doc, _, words in tokens.by_doc(rows):
-            storage.put_all(doc, storage.HEAD_CONFIDENCE, offsets[words], of_heads[words])
-            storage.put_all(doc, storage.DEP_CONFIDENCE, offsets[words], of_labels[words])
 
     def _gold_trees(
         self, example: Example, aligned: AlignedExample, first_row: int = 0
@@ -358,18 +345,3 @@ def _requests(
         first = tokens.bounds[number]
         requests.append(constraints[number].request(rows - first, first))
     return requests
-
-
-def _scored_tree(span: Span, words: list[int], parse: Parse, score: float) -> ScoredTree:
-    arcs = {
-        index: (words[head - 1] if head else index, label)
-        for index, head, label in zip(words, parse.heads, parse.labels, strict=True)
-    }
-    heads, deps = [], []
-    latest = words[0]  # whitespace hangs on the word before it
-    for index in range(span.start, span.end):
-        latest = index if index in arcs else latest
-        head, dep = arcs.get(index, (latest, UNSPECIFIED))
-        heads.append(head)
-        deps.append(dep)
-    return ScoredTree(heads, deps, score)

@@ -14,7 +14,7 @@ from spacy.util import minibatch
 from ...arrays import Array
 from ...doc.glossary import add_to_glossary
 from ...doc.tokens import Tokens
-from ...doc.trees import read_trees
+from ...doc.trees import ROOT, read_trees, to_file_label, trees_of
 from ...errors import InputError, PipelineError
 from ...eud.case_labels import to_label
 from ...eud.known_labels import labels_in, with_known_labels
@@ -25,6 +25,7 @@ from ...extras import from_train_extra
 from ...runtime.network import network_of
 from ...treebank.metrics import Counts
 from ..base import GetExamples, HeadPipe, Scorer, check_choice, check_max_length, first_rows
+from ..handover import PARSED
 from ..head import Encoded, Head
 from ..new_labels import likest
 from ..segmentation import binding_flags, by_punctuation, segment
@@ -43,6 +44,7 @@ from .writing import Labelled, write_graphs, write_new_trees
 
 _SPLITS: dict[str, type[FullSplit] | type[PaperSplit]] = {"full": FullSplit, "paper": PaperSplit}
 _DEFAULT_PREDICTED_TREES = 0.3
+_AS_IN_FILES = {ROOT: to_file_label(ROOT)}
 _SCORED_AT_A_TIME = 256
 
 
@@ -132,16 +134,23 @@ class EudTreeSplitter(HeadPipe):
         """The batch's sentences with their four trees, or None if it has no words."""
         if not (batch := self._encode(docs)):
             return None
-        flags = binding_flags(tokens := batch.tokens)
-        probabilities = np.zeros(len(flags)) if flags.all() else by_punctuation(tokens)
-        sentences = segment(tokens, flags, probabilities, self.max_length)
-        trees = list(map(complete_or_blank, read_trees(tokens, sentences)))
+        tokens, parsed = batch.tokens, batch.handed_over.get(PARSED)
+        if parsed and parsed.is_true_of(tokens):
+            sentences, confidences = parsed.sentences, parsed.confidences
+            deprels = list(map(_AS_IN_FILES.get, parsed.labels, parsed.labels))
+            trees = trees_of(tokens, sentences, parsed.heads.tolist(), deprels)
+        else:
+            flags, confidences = binding_flags(tokens), None
+            probabilities = np.zeros(len(flags)) if flags.all() else by_punctuation(tokens)
+            sentences = segment(tokens, flags, probabilities, self.max_length)
+            trees = list(map(complete_or_blank, read_trees(tokens, sentences)))
         predicted: dict[int, Predicted] = {}
         for chunk in batch.chunks(sentences):
             given = [trees[member] for member in chunk.members]
             found = self._split.predict(batch.run, chunk, given)
             predicted.update(zip(chunk.members, found, strict=True))
-        return Labelled(tokens, sentences, [predicted[index] for index in range(len(sentences))])
+        in_order = [predicted[index] for index in range(len(sentences))]
+        return Labelled(tokens, sentences, in_order, confidences)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Labelled | None) -> None:
         if scores is None:

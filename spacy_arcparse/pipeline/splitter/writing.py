@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain, repeat
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.tokens import Doc
 
 from ...arrays import Indices
 from ...doc import storage
-from ...doc.stored_graph import store_graph
+from ...doc.sentence_blocks import SentenceBlocks
+from ...doc.stored_graph import GraphEntries
 from ...doc.to_treebank import tag_columns
 from ...doc.tokens import Tokens
 from ...doc.trees import to_spacy_label, write_trees
@@ -30,6 +32,8 @@ class Labelled(NamedTuple):
     tokens: Tokens
     sentences: list[Indices]  # the rows of each one's words
     predicted: list[Predicted]
+    # [words]: that each one's basic edge is right. None if that has to be read from the Docs.
+    basic_confidences: NDArray[np.float64] | None = None
 
 
 def write_new_trees(batch: Labelled) -> None:
@@ -51,41 +55,34 @@ def write_graphs(batch: Labelled, changes: Sequence[list[Arc]], calibration: Cal
 
     `changes` are each sentence's collated arcs. A word that has none there keeps its basic edge.
     """
-    tokens, rows = batch.tokens, batch.tokens.words.rows
-    offsets = tokens.offsets[rows]
-    edges = _Edges.of(batch, changes)
-    of_basic_edges = _basic_confidences(batch, offsets.tolist())
-    confidences = _calibrated(edges, of_basic_edges[edges.words], calibration).tolist()
-    # The fields of StoredEdge, in plain tuples, which the garbage collector soon stops looking at.
-    head_offsets = (offsets[edges.heads] - offsets[edges.words]).astype(object)
-    head_offsets[edges.heads < 0] = None
-    stored = list(zip(head_offsets.tolist(), repeat(0), edges.labels, confidences))
-
-    entries: list[tuple[Any, ...]] = list(zip(stored[: len(rows)], strict=True))
-    changed = edges.words[len(rows) :].tolist()
-    for word in changed:
-        entries[word] = ()
+    edges, of_basic_edges = _Edges.of(batch, changes), batch.basic_confidences
+    if of_basic_edges is None:
+        of_basic_edges = _basic_confidences(batch)
+    confidences = _calibrated(edges, of_basic_edges[edges.words], calibration)
+    n_words, is_stored = len(of_basic_edges), np.ones(len(confidences), bool)
+    is_stored[edges.words[n_words:]] = False  # a word's changes take the place of its basic edge
     paths = defaultdict(list)  # by sentence
-    arcs = ((sentence, arc) for sentence, own in enumerate(changes) for arc in own)
-    for edge, (word, (sentence, arc)) in enumerate(zip(changed, arcs, strict=True), len(rows)):
-        if ">" in arc.label:
-            paths[sentence].append(arc._replace(confidence=confidences[edge]))
-        else:
-            entries[word] += (stored[edge],)
-
-    for doc, _, words in tokens.by_doc(rows):
-        if words.start < words.stop:
-            storage.forget(doc, storage.EDGES, storage.EMPTY_NODES)
-            storage.put_all(doc, storage.EDGES, offsets[words].tolist(), entries[words])
+    if ">" in "".join(edges.labels[n_words:]):
+        arcs = ((sentence, arc) for sentence, own in enumerate(changes) for arc in own)
+        for edge, (sentence, arc) in enumerate(arcs, n_words):
+            if ">" in arc.label:
+                paths[sentence].append(arc._replace(confidence=float(confidences[edge])))
+                is_stored[edge] = False
+    stored = is_stored.nonzero()[0]
+    stored = stored[edges.words[stored].argsort(kind="stable")]
+    labels = list(map(edges.labels.__getitem__, stored.tolist()))
+    blocks = SentenceBlocks(batch.tokens, batch.sentences)
+    blocks.store_edges(edges.words[stored], edges.heads[stored], labels, confidences[stored])
+    for doc in batch.tokens.docs:
+        storage.forget(doc, storage.EMPTY_NODES)
     for sentence, through_empty_nodes in paths.items():
         _write_empty_nodes(batch, sentence, through_empty_nodes)
 
 
-def basic_confidences(data: Mapping[Any, Any], offsets: Sequence[int]) -> list[float]:
-    """That each word's basic edge is right, by its Doc's `user_data`. A tree that came without
-    confidences is trusted."""
-    of_heads = map(data.get, storage.keys(storage.HEAD_CONFIDENCE, offsets))
-    of_labels = map(data.get, storage.keys(storage.DEP_CONFIDENCE, offsets))
+def basic_confidences(doc: Doc, offsets: Sequence[int]) -> list[float]:
+    """That each word's basic edge is right. A tree that came without confidences is trusted."""
+    of_heads = map(storage.entries(doc, storage.HEAD_CONFIDENCE).get, offsets)
+    of_labels = map(storage.entries(doc, storage.DEP_CONFIDENCE).get, offsets)
     pairs = zip(of_heads, of_labels, strict=True)
     return [1.0 if head is None or label is None else head * label for head, label in pairs]
 
@@ -118,11 +115,11 @@ class _Edges(NamedTuple):
         )
 
 
-def _basic_confidences(batch: Labelled, offsets: list[int]) -> NDArray[np.float64]:
+def _basic_confidences(batch: Labelled) -> NDArray[np.float64]:
     """[words]."""
     rows, confidences = batch.tokens.words.rows, []
     for doc, _, words in batch.tokens.by_doc(rows):
-        confidences += basic_confidences(doc.user_data, offsets[words])
+        confidences += basic_confidences(doc, batch.tokens.offsets[rows[words]].tolist())
     for sentence, predicted in zip(batch.sentences, batch.predicted, strict=True):
         if predicted.basic_probabilities:
             first = rows.searchsorted(sentence[0])
@@ -151,4 +148,8 @@ def _write_empty_nodes(batch: Labelled, sentence: int, paths: list[Arc]) -> None
 
     edges, copies = restore(paths, batch.predicted[sentence].tree)
     empty_rows = {node: empty_node_row(row_of(word)) for node, word in copies.items()}
-    store_graph(doc, tokens.offsets[rows].tolist(), edges, empty_rows)
+    graph, offsets = GraphEntries(), tokens.offsets[rows].tolist()
+    earlier = storage.entries(doc, storage.EDGES)
+    graph.edges = {offset: list(earlier[offset]) for offset in offsets if offset in earlier}
+    graph.add_graph(offsets, edges, empty_rows)
+    storage.put_all(doc, graph.by_name(), [indices.tolist()])

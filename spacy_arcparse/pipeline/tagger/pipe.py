@@ -144,7 +144,7 @@ class TreebankTagger(HeadPipe):
         if not (batch := self._encode(docs)):
             return None
         rows = batch.words.rows
-        given = np.concatenate([doc.to_array(COLUMNS) for doc in batch.docs])[rows]
+        given = batch.tokens.read(COLUMNS)[rows]
         fill_in_quote_tags(given, batch.words, self.cfg["quote_tags"])
         tags = np.empty_like(rows)
         for group in self._groups(batch, rows, given):

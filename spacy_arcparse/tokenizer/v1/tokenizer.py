@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ... import formats
-from ...doc.multiword import mark_multiword, slice_token
+from ...doc.multiword import Multiword, mark_multiwords, slice_token
 from ...doc.words import plain_typography
 from ...errors import PipelineError, check_unicode
 from ...lang.facts import Pieces
@@ -73,8 +73,7 @@ class TreebankTokenizer:
                 words.append(whitespace)
                 spaces.append(False)
         doc = Doc(self.vocab, words=words, spaces=spaces)
-        for start, forms, row in multiwords:
-            mark_multiword(doc, start, forms, row)
+        mark_multiwords(doc, (Multiword(start, forms, row[1:]) for start, forms, row in multiwords))
         return doc
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,0 +1,29 @@
+"""What the parser hands to the splitter beside the Docs, so that the splitter need not read the
+sentences, trees and confidences back from them, and check them again.
+
+It travels with the batch's cached vectors. It is used only if the Docs are as the parser left them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Indices
+from ..doc.tokens import Tokens
+
+PARSED = "parsed"  # its key in `Encoded.handed_over`
+
+
+class ParsedBatch(NamedTuple):
+    sentences: list[Indices]  # the rows of each one's words
+    heads: Indices  # [words], as CoNLL-U counts them
+    labels: list[str]  # [words], as spaCy has them
+    confidences: NDArray[np.float64]  # [words]: that both head and label are right
+    # The Docs after the parser: their `Tokens.syntax`, and the sizes of their `user_data`.
+    syntax: Indices
+    n_entries: list[int]
+
+    def is_true_of(self, tokens: Tokens) -> bool:
+        is_same_size = [len(doc.user_data) for doc in tokens.docs] == self.n_entries
+        return is_same_size and np.array_equal(tokens.syntax, self.syntax)
