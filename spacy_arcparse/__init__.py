@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .doc.files import from_token_list, read_conllu, to_token_lists, write_conllu
     from .errors import InputError
     from .meaning.clauses import clauses
+    from .meaning.triples import triples
     from .pretrained.catalogue import pipelines
     from .pretrained.loading import load
     from .reports.drawing import render
@@ -25,6 +26,7 @@ __all__ = [
     "read_conllu",
     "render",
     "to_token_lists",
+    "triples",
     "write_conllu",
 ]
 
@@ -40,6 +42,7 @@ _MODULES = {
     "read_conllu": "doc.files",
     "render": "reports.drawing",
     "to_token_lists": "doc.files",
+    "triples": "meaning.triples",
     "write_conllu": "doc.files",
 }
 

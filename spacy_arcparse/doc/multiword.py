@@ -1,7 +1,7 @@
 """Multiword tokens as slices, one a word, so that `doc.text` stays the user's text."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import regex
 from spacy.tokens import Doc, Span, Token
@@ -102,8 +102,10 @@ def multiword_at(token: Token) -> Span | None:
 
 def multiword_of(token: Token) -> Span | None:
     """The multiword token that this word is part of."""
+    if not (starts := storage.entries(token.doc, storage.MULTIWORD)):
+        return None
     for index in range(token.i, max(token.i - _MAX_WORDS, -1), -1):
-        if span := multiword_at(token.doc[index]):
+        if (first := token.doc[index]).idx in starts and (span := multiword_at(first)):
             return span if token.i < span.end else None
     return None
 
@@ -111,6 +113,18 @@ def multiword_of(token: Token) -> Span | None:
 def written_word(token: Token) -> range:
     """The tokens that read as one word with this one. `I'm` shows its parts; `du` does not."""
     span = multiword_of(token)
-    if span is None or not _SEAMS.isdisjoint(span.text[1:-1]):
-        return range(token.i, token.i + 1)
-    return range(span.start, span.end)
+    return range(span.start, span.end) if _is_seamless(span) else range(token.i, token.i + 1)
+
+
+def seamless_words(doc: Doc) -> dict[int, range]:
+    """The `written_word` of each token of the Doc that is only a part of one, by its index."""
+    found: dict[int, range] = {}
+    for offset, (length, _) in storage.entries(doc, storage.MULTIWORD).items():
+        if _is_seamless(span := doc.char_span(offset, offset + length)):
+            words = range(span.start, span.end)
+            found |= dict.fromkeys(words, words)
+    return found
+
+
+def _is_seamless(multiword: Span | None) -> TypeGuard[Span]:
+    return multiword is not None and _SEAMS.isdisjoint(multiword.text[1:-1])

@@ -1,6 +1,8 @@
 """The enhanced graph as it is stored, written and read without any Token."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -13,6 +15,7 @@ from .storage import EDGES, EMPTY_NODES
 
 Entries = Iterable[tuple[int, Any]]  # a token's character offset, and what is stored there
 BEFORE, AFTER = -1, 1
+_CONFIDENCES = re.compile(r"(?:^|\|)DepsConfidence=([01]\.[0-9]+(?:,[01]\.[0-9]+)*)(?:$|\|)")
 
 
 class StoredEdge(NamedTuple):
@@ -97,12 +100,19 @@ class GraphEntries:
         """As `add_graph`, but quicker, for a sentence without empty nodes."""
         offset_of = dict(zip(map(attrgetter("id"), words), offsets, strict=True))
         for word, offset in zip(words, offsets, strict=True):
+            given = zip(split_deps(word.deps), _confidences_in(word.misc), strict=False)
             if edges := [
-                (None if head == "0" else offset_of[head] - offset, 0, label, None)
-                for head, label in split_deps(word.deps)
+                (None if head == "0" else offset_of[head] - offset, 0, label, confidence)
+                for (head, label), confidence in given
                 if head in offset_of or head == "0"
             ]:
                 self.edges[offset] = edges
+
+
+def _confidences_in(misc: str) -> Iterator[float | None]:
+    """Those of a word's edges, if MISC has them as we write them, and then None for ever."""
+    found = _CONFIDENCES.search(misc) if len(misc) > 1 else None
+    return chain(map(float, found[1].split(",")), repeat(None)) if found else repeat(None)
 
 
 def stored_edge(

@@ -15,5 +15,15 @@ FACTS = Facts(
     contractions=_contractions(),
     words=FunctionWords(
         conditions="pokud jestliže kdyby",
+        negative_conjunctions="ani*",
+        negative_markers="aniž",
+        additions="a* i*",
+        between="mezi",
+        together="společně spolu",
+        attitudes="chtít myslet prohlásit tvrdit uvést říci říkat",
+        implicatives="pokračovat začít",
+        hedges="možná prý údajně",
+        source_markers="podle",
+        unreal_markers="aby",
     ),
 )

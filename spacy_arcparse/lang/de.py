@@ -20,8 +20,29 @@ FACTS = Facts(
     words=FunctionWords(
         negations="nicht nie",
         negative_pronouns="niemand nichts kein",
-        only="nur",
+        only="nur bloß",
         conditions="wenn falls sofern",
         plain_auxiliaries="haben sein",
+        negative_conjunctions="weder",
+        negative_markers="ohne",
+        additions="sowie sowohl und",
+        between="zwischen",
+        together="einander gemeinsam miteinander zusammen",
+        mutual_predicates="""
+            einigen fusionieren heiraten kooperieren streiten treffen verbinden vergleichen
+            verhandeln ähneln
+        """,
+        attitudes="""
+            ankündigen behaupten berichten bestreiten betonen denken erklären erwarten fordern
+            glauben hoffen meinen mitteilen planen sagen vermuten versprechen warnen wünschen
+        """,
+        implicatives="anfangen beginnen fortfahren gelingen schaffen",
+        hedges="""
+            angeblich anscheinend beinahe geplant mutmaßlich möglicherweise offenbar vermutlich
+            vielleicht wahrscheinlich wohl
+        """,
+        source_markers="laut* zufolge",
+        unreal_markers="bis* damit ob*",
+        honorifics="frau herr",
     ),
 )

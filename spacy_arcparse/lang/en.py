@@ -31,12 +31,44 @@ FACTS = Facts(
     words=FunctionWords(
         negations="not n't n’t never neither nor no*",
         negative_pronouns="nobody nothing none",
-        only="only",
+        only="only just* merely simply",
         conditions="if unless",
         plain_auxiliaries="do have be",
         measures="""
             percent cent point degree dollar euro pound half third quarter factor minute hour day
             week month year inch foot mile metre meter
         """,
+        negative_conjunctions="neither nor",
+        negative_markers="without",
+        additions="& and as* both plus",
+        between="among amongst between",
+        together="jointly other* respectively together",
+        mutual_predicates="""
+            agree alike argue collaborate collide combine compare compete connect cooperate differ
+            different disagree divorce equal* fight identical link married marry meet merge mix
+            negotiate overlap separate share similar split unite
+        """,
+        attitudes="""
+            accuse add* admit agree allege announce argue ask assert assume believe claim conclude
+            confirm consider declare demand deny doubt estimate expect explain fear feel hope insist
+            intend note* order* plan* pledge predict promise propose recall refuse report* say
+            state* suggest suspect* tell think threaten urge vow want* warn wish write
+        """,
+        implicatives="""
+            begin cause* come continue end* force* get go happen* help* keep make* manage proceed
+            start* stop* use*
+        """,
+        hedges="""
+            alleged allegedly almost apparently arguably hopefully likely maybe nearly perhaps
+            planned possible* possibly potential presumably probably proposed purported purportedly
+            reportedly rumored rumoured seemingly supposed supposedly suspected
+        """,
+        source_markers="according per*",
+        factual_markers="""
+            after although as* because besides by* despite in* on* once since thereby though upon
+            when while whilst with
+        """,
+        unreal_markers="assuming lest provided providing so* till until whether",
+        honorifics="dr dr. messrs messrs. miss* mr mr. mrs mrs. ms ms. mx mx. sir* st st.",
     ),
 )

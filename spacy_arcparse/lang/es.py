@@ -84,5 +84,26 @@ FACTS = Facts(
         conditions="si*",
         plain_auxiliaries="haber",
         recipient_markers="a",
+        negative_conjunctions="ni*",
+        negative_markers="sin*",
+        additions="e* y*",
+        between="entre",
+        together="conjuntamente juntas juntos mutuamente",
+        mutual_predicates="""
+            acordar casar* comparar competir conocer* encontrar* fusionar negociar reunir*
+        """,
+        attitudes="""
+            afirmar anunciar asegurar creer decir declarar desear esperar explicar informar negar
+            pensar planear prometer querer señalar sostener
+        """,
+        implicatives="acabar comenzar conseguir continuar empezar lograr seguir volver",
+        hedges="""
+            aparentemente casi* posiblemente presuntamente presunto probablemente quizá quizás
+            supuestamente supuesto
+        """,
+        source_markers="según",
+        factual_markers="al* después pese tras",
+        unreal_markers="hasta para*",
+        honorifics="don* doña señor señora sr. sra.",
     ),
 )

@@ -43,6 +43,19 @@ class FunctionWords(NamedTuple):
     plain_auxiliaries: str = ""  # they stand with an infinitive, and still say that it happens
     recipient_markers: str = ""
     measures: str = ""  # after "by", these are no doers
+    negative_conjunctions: str = ""  # "neither", "nor"
+    negative_markers: str = ""  # "without"
+    additions: str = ""  # "and": what is said of the whole is said of each conjunct
+    between: str = ""  # prepositions that need both conjuncts
+    together: str = ""  # adverbs and pronouns that make one party of a verb's conjuncts
+    mutual_predicates: str = ""  # verbs and adjectives that do so by themselves, as "meet" does
+    attitudes: str = ""  # words of saying, thinking and wishing, whose subject is a source
+    implicatives: str = ""  # verbs whose infinitive has happened, as that of "began to" has
+    hedges: str = ""  # adverbs and adjectives such as "allegedly" and "planned"
+    source_markers: str = ""  # "according to"
+    factual_markers: str = ""  # before a participle or an infinitive, these say that it happened
+    unreal_markers: str = ""  # before a finite clause, these leave open whether it happens
+    honorifics: str = ""  # titles that say nothing of their bearer, such as "Mr."
 
 
 class Facts(NamedTuple):

@@ -32,5 +32,21 @@ FACTS = Facts(
         conditions="si* s'* s’*",
         plain_auxiliaries="avoir être",
         recipient_markers="à",
+        negative_conjunctions="ni*",
+        negative_markers="sans",
+        additions="et*",
+        between="entre parmi",
+        together="conjointement ensemble*",
+        mutual_predicates="comparer fusionner marier négocier rencontrer",
+        attitudes="""
+            affirmer annoncer croire dire déclarer espérer estimer expliquer nier penser promettre
+            prévoir souhaiter vouloir
+        """,
+        implicatives="commencer continuer finir parvenir réussir venir*",
+        hedges="apparemment peut-être presque probablement présumé prétendument",
+        source_markers="selon",
+        factual_markers="après en*",
+        unreal_markers="afin pour*",
+        honorifics="m.* madame mme monsieur",
     ),
 )

@@ -88,5 +88,19 @@ FACTS = Facts(
         conditions="se* qualora*",
         plain_auxiliaries="avere essere",
         recipient_markers="a",
+        negative_conjunctions="né*",
+        negative_markers="senza",
+        additions="e* ed*",
+        between="fra* tra*",
+        together="insieme",
+        mutual_predicates="fondere incontrare sposare",
+        attitudes="""
+            affermare annunciare credere dichiarare dire negare pensare promettere sostenere sperare
+        """,
+        implicatives="cominciare continuare iniziare riuscire",
+        hedges="forse presumibilmente presunto probabilmente quasi*",
+        source_markers="secondo*",
+        factual_markers="dopo",
+        unreal_markers="affinché finché",
     ),
 )

@@ -20,5 +20,14 @@ FACTS = Facts(
     words=FunctionWords(
         negations="nu*",
         conditions="dacă",
+        negative_conjunctions="nici",
+        negative_markers="fără",
+        additions="și",
+        between="dintre între",
+        together="împreună",
+        attitudes="afirma crede declara spune",
+        implicatives="continua reuși începe",
+        hedges="probabil*",
+        source_markers="conform* potrivit",
     ),
 )

@@ -6,5 +6,14 @@ FACTS = Facts(
     words=FunctionWords(
         negations="не ні",
         conditions="якщо",
+        negative_conjunctions="ані ні",
+        negative_markers="без",
+        additions="й та* і",
+        between="між",
+        together="разом",
+        attitudes="вважати заявити казати повідомити сказати хотіти",
+        implicatives="почати продовжувати",
+        hedges="ймовірно можливо нібито",
+        unreal_markers="щоб",
     ),
 )

@@ -1,41 +1,50 @@
-"""Telling whether a word belongs to a closed class, by the lists in `lang`."""
+"""The closed classes of words that meaning turns on, such as negations.
 
-from functools import cached_property
+Each class is a field of `lang.FunctionWords`, and is named here by that field's name. A word's
+classes stand among its `traits`, so code asks `NEGATION in word.traits`.
+"""
 
-from spacy.tokens import Token
+from collections import defaultdict
+from functools import cache
 
-from ..doc.multiword import form_of
 from ..lang import CODES, facts_of
+
+NEGATION = "negations"
+NEGATIVE_PRONOUN = "negative_pronouns"
+NEITHER = "negative_conjunctions"
+WITHOUT = "negative_markers"
+ONLY = "only"
+IF = "conditions"
+DO_HAVE_BE = "plain_auxiliaries"
+TO = "recipient_markers"
+MEASURE = "measures"
+AND = "additions"
+BETWEEN = "between"
+TOGETHER = "together"
+MUTUAL = "mutual_predicates"
+SAYING = "attitudes"
+ACHIEVING = "implicatives"
+HEDGE = "hedges"
+ACCORDING_TO = "source_markers"
+AFTER = "factual_markers"
+SO_THAT = "unreal_markers"
+HONORIFIC = "honorifics"
 
 _OWN_LANGUAGE_ONLY = "*"
 
 
-class WordClass:
-    """The words in one field of `FunctionWords`, over all languages. Ask with `token in`."""
-
-    def __init__(self, field: str) -> None:
-        self._field = field
-
-    def __contains__(self, word: Token) -> bool:
-        spellings = form_of(word).lower(), word.lemma_.lower()
-        languages = [code for own in spellings for code in self._languages.get(own, ())]
-        return "" in languages or (bool(languages) and word.doc.lang_ in languages)
-
-    @cached_property
-    def _languages(self) -> dict[str, frozenset[str]]:
-        """By word, the languages in which it counts. "" stands for all of them."""
-        found: dict[str, frozenset[str]] = {}
-        for code in CODES:
-            for listed in getattr(facts_of(code).words, self._field).split():
-                word = listed.removesuffix(_OWN_LANGUAGE_ONLY)
-                found[word] = found.get(word, frozenset()) | {"" if word == listed else code}
-        return found
+def classes_of(spellings: tuple[str, ...], language: str) -> set[str]:
+    """The classes that list any of these spellings, which are in lower case."""
+    listed = _classes_by_word(language)
+    return {name for spelling in spellings for name in listed.get(spelling, ())}
 
 
-NEGATIONS = WordClass("negations")
-NEGATIVE_PRONOUNS = WordClass("negative_pronouns")
-ONLY = WordClass("only")
-IF = WordClass("conditions")
-DO_HAVE_BE = WordClass("plain_auxiliaries")
-TO = WordClass("recipient_markers")
-MEASURES = WordClass("measures")
+@cache
+def _classes_by_word(language: str) -> dict[str, set[str]]:
+    found = defaultdict(set)
+    for code in CODES:
+        for name, words in facts_of(code).words._asdict().items():
+            for word in words.split():
+                if code == language or not word.endswith(_OWN_LANGUAGE_ONLY):
+                    found[word.removesuffix(_OWN_LANGUAGE_ONLY)].add(name)
+    return found

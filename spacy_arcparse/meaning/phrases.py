@@ -1,93 +1,87 @@
-"""Whole phrases, read off the enhanced graph alone: the Doc's tree may be in another scheme."""
+"""Phrases in the graph: how far one reaches, which word marks it, and how a dictionary cites it."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Sequence
 
-from spacy.tokens import Token
-
-from ..doc.graph import EnhancedGraph, Node
-from ..eud.graph import Edge, walk
-from ..eud.tree import universal
+from ..lang import facts_of
+from .word import Word
+from .word_graph import WordGraph
 
 # They part a phrase from its neighbours. Quotes and brackets belong to it.
 _SEPARATORS = ",.;:!?-–—…，。、；：！？¿¡"
+_COMPOUND_MARK = re.compile("[#_]")
 
 
-class Phrases:
-    def __init__(self, graph: EnhancedGraph) -> None:
-        self._graph = graph
-        self.attachments = _attachments(graph)  # each node's one edge in a tree of the graph
-        self._children: dict[Node | None, list[Edge[Node]]] = defaultdict(list)
-        for node in graph.nodes:
-            if edge := self.attachments.get(node):
-                self._children[edge.head].append(edge)
-
-    def dependents(self, head: Node, *relations: str) -> list[Token]:
-        """The words that the graph attaches to `head` by these relations, with any subtype."""
-        edges = self._graph.outgoing(head)
-        found = (edge.dependent for edge in edges if has_relation(edge.label, *relations))
-        return [node for node in dict.fromkeys(found) if isinstance(node, Token)]
-
-    def head_of(self, node: Node) -> Node | None:
-        return edge.head if (edge := self.attachments.get(node)) else None
-
-    def label_of(self, node: Node) -> str:
-        return edge.label if (edge := self.attachments.get(node)) else ""
-
-    def children(self, head: Node, *relations: str) -> list[Node]:
-        """Unlike `dependents`, only those that are attached to `head`, empty nodes included."""
-        edges = self._children[head]
-        return [edge.dependent for edge in edges if has_relation(edge.label, *relations)]
-
-    def branch_to(self, head: Node, node: Node) -> Node | None:
-        """The child of `head` that `node` is, or lies under."""
-        while (edge := self.attachments.get(node)) and edge.head is not None:
-            if edge.head == head:
-                return node
-            node = edge.head
-        return None
-
-    def extent(self, head: Token, without: Collection[str], beside: Node | None = None) -> range:
-        """The tokens of the phrase, up to the children that have one of the relations `without`,
-        and to the one that holds `beside`."""
-        barred = None if beside is None else self.branch_to(head, beside)
-        start, end, left_out = head.i, head.i, []
-        for edge in self._children[head]:
-            indices = [token.i for token in self._words_under(edge.dependent)]
-            is_kept = edge.dependent != barred and not has_relation(edge.label, *without)
-            if not is_kept:
-                left_out += indices
-            elif indices:
-                start, end = min(start, *indices), max(end, *indices)
-        start = max([start, *(index + 1 for index in left_out if index < head.i)])
-        end = min([end, *(index - 1 for index in left_out if index > head.i)])
-        doc = head.doc
-        while start < head.i and not doc[start].text.strip().strip(_SEPARATORS):
-            start += 1
-        while end > head.i and not doc[end].text.strip().strip(_SEPARATORS):
-            end -= 1
-        return range(start, end + 1)
-
-    def _words_under(self, node: Node) -> Iterator[Token]:
-        below = walk(node, lambda at: (edge.dependent for edge in self._children[at]))
-        return (found for found in (node, *below) if isinstance(found, Token))
+def extent(graph: WordGraph, head: Word, left_out: Collection[Word]) -> range:
+    """The words around `head` that lie under it, up to the subtrees of the words `left_out`."""
+    index, start, end = head.index, head.first, head.last
+    if left_out:
+        start = end = index
+        for child in head.children:
+            if child not in left_out:
+                start, end = min(start, child.first), max(end, child.last)
+    for top in left_out:
+        if top.last < index:
+            start = max(start, top.last + 1)
+        elif top.first > index:
+            end = min(end, top.first - 1)
+        else:  # arcs cross, and it has words on both sides
+            others = [word.index for word in top.subtree() if not word.is_elided]
+            start = max([start, *(other + 1 for other in others if other < index)])
+            end = min([end, *(other - 1 for other in others if other > index)])
+    tokens = graph.tokens
+    while start < index and not tokens[start].form.strip().strip(_SEPARATORS):
+        start += 1
+    while end > index and not tokens[end].form.strip().strip(_SEPARATORS):
+        end -= 1
+    return range(start, end + 1)
 
 
-def has_relation(label: str, *relations: str) -> bool:
-    """`obl:agent:by` has `obl` and `obl:agent`."""
-    return any(f"{label}:".startswith(f"{relation}:") for relation in relations)
+def topmost(heads: Sequence[Word]) -> Sequence[Word]:
+    """These words less the conjuncts of one another, which are part of the first one's phrase."""
+    if len(heads) < 2:
+        return heads
+    return [word for word in heads if word.relation != "conj" or word.head not in heads] or heads
 
 
-def _attachments(graph: EnhancedGraph) -> dict[Node, Edge[Node]]:
-    """The edge from the highest head, and then the first. A conjunct hangs on the one before it,
-    though it shares that one's head."""
-    conjuncts = {edge.dependent for edge in graph.edges if universal(edge.label) == "conj"}
-    attachments: dict[Node, Edge[Node]] = {}
-    frontier: list[Node | None] = [None]
-    for head in frontier:
-        for edge in graph.outgoing(head):
-            is_shared = edge.dependent in conjuncts and universal(edge.label) != "conj"
-            if edge.dependent not in attachments and not is_shared:
-                attachments[edge.dependent] = edge
-                frontier.append(edge.dependent)
-    return attachments
+def marker_words(head: Word, predicate: Word) -> list[Word]:
+    """The preposition of an argument. In "the house in which she lives" it is on the pronoun."""
+    marked: Sequence[Word] = [head]
+    if head.branch_to(predicate) is not None:
+        marked = head.dependents("ref")[:1]
+    markers = [marker for word in marked for marker in word.dependents("case")]
+    return [word for marker in markers for word in (marker, *marker.dependents("fixed"))]
+
+
+def is_measure_of(word: Word, predicate: Word) -> bool:
+    """Whether it is like the "nine inches" of "nine inches long", a part of its adjective."""
+    is_beside = word.head is predicate and word.last + 1 == predicate.index
+    return is_beside and predicate.pos == "ADJ" and not word.has("case")
+
+
+def follows_copula(adverb: Word) -> bool:
+    """Whether it is like the "also" of "is also the CEO", which is no part of the noun phrase."""
+    noun = adverb.head
+    if noun is None or noun.pos not in ("NOUN", "PROPN") or adverb.children:
+        return False
+    return any(copula.index == adverb.index - 1 for copula in noun.dependents("cop"))
+
+
+def written(word: Word) -> Word | None:
+    """The word itself, or for an elided predicate the one that it repeats, which it hangs on."""
+    found: Word | None = word
+    while found is not None and found.is_elided:
+        found = found.head
+    return found
+
+
+def dictionary_form(word: Word, particles: Sequence[Word], language: str) -> str:
+    """The lemma with its particles, without the marks that a treebank puts inside a compound."""
+    lemma = word.lemma or word.form
+    joined = _COMPOUND_MARK.sub("", lemma) if word.form.isalpha() else lemma
+    if not particles:
+        return joined
+    if not facts_of(language).cites_particle_first:
+        return " ".join([joined, *(particle.lemma or particle.form for particle in particles)])
+    forms = (particle.form for particle in particles)
+    return "".join(own for own in forms if not lemma.startswith((f"{own}_", f"{own}#"))) + joined

@@ -188,3 +188,45 @@ def test_the_chosen_model_takes_its_own_language_and_rows_without_one(arcparse, 
     result = arcparse("parse", path, "--language-column", "lang", "--model", "en_accurate")
     tags = re.findall(r"^1\t.*?\t.*?\t.*?\t(.*?)\t", result.out, re.MULTILINE)
     assert tags == ["en_accurate", "de", "de", "en_accurate"]
+
+
+def texts(result):
+    return [record["text"] for record in result.records]
+
+
+def test_a_cell_that_reads_like_a_header_is_none(parse):
+    table = "id,type,body\n1,text,The soup is cold.\n2,link,We liked the bread.\n"
+    assert texts(parse(table)) == ["The soup is cold.", "We liked the bread."]
+
+
+def test_one_column_without_a_header_keeps_its_first_row_and_its_commas(parse):
+    lines = ["Well, we left.", "It rained.", "Then, at last, it cleared."]
+    refused = parse("\n".join(lines))
+    assert refused.code == 1 and "--no-header" in refused.err
+    assert texts(parse("\n".join(lines), "--no-header")) == lines
+
+
+def test_quotes_that_may_join_rows_are_refused_with_the_option(parse):
+    table = 'id\ttext\n1\t"I left early.\n2\tIt rained.\n3\tThen I came back."\n'
+    refused = parse(table, name="in.tsv")
+    assert refused.code == 1 and ":2:" in refused.err and "--no-quotes" in refused.err
+    assert len(parse(table, "--no-quotes", name="in.tsv").records) == 3
+    assert len(parse(table, "--quotes", name="in.tsv").records) == 1
+
+
+@pytest.mark.parametrize("place", [10, 550])
+def test_a_quote_in_a_tsv_is_read_in_any_row(parse, place):
+    cells = ["Go."] * 560
+    cells[place] = '"Stop" he said.'
+    table = "id\ttext\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells))
+    assert texts(parse(table, name="in.tsv")) == cells
+
+
+def test_a_blank_id_meets_no_real_one(parse):
+    found = parse("id,text\n2,Go.\n,Stay.\n").records
+    assert len({str(record["id"]) for record in found}) == 2
+
+
+def test_a_short_text_in_windows_1252(parse):
+    text = "The café’s owner didn’t pay."
+    assert texts(parse(text, name="in.txt", encoding="cp1252")) == [text]
