@@ -47,7 +47,9 @@ def main() -> None:
     choice = random.Random(0).choice
     names, events, verbs, objects = map(str.split, (NAMES, EVENTS, VERBS, OBJECTS))
     for _ in range(COUNT):
-        subject = choice(SUBJECTS).format(name=choice(names), event=choice(events), other=choice(names))
+        subject = choice(SUBJECTS).format(
+            name=choice(names), event=choice(events), other=choice(names)
+        )
         modifier = choice([verb for verb in verbs if verb.endswith("ed")])
         words = {"subject": subject, "verb": choice(verbs), "things": choice(objects)}
         print(choice(SENTENCES).format(**words, modifier=modifier))

@@ -53,6 +53,8 @@ class _Index:
     changed the number of entries.
     """
 
+    __slots__ = ("data", "size", "keys", "values", "holders")
+
     def __init__(self, data: dict[Any, Any]) -> None:
         self.data, self.size = data, len(data)
         self.keys: dict[str, dict[Key, None]] = {}  # by name, in order

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -106,13 +107,15 @@ def trees_of(
     types = (
         words.types if len(rows) == len(words.rows) else words.types[words.rows.searchsorted(rows)]
     )
-    forms = list(map(words.forms.__getitem__, types.tolist()))
-    lemmas = list(map(strings.__getitem__, lemmas))
-    cases = _mapped(lambda morph: case_of(strings[morph]), morphs)
-    return [
-        Tree(forms[span], lemmas[span], cases[span], heads[span], deprels[span])
-        for span in slices(map(len, sentences))
-    ]
+    # As tuples, which the garbage collector stops watching, though they live as long as the batch.
+    columns = (
+        tuple(map(words.forms.__getitem__, types.tolist())),
+        tuple(map(strings.__getitem__, lemmas)),
+        tuple(_mapped(lambda morph: case_of(strings[morph]), morphs)),
+        tuple(heads),
+        tuple(deprels),
+    )
+    return [Tree(*map(itemgetter(span), columns)) for span in slices(map(len, sentences))]
 
 
 def _mapped(convert: Callable[[_Key], _Value], keys: Sequence[_Key]) -> list[_Value]:

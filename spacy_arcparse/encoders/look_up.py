@@ -1,12 +1,11 @@
 """What a network learns of a word from its language's dictionary."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import is_normalized
 
 from ..arrays import Indices
-from ..lang.dictionary import Dictionary, Entry, dictionary_of
+from ..lang.dictionary import Dictionary, dictionary_of
 from ..lang.spelling import Spelling, difference
 from .inputs import clip, hashed
 
@@ -35,23 +34,24 @@ def spellings_and_clues(forms: Sequence[str], language: str) -> tuple[list[str],
 
 def look_up(form: str, language: str) -> Found:
     found = _look_up(plain := clip(form), language)
-    return found._replace(spelling=form) if found.spelling == plain else found
+    return Found(form, found.parts) if found.spelling == plain and plain != form else found
 
 
-@lru_cache(maxsize=30_000)
 def _look_up(form: str, language: str) -> Found:
     dictionary = dictionary_of(language)
-    lower = dictionary.spelling.lower(form)
-    similar = dictionary.similar(lower)
-    entries = [entry for entry in similar if dictionary.spelling.lower(entry.form) == lower]
+    to_lower = dictionary.spelling.lower
+    similar = dictionary.similar(lower := to_lower(form))
+    entries = [entry for entry in similar if to_lower(entry[0]) == lower]
     if not entries and is_normalized("NFD", lower):  # people drop accents, but add none
         entries = list(similar)
     if not entries:
         return Found(form, _parts(Clues(), language))
-    entry = max(entries, key=lambda entry: (entry.form == form, entry.form.islower()))
-    is_certain = len({dictionary.spelling.lower(entry.form) for entry in entries}) == 1
-    spelling = _usual_spelling(form, entry.form if is_certain else lower, dictionary.spelling)
-    return Found(spelling, _parts(_clues(entry, dictionary), language))
+    (listed, lemma), is_certain = entries[0], True
+    if len(entries) > 1:
+        listed, lemma = max(entries, key=lambda entry: (entry[0] == form, entry[0].islower()))
+        is_certain = len({to_lower(own) for own, _ in entries}) == 1
+    spelling = _usual_spelling(form, listed if is_certain else lower, dictionary.spelling)
+    return Found(spelling, _parts(_clues(listed, lemma, dictionary), language))
 
 
 def _usual_spelling(form: str, listed: str, spelling: Spelling) -> str:
@@ -62,20 +62,22 @@ def _usual_spelling(form: str, listed: str, spelling: Spelling) -> str:
     return spelling.capitalize(lower) if form[0].isupper() else lower
 
 
-def _clues(entry: Entry, dictionary: Dictionary) -> Clues:
-    form, lemma = map(dictionary.spelling.lower, entry)
+def _clues(listed_form: str, listed_lemma: str, dictionary: Dictionary) -> Clues:
+    form, lemma = dictionary.spelling.lower(listed_form), dictionary.spelling.lower(listed_lemma)
     ending, lemma_ending = difference(form, lemma)
     is_regular = max(len(ending), len(lemma_ending)) <= _MAX_CHANGED_LETTERS
     size = dictionary.n_forms(lemma).bit_length()  # a verb has far more forms than a noun
     is_homograph = form != lemma and dictionary.n_forms(form) > 1
     return Clues(
         inflection=f"{ending}>{lemma_ending}" if is_regular else "irregular",
-        word_class=f"{size} {entry.lemma[0].isupper()} {form == lemma} {is_homograph}",
+        word_class=f"{size} {listed_lemma[0].isupper()} {form == lemma} {is_homograph}",
         last_letters=f"{lemma[-2:]} {form[-2:]}",
     )
 
 
 def _parts(clues: Clues, language: str) -> tuple[str, ...]:
-    return tuple(
-        f"{name} {language} {clue}" for name, clue in zip(Clues._fields, clues, strict=True)
+    return (
+        f"inflection {language} {clues.inflection}",
+        f"word_class {language} {clues.word_class}",
+        f"last_letters {language} {clues.last_letters}",
     )

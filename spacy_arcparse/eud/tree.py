@@ -43,11 +43,11 @@ class Tree:
 
     def __init__(
         self,
-        forms: list[str],
-        lemmas: list[str],
-        cases: list[str],
-        heads: list[int],
-        deprels: list[str],
+        forms: Sequence[str],
+        lemmas: Sequence[str],
+        cases: Sequence[str],
+        heads: Sequence[int],
+        deprels: Sequence[str],
     ) -> None:
         """The fields of Word, each for all the words. Most words never need an object."""
         self.forms, self.lemmas, self.cases = forms, lemmas, cases

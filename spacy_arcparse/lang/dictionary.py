@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import Any
 
 from marisa_trie import BytesTrie
 
@@ -21,17 +21,14 @@ from .spelling import Spelling, fold
 _INDEX_FORMAT = 1
 # The first character of a key: a folded form, or a lemma in lower case.
 _FORM, _LEMMA = "f", "l"
-_CACHED_WORDS = 16_000
+_CACHED_WORDS = 50_000
 
 
-class Entry(NamedTuple):
-    form: str
-    lemma: str
-
-
-class Headword(NamedTuple):
-    lemma: str
-    n_forms: int  # the dictionary has no word classes, but a verb has far more forms than a noun
+# These are plain tuples, which the garbage collector stops watching. It never stops for named ones,
+# and a cache full of those made it walk the whole program every few thousand words.
+Entry = tuple[str, str]  # a form and its lemma
+# A lemma and its number of forms. There are no word classes, but a verb has far more than a noun.
+Headword = tuple[str, int]
 
 
 class Dictionary:
@@ -42,8 +39,10 @@ class Dictionary:
 
     def __init__(self, language: str, index: BytesTrie | None) -> None:
         self.spelling, self._index = Spelling(language), index
-        # The encoder and the lemmatizer ask in turn for each new word of a batch.
+        # The encoder and the lemmatizer ask in turn for each new word of a batch. With these
+        # caches, the index is read once for both.
         self._entries = cached_by_word(_CACHED_WORDS)(self._read_entries)
+        self.lemmas = cached_by_word(_CACHED_WORDS)(self._read_lemmas)
         self.headwords = cached_by_word(_CACHED_WORDS)(self._read_headwords)
 
     def __bool__(self) -> bool:
@@ -53,35 +52,41 @@ class Dictionary:
         return dictionary_of, (self.spelling.language,)
 
     def __contains__(self, word: str) -> bool:
-        return bool(self.entries(word) or self.headwords(word))
-
-    def entries(self, form: str) -> list[Entry]:
-        """Of the form in any case."""
-        return [entry for entry in self.similar(form) if self.spelling.lower(entry.form) == form]
+        return bool(self.lemmas(word) or self.headwords(word))
 
     def similar(self, form: str) -> tuple[Entry, ...]:
-        """Of the form in any case and with any accents."""
+        """The entries of the form in any case and with any accents."""
         return self._entries(fold(form))
 
-    def lemmas(self, form: str) -> list[str]:
-        """In lower case."""
-        return [self.spelling.lower(entry.lemma) for entry in self.entries(form)]
-
     def n_forms(self, lemma: str) -> int:
-        return max((headword.n_forms for headword in self.headwords(lemma)), default=0)
+        """The number of the lemma's forms, which is 0 if the dictionary lacks it."""
+        most = 0
+        for _, count in self.headwords(lemma):
+            most = max(most, count)
+        return most
+
+    def _read_lemmas(self, form: str) -> tuple[str, ...]:
+        """The lemmas of the form in any case, in lower case."""
+        if not (entries := self._entries(fold(form))):
+            return ()
+        lower = self.spelling.lower
+        return tuple([lower(lemma) for own, lemma in entries if lower(own) == form])
 
     def _read_entries(self, folded: str) -> tuple[Entry, ...]:
-        return tuple([Entry(own or folded, lemma) for own, lemma in self._rows(_FORM + folded)])
+        # The trie would end the key at a null character.
+        if self._index is None or "\0" in folded or not (rows := self._index.get(_FORM + folded)):
+            return ()
+        return tuple([(own or folded, lemma) for own, lemma in map(_fields, sorted(rows))])
 
     def _read_headwords(self, lemma: str) -> tuple[Headword, ...]:
-        """Of the lemma in any case."""
-        rows = self._rows(_LEMMA + lemma)
-        return tuple([Headword(own or lemma, int(count)) for own, count in rows])
+        """The headwords that spell the lemma in any case."""
+        if self._index is None or "\0" in lemma or not (rows := self._index.get(_LEMMA + lemma)):
+            return ()
+        return tuple([(own or lemma, int(count)) for own, count in map(_fields, sorted(rows))])
 
-    def _rows(self, key: str) -> list[list[str]]:
-        # The trie would end the key at a null character.
-        rows = None if self._index is None or "\0" in key else self._index.get(key)
-        return [row.decode().split("\t") for row in sorted(rows)] if rows else []
+
+def _fields(row: bytes) -> list[str]:
+    return row.decode().split("\t")
 
 
 @cache

@@ -52,9 +52,9 @@ def _is_verb_form(host: str, dictionary: Dictionary) -> bool:
     if not host or host in _SHORT_HOSTS:
         return bool(host)
     if host.endswith("r"):
-        return any(is_verb(entry.form, dictionary) for entry in dictionary.similar(host))
+        return any(is_verb(form, dictionary) for form, _ in dictionary.similar(host))
     entries = dictionary.similar(host) + dictionary.similar(host + "n")
-    return any(is_verb(entry.lemma, dictionary) for entry in entries)
+    return any(is_verb(lemma, dictionary) for _, lemma in entries)
 
 
 def _is_free(token: str, written: str, host: str, dictionary: Dictionary) -> bool:
@@ -65,7 +65,7 @@ def _is_free(token: str, written: str, host: str, dictionary: Dictionary) -> boo
     if lemmas and not (is_accented or host.endswith(("ndo", "d"))):
         return False
     # Without an accent, it may also be a word that has lost one.
-    similar = lemmas if is_accented else [entry.lemma for entry in dictionary.similar(token)]
+    similar = lemmas if is_accented else [lemma for _, lemma in dictionary.similar(token)]
     return all(is_verb(lemma, dictionary) for lemma in similar)
 
 

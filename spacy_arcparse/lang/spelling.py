@@ -39,11 +39,16 @@ def difference(first: str, second: str) -> tuple[str, str]:
     return first[shared:], second[shared:]
 
 
+def _lower_with_dotless_i(text: str) -> str:
+    return text.translate(_TURKISH_LOWER).lower()
+
+
 class Spelling:
     def __init__(self, language: str = "") -> None:
         self.language, facts = language, facts_of(language)
         self._stand_ins, self._has_dotless_i = facts.stand_ins, facts.has_dotless_i
         self.with_typed_accent = facts.with_typed_accent
+        self.lower = _lower_with_dotless_i if facts.has_dotless_i else str.lower
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return Spelling, (self.language,)
@@ -60,9 +65,6 @@ class Spelling:
     def as_read(self, form: str) -> str:
         """As a network that knows the language reads the word."""
         return self.with_typed_accent(self.standard(form))
-
-    def lower(self, text: str) -> str:
-        return (text.translate(_TURKISH_LOWER) if self._has_dotless_i else text).lower()
 
     def upper(self, text: str) -> str:
         return (text.translate(_TURKISH_UPPER) if self._has_dotless_i else text).upper()

@@ -59,7 +59,7 @@ class Casing:
     def _retyped(self, word: TaggedForm, lemma: str, rng: random.Random) -> Iterator[TaggedForm]:
         """In capitals and in lower case, if the dictionary can tell it from an acronym then."""
         headwords = self.dictionary.headwords(self._lower(lemma))
-        if any(headword.lemma == lemma for headword in headwords) and not word.form.isupper():
+        if any(listed == lemma for listed, _ in headwords) and not word.form.isupper():
             if rng.random() < _RETYPED_SHARE:
                 yield word.spelt(self.dictionary.spelling.upper(word.form))
             if len(headwords) == 1 and not lemma.islower():
@@ -99,14 +99,14 @@ class Casing:
         if self._keeps_acronyms and self._is_acronym(word, lower_lemma, usual):
             return {"form": spellings["form"]}
         if len(headwords) == 1:
-            spellings["listed"] = headwords[0].lemma
+            [(spellings["listed"], _)] = headwords
         return spellings
 
     def _is_acronym(self, word: TaggedForm, lower_lemma: str, usual: list[str]) -> bool:
         """Capitals that spell no word. A name stays so too, unless it is known with one capital."""
         if not _is_short_in_capitals(word.form) or self._lower(word.form) != lower_lemma:
             return False
-        listed = [headword.lemma for headword in self.dictionary.headwords(lower_lemma)]
+        listed = [lemma for lemma, _ in self.dictionary.headwords(lower_lemma)]
         if word.upos == "PROPN":
             return word.form in listed + usual or not any(map(str.istitle, listed + usual))
         is_word = usual or lower_lemma in self.dictionary or self.words.has(lower_lemma, word.upos)

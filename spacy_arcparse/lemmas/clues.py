@@ -7,7 +7,8 @@ dictionary only proposes, and the guesser learns from the treebank how far to tr
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from ..caches import cached_by_word
@@ -22,7 +23,7 @@ _LEAST_STEM, _LONGEST_ENDING, _ENDINGS_TRIED = 2, 2, 10
 _LONGEST_INFLECTION, _LEMMA_ENDINGS_TRIED, _STEMS_TRIED = 9, 20, 3
 _BEFORE_ENDING = re.compile(r"(.*\w)[':]\w+")  # as in `1996'da` and `EU:n`
 _INFLECTING = ("ADJ", "AUX", "NOUN", "VERB")
-_CACHED_WORDS = 4096
+_CACHED_WORDS, _CACHED_FEATURES = 16_000, 8192
 # The kinds of clue.
 LISTED, ACCENTED, SECOND_STEP, RECITED = "listed", "accented", "second step", "recited"
 MATE, TAIL, RELATIVE = "mate", "tail", "relative"
@@ -32,7 +33,7 @@ STEM, UNMARKED = "stem", "unmarked"
 class Clues:
     def __init__(self, dictionary: Dictionary, seen: Mapping[TaggedForm, str]) -> None:
         self.dictionary = dictionary
-        self._lemmas = cached_by_word(_CACHED_WORDS)(dictionary.lemmas)
+        self._lemmas = dictionary.lemmas
         self.standing = cached_by_word(_CACHED_WORDS)(self._standing)
         self._mates: dict[str, list[tuple[TaggedForm, str]]] = defaultdict(list)
         recitations: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
@@ -64,7 +65,7 @@ class Clues:
                 proposals[lemma].append(kind)
         return dict(proposals)
 
-    def listed_whole_or_in_part(self, form: str) -> list[str]:
+    def listed_whole_or_in_part(self, form: str) -> Sequence[str]:
         """The form's lemmas, or else the first that it would have as a compound."""
         return self._lemmas(form) or [lemma for lemma, _ in islice(self._by_tail(form), 1)]
 
@@ -81,29 +82,22 @@ class Clues:
     def features(self, word: TaggedForm, lemma: str, kinds: list[str], context: str) -> list[str]:
         """`context` is the same for all of the word's candidates."""
         form, upos, details = word
-        standing, is_changed = self.standing(lemma), f"{lemma != form:d}"
+        standing, is_changed = self.standing(lemma), lemma != form
         size = self.dictionary.n_forms(lemma).bit_length()
-        is_akin = bool(set(self._lemmas(lemma)) & set(self._lemmas(form)))
-        whole = f"{standing} {is_akin:d} {is_changed}"
+        is_akin = not set(self._lemmas(lemma)).isdisjoint(self._lemmas(form))
         features = [
-            f"q {whole}",
-            f"r {whole} {context}",
-            f"s {whole} {upos}",
-            f"t {standing} {is_changed} {details}",
-            f"u {standing} {size} {upos}",
-            f"v {kinds} {is_changed} {upos}",
-            f"y {upos} {form[-2:]} {lemma[-2:]} {is_changed}",
+            *_standing_features(standing, size, is_akin, is_changed, upos, details, context),
+            *_clue_features(tuple(kinds), is_changed, upos, details, context),
+            f"y {upos} {form[-2:]} {lemma[-2:]} {is_changed:d}",
             f"z {upos} {min(len(difference(form, lemma)[0]), 8)} {standing}",
         ]
         for kind in kinds:
-            views = "", is_changed, f"{is_changed} {upos}", f"{is_changed} {details}", context
-            features += [f"w{number} {kind} {view}" for number, view in enumerate(views)]
             features.append(f"x {kind} {upos} {lemma[-2:]}")
         return features
 
     def _standing(self, word: str) -> str:
         if headwords := self.dictionary.headwords(word):
-            cases = {headword.lemma[:1].isupper() for headword in headwords}
+            cases = {lemma[:1].isupper() for lemma, _ in headwords}
             return "lemma" if True not in cases else "Lemma" if False not in cases else "both"
         if self._lemmas(word):
             return "form"
@@ -119,8 +113,8 @@ class Clues:
         if marked := _BEFORE_ENDING.fullmatch(form):
             yield marked[1], UNMARKED
         if form == fold(form):
-            others = (entry for entry in self.dictionary.similar(form) if lower(entry.form) != form)
-            listed += [(lower(entry.lemma), ACCENTED) for entry in others]
+            similar = self.dictionary.similar(form)
+            listed += [(lower(lemma), ACCENTED) for own, lemma in similar if lower(own) != form]
         for lemma, kind in listed:
             yield lemma, kind
             yield from ((other, SECOND_STEP) for other in self._lemmas(lemma) if other != lemma)
@@ -158,12 +152,39 @@ class Clues:
         stems = [form[: len(form) - size] for size in range(_LONGEST_ENDING + 1)]
         endings = self._endings.get(word.upos, ())
         relatives = {stem + end for stem in stems if len(stem) >= _LEAST_STEM for end in endings}
-        votes = Counter(
-            lemma
-            for relative in sorted(relatives - {form})
-            for lemma in set(self._lemmas(relative))
-        )
+        votes: dict[str, int] = {}
+        for lemmas in filter(None, map(self._lemmas, sorted(relatives - {form}))):
+            for lemma in dict.fromkeys(lemmas):
+                votes[lemma] = votes.get(lemma, 0) + 1
         return ((lemma, f"{RELATIVE} {count.bit_length()}") for lemma, count in votes.items())
+
+
+@lru_cache(_CACHED_FEATURES)
+def _standing_features(
+    standing: str, size: int, is_akin: bool, is_changed: bool, upos: str, details: str, context: str
+) -> tuple[str, ...]:
+    """What the dictionary makes of a candidate lemma, beside the word's tags."""
+    whole = f"{standing} {is_akin:d} {is_changed:d}"
+    return (
+        f"q {whole}",
+        f"r {whole} {context}",
+        f"s {whole} {upos}",
+        f"t {standing} {is_changed:d} {details}",
+        f"u {standing} {size} {upos}",
+    )
+
+
+@lru_cache(_CACHED_FEATURES)
+def _clue_features(
+    kinds: tuple[str, ...], is_changed: bool, upos: str, details: str, context: str
+) -> tuple[str, ...]:
+    """The kinds of clue that speak for a candidate lemma, together and one by one."""
+    changed = f"{is_changed:d}"
+    views = "", changed, f"{changed} {upos}", f"{changed} {details}", context
+    return (
+        f"v {list(kinds)} {changed} {upos}",
+        *(f"w{number} {kind} {view}" for kind in kinds for number, view in enumerate(views)),
+    )
 
 
 def _commonest(endings: Mapping[str, Counter[str]], number: int) -> dict[str, list[str]]:

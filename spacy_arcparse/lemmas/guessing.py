@@ -14,7 +14,7 @@ from .clues import LISTED, TAIL, Clues
 from .known_words import Candidate, KnownWords, preferring
 from .scripts import Script
 from .tagged import TaggedForm
-from .verbs import VerbLemmas
+from .verbs import VERBS, VerbLemmas
 from .word_list import WordList
 
 # Types that must show a script: one for the end alone, and any other.
@@ -90,23 +90,36 @@ class Guesser:
         if len(candidates) > 1 and self.words.covers(word.upos):
             candidates = self.known.plausible(word, candidates)
         candidates = self._without_maimed(word, candidates)
-        candidates = preferring(candidates, lambda lemma: self.verbs.is_sound(word, lemma))
-        candidates = preferring(candidates, lambda lemma: self.verbs.is_likely(word, lemma))
+        if self.verbs.endings and self.clues.dictionary.lemmas(word.form):
+            candidates = [own for own in candidates if self._has_support(word, own)]
+        if word.upos in VERBS:
+            candidates = preferring(candidates, lambda lemma: self.verbs.is_sound(word, lemma))
+            candidates = preferring(candidates, lambda lemma: self.verbs.is_likely(word, lemma))
         if len(candidates) == 1:
             return candidates[0].lemma
-        rarities = [self.known.rarity(lemma) for lemma, *_ in candidates]
+        rarities = [self.known.rarity(candidate.lemma) for candidate in candidates]
+        commonest = min(rarities)
         scores = [
-            self.model.log_odds(features) - _RARITY_COST * min(rarity - min(rarities), _FAR_RARER)
+            self.model.log_odds(features) - _RARITY_COST * min(rarity - commonest, _FAR_RARER)
             for features, rarity in zip(
                 self._features(word, candidates, word), rarities, strict=True
             )
         ]
         for place, candidate in enumerate(candidates if self.verbs.endings else ()):
             scores[place] += _LISTED_BONUS * (LISTED in candidate.clues)
-        best = candidates[scores.index(max(scores))]
-        odds = sum(math.exp(score - max(scores)) for score in scores)
-        is_unsure = 1 / odds < _LEAST_SURE_OF_NEW_STEM
-        return word.form if is_unsure and self._is_invented(best) else best.lemma
+        best = candidates[scores.index(top := max(scores))]
+        if not self._is_invented(best):
+            return best.lemma
+        probability = 1 / sum(math.exp(score - top) for score in scores)
+        return word.form if probability < _LEAST_SURE_OF_NEW_STEM else best.lemma
+
+    def _has_support(self, word: TaggedForm, candidate: Candidate) -> bool:
+        """Whether more than a script speaks for it. For a word that the dictionary lists, the
+        others are half of all candidates and win once in 400 times, so they are not scored."""
+        lemma = candidate.lemma
+        if candidate.clues or lemma == word.form or lemma in self.known.by_lemma:
+            return True
+        return bool(self.clues.dictionary.headwords(lemma))
 
     def _without_maimed(self, word: TaggedForm, candidates: list[Candidate]) -> list[Candidate]:
         """A script that drops the link of Dutch `boekenkast` would drop any `en`. So where the
@@ -177,19 +190,26 @@ class Guesser:
         return features
 
     def _spelling_features(self, word: TaggedForm, candidate: Candidate) -> list[str]:
-        (form, upos, details), (lemma, source, *_) = word, candidate
+        (form, upos, details), lemma, source = word, candidate.lemma, candidate.source
         features = [f"a {source} {details}", f"b {source} {form[:2]}"]
-        features += [f"c {source} {form[-size:]}" for size in range(1, min(len(form), 6))]
-        if lemma != form:
-            features += [f"i {upos} {lemma[-size:]}" for size in (2, 3, 4)]
-            features += [f"j {upos} {details}", f"m {source}"]
-            features.append(f"p {self.words.has_tail_of(lemma, upos):d}")
-        for size in _LEMMA_ENDINGS:
-            others = max(
-                self._lemma_endings[upos][lemma[-size:]] - self.known.is_word(lemma, upos), 0
+        features += _form_end_features(source, form[1:][-5:])
+        if is_changed := lemma != form:
+            features += (
+                f"i {upos} {lemma[-2:]}",
+                f"i {upos} {lemma[-3:]}",
+                f"i {upos} {lemma[-4:]}",
             )
-            features.append(f"o {size} {min(others.bit_length(), 5)} {lemma != form:d}")
+            features += (f"j {upos} {details}", f"m {source}")
+            features.append("p 1" if self.words.has_tail_of(lemma, upos) else "p 0")
+        endings, is_word = self._lemma_endings[upos], self.known.is_word(lemma, upos)
+        for size in _LEMMA_ENDINGS:
+            others = max(endings.get(lemma[-size:], 0) - is_word, 0)
+            features.append(f"o {size} {min(others.bit_length(), 5)} {is_changed:d}")
         return features
+
+
+def _form_end_features(source: str, end: str) -> list[str]:
+    return [f"c {source} {end[start:]}" for start in range(len(end))]
 
 
 def _lessons(

@@ -70,7 +70,7 @@ class Speller:
     def _with_accents(self, word: TaggedForm) -> TaggedForm:
         """A listed spelling: one with these tags in the treebank, or any for an unknown word."""
         lower = self._dictionary.spelling.lower
-        spellings = [word.spelt(lower(entry.form)) for entry in self._dictionary.similar(word.form)]
+        spellings = [word.spelt(lower(form)) for form, _ in self._dictionary.similar(word.form)]
         if seen := [spelling for spelling in spellings if spelling in self._seen]:
             return seen[0]
         return (

@@ -31,7 +31,7 @@ class VerbLemmas:
 
     def listed(self, word: TaggedForm) -> list[str]:
         """The dictionary's lemmas for the word, if it is a verb and they look like a verb's."""
-        lemmas = self.dictionary.lemmas(word.form) if word.upos in VERBS and self.endings else []
+        lemmas = self.dictionary.lemmas(word.form) if word.upos in VERBS and self.endings else ()
         return [lemma for lemma in lemmas if lemma[-1] in self.endings and lemma != word.form]
 
     def is_likely(self, word: TaggedForm, lemma: str) -> bool:

@@ -33,7 +33,7 @@ class WordList:
     def has_tail_of(self, lemma: str, upos: str) -> bool:
         """Whether it may be a compound, as `coronavirus` is of `virus`."""
         starts = range(_LEAST_PREFIX, len(lemma) - _LEAST_TAIL + 1)
-        return any(self.has(lemma[start:], upos) for start in starts)
+        return bool(self.lemmas) and any(self.has(lemma[start:], upos) for start in starts)
 
     def lemmas_of(self, form: str, upos: str) -> list[str]:
         return self.irregular_lemmas(form, upos) or self.forms.get(ANY_UPOS, {}).get(form, [])

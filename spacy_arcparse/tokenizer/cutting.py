@@ -1,5 +1,6 @@
 """Cutting a chunk, which is a run of text between whitespace, into tokens."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -33,6 +34,8 @@ _LONGEST_SHORTENING = 3  # a longer word that the treebank has without a stop is
 # A convention binds unless the treebank has this many cases against it, and this share.
 _LEAST_OBJECTIONS, _LEAST_OBJECTING_SHARE = 5, 0.2
 END = "end"
+# A run of Latin or of Cyrillic letters, which is one atom. It is far quicker to tell than `_ATOMS`.
+ONE_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ž]+|[Ѐ-џҐґ]+")
 
 
 class GoldChunk(NamedTuple):
@@ -122,7 +125,7 @@ class Cutter:
     def _ends_in_plain_mark(self, chunk: str) -> bool:
         """Most chunks with punctuation are a word and one mark, and leave the model no doubt."""
         word, mark = chunk[:-1], chunk[-1]
-        if not (mark in ",.;?" and word.isascii() and word.isalpha()):
+        if not (mark in ",.;?" and ONE_WORD.fullmatch(word)):
             return False
         return mark != "." or (
             len(word) > _LONGEST_SHORTENING

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ..ranker import Features, Ranker, yes_or_no
 from .vocabulary import Vocabulary
 
+_BETWEEN_DIGITS = "dd"
 _LEAST_JOINS = 3
 # Syllables, and whether each gap between them lies inside a word.
 GoldSyllables = tuple[list[str], list[bool]]
@@ -35,6 +36,13 @@ class Joiner:
             if kinds and _kind(syllables, gap) in kinds
         ]
         return cls(kinds, Ranker.trained(choices))
+
+    def possible_gaps(self, syllables: list[str]) -> Sequence[int]:
+        """The gaps that may lie inside a word. In most languages only numbers have spaces."""
+        gaps = range(len(syllables) - 1)
+        if self.kinds == [_BETWEEN_DIGITS]:
+            return [gap for gap in gaps if syllables[gap][-1].isdigit()]
+        return gaps
 
     def joins(
         self, syllables: list[str], gaps: Sequence[int], vocabulary: Vocabulary

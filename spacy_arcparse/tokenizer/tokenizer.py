@@ -27,7 +27,7 @@ from ..lang.spelling import Spelling
 from ..treebank.sentence import Row
 from .abbreviations import TITLE, abbreviations, kind_of
 from .conventions import MARKS
-from .cutting import Cut, has_unspaced_script
+from .cutting import ONE_WORD, Cut, has_unspaced_script
 from .expansions import recased
 from .lexemes import flag_other_spellings, flag_slices
 from .model import TokenModel
@@ -54,6 +54,23 @@ class _Token(NamedTuple):
     norm: str = ""
     continues_sentence: bool = False
     standard: str = ""  # its usual spelling, if the text has another
+
+
+# An ordinary token is only its text. The cache of chunks then holds plain tuples of strings, which
+# the garbage collector stops watching.
+_AnyToken = _Token | str
+
+
+def _full(token: _AnyToken) -> _Token:
+    return _Token(token, "TOKEN") if isinstance(token, str) else token
+
+
+def _may_join(token: _AnyToken) -> bool:
+    return isinstance(token, str) or (token.reason == "TOKEN" and not token.forms)
+
+
+def _text(token: _AnyToken) -> str:
+    return token if isinstance(token, str) else token.text
 
 
 @registry.tokenizers("spacy_arcparse.TreebankTokenizer.v2")
@@ -105,7 +122,7 @@ class TreebankTokenizer:
         """Each word, after the rule or convention that cut it, or "TOKEN" if the model did."""
         return [
             ("MULTIWORD" if token.forms else token.reason, word)
-            for token in self._tokens(text)[1]
+            for token in map(_full, self._tokens(text)[1])
             for word in (slice_token(token.text, token.forms) if token.forms else [token.text])
         ]
 
@@ -166,26 +183,25 @@ class TreebankTokenizer:
     def from_disk(self, path: Path | str, **kwargs: Any) -> Self:
         return self.from_bytes(Path(path).read_bytes())
 
-    def _tokens(self, text: str) -> tuple[str, list[_Token], list[str]]:
+    def _tokens(self, text: str) -> tuple[str, list[_AnyToken], list[str]]:
         """The leading whitespace, the tokens, and the whitespace after each."""
         leading, *rest = self._split(text)
-        chunks = rest[::2]
-        tokens: list[_Token] = []
+        chunks, cached_cut = rest[::2], self._cut
+        tokens: list[_AnyToken] = []
         gaps: list[str] = []
         for chunk, gap, following in zip(chunks, rest[1::2], [*chunks[1:], ""], strict=False):
             ahead = ""
             if chunk[-1] == ".":
                 following = "" if is_paragraph_break(gap) else normalize(following)
                 ahead = self._model.cutter.lookahead(chunk, following)
-            cut = (self._cut if len(chunk) <= _LONGEST_CACHED else self._cut_anew)(chunk, ahead)
+            cut = (cached_cut if len(chunk) <= _LONGEST_CACHED else self._cut_anew)(chunk, ahead)
             tokens += cut
             if len(cut) > 1:
                 gaps += [""] * (len(cut) - 1)
             gaps.append(gap)
-        for index in [index for index, token in enumerate(tokens) if token.forms is None]:
-            tokens[index] = tokens[index]._replace(
-                forms=self._forms_in_context(tokens, gaps, index)
-            )
+        for index, token in enumerate(tokens):
+            if type(token) is _Token and token.forms is None:
+                tokens[index] = token._replace(forms=self._forms_in_context(tokens, gaps, index))
         if self._model.joiner.kinds:
             self._join(tokens, gaps)
         return leading, tokens, gaps
@@ -197,11 +213,11 @@ class TreebankTokenizer:
         phrases = "|".join(map(re.escape, sorted(self._phrases, key=len, reverse=True)))
         return re.split(rf"([^\w\s]*(?:{phrases})[^\w\s]*(?!\S)|\S+)", text)
 
-    def _cut_anew(self, chunk: str, ahead: str) -> tuple[_Token, ...]:
+    def _cut_anew(self, chunk: str, ahead: str) -> tuple[_AnyToken, ...]:
         if len(chunk) > _MAX_CHUNK_CHARACTERS:
             return self._cut_long(chunk, ahead)
         token_of = self._token if len(chunk) <= _LONGEST_CACHED else self._token_anew
-        is_one_word = chunk.isascii() and chunk.isalpha()
+        is_one_word = ONE_WORD.fullmatch(chunk)
         if is_one_word and not self._has_habits:
             return (token_of(chunk, ""),)
         cuts: list[Cut] = []
@@ -217,16 +233,16 @@ class TreebankTokenizer:
             else _Token(chunk[start.offset : end.offset], fixed[start.offset])
             for start, end in bounds
         ]
-        return tuple(self._with_special_attributes(tokens) if fixed else tokens)
+        return tuple(self._with_special_attributes(list(map(_full, tokens))) if fixed else tokens)
 
-    def _cut_long(self, chunk: str, ahead: str) -> tuple[_Token, ...]:
+    def _cut_long(self, chunk: str, ahead: str) -> tuple[_AnyToken, ...]:
         """In parts, since the time for a chunk can grow with the square of its length."""
         parts = _PARTS.findall(chunk) if has_unspaced_script(chunk) else [chunk]
         if len(parts) == 1:
-            return (_Token(chunk, "TOKEN"),)
+            return (chunk,)
         return tuple(token for part in parts for token in self._cut_anew(part, ahead))
 
-    def _token_anew(self, text: str, reason: str) -> _Token:
+    def _token_anew(self, text: str, reason: str) -> _AnyToken:
         model, plain = self._model, normalize(text)
         lower, forms = plain.lower(), self._forms(text, plain)
         [norm] = self._norms.get((plain,), [""])
@@ -234,6 +250,8 @@ class TreebankTokenizer:
         standard = self._spelling.standard(plain) if text[0].isalpha() else text
         standard = standard if standard != text or lower in model.fused else ""
         reason = "TOKEN" if reason in ("", "model", *MARKS) else reason
+        if reason == "TOKEN" and forms == () and not (norm or is_title or standard):
+            return text
         return _Token(text, reason, forms, norm, is_title, standard)
 
     def _forms(self, text: str, plain: str) -> Pieces | None:
@@ -261,56 +279,59 @@ class TreebankTokenizer:
             tokens[index] = _Token(text, f"SPECIAL-{number + 1}", (), norm, text.endswith("."))
         return tokens
 
-    def _forms_in_context(self, tokens: list[_Token], gaps: list[str], index: int) -> Pieces:
+    def _forms_in_context(self, tokens: list[_AnyToken], gaps: list[str], index: int) -> Pieces:
         start = max(index - _CONTEXT_TOKENS, 0)
-        context = [
-            (normalize(token.text),) for token in tokens[start : index + _CONTEXT_TOKENS + 1]
-        ]
-        [token] = context[index - start]
+        texts = [_text(token) for token in tokens[start : index + _CONTEXT_TOKENS + 1]]
+        context, place = [(normalize(text),) for text in texts], index - start
+        [token] = context[place]
         if token in self._model.expansions:
-            words = self._model.expansions.reading_of(context, index - start)
+            words = self._model.expansions.reading_of(context, place)
         else:  # a verb has a capital only where a sentence or a line starts
-            is_inside = (
-                index and tokens[index - 1].text[-1].isalnum() and "\n" not in gaps[index - 1]
-            )
+            is_inside = index and texts[place - 1][-1].isalnum() and "\n" not in gaps[index - 1]
             words = () if is_inside else self._model.grammar.words_of(token.lower())
-        return recased(tokens[index].text, words) if words else ()
+        return recased(texts[place], words) if words else ()
 
-    def _join(self, tokens: list[_Token], gaps: list[str]) -> None:
-        is_free = [token.reason == "TOKEN" and not token.forms for token in tokens]
+    def _join(self, tokens: list[_AnyToken], gaps: list[str]) -> None:
+        syllables = [normalize(_text(token)) for token in tokens]
         candidates = [
             gap
-            for gap in range(len(tokens) - 1)
-            if gaps[gap] in _JOINING_SPACES and is_free[gap] and is_free[gap + 1]
+            for gap in self._model.joiner.possible_gaps(syllables)
+            if gaps[gap] in _JOINING_SPACES
+            and _may_join(tokens[gap])
+            and _may_join(tokens[gap + 1])
         ]
-        syllables = [normalize(token.text) for token in tokens]
         for gap in reversed(
             list(self._model.joiner.joins(syllables, candidates, self._model.vocabulary))
         ):
-            text = tokens[gap].text + gaps.pop(gap) + tokens.pop(gap + 1).text
+            text = _text(tokens[gap]) + gaps.pop(gap) + _text(tokens.pop(gap + 1))
             standard = "".join(text.split()) if text[0].isdigit() else ""
             tokens[gap] = _Token(text, "TOKEN", standard=standard)
 
-    def _make_doc(self, leading: str, tokens: list[_Token], gaps: list[str]) -> Doc:
+    def _make_doc(self, leading: str, tokens: list[_AnyToken], gaps: list[str]) -> Doc:
         words, spaces = ([leading], [False]) if leading else ([], [])
         marked = []  # the tokens that are more than their text, with their first word and their gap
         for token, gap in zip(tokens, gaps, strict=True):
-            if token.forms or token.norm or token.continues_sentence or token.standard:
-                marked.append((token, len(words), gap))
-            if token.forms:
-                words += slice_token(token.text, token.forms)
-                spaces += [False] * (len(token.forms) - 1)
+            if isinstance(token, str):
+                words.append(token)
             else:
-                words.append(token.text)
-            spaces.append(gap == " " or gap.startswith(" "))
-            if gap != " " and (whitespace := gap.removeprefix(" ")):
+                if token.forms or token.norm or token.continues_sentence or token.standard:
+                    marked.append((token, len(words), gap))
+                words += slice_token(token.text, token.forms) if token.forms else [token.text]
+                spaces += [False] * (len(words) - len(spaces) - 1)
+            if gap == " ":
+                spaces.append(True)
+                continue
+            spaces.append(gap.startswith(" "))
+            if whitespace := gap.removeprefix(" "):
                 words.append(whitespace)
                 spaces.append(False)
         doc = Doc(self.vocab, words=words, spaces=spaces)
-        with_words = ((token, start) for token, start, _ in marked if token.forms)
-        mark_multiwords(
-            doc, (Multiword(at, own.forms or (), (own.text, *_BLANKS)) for own, at in with_words)
-        )
+        if multiwords := [
+            Multiword(start, token.forms, (token.text, *_BLANKS))
+            for token, start, _ in marked
+            if token.forms
+        ]:
+            mark_multiwords(doc, multiwords)
         for token, start, gap in marked:
             self._mark(doc, token, start, gap)
         return doc

@@ -173,14 +173,14 @@ class TreebankTagger(HeadPipe):
             keys[:, :-1] = _SPACE_COLUMNS
         keys[words.rows, :-1] = self._columns[tagged.tags]
         if self._lemmatizer:
-            whole_tags = list(map(self._tags.__getitem__, tags))
+            whole_tags = list(map(self._plain_tags.__getitem__, tags))
             lemmas = self._lemmas(self._lemmatizer, words, whole_tags)
             keys[words.rows, -1] = list(map(vocab.strings.add, lemmas))
         return keys
 
     @staticmethod
     def _lemmas(
-        lemmatizer: Lemmatizer | SuffixLemmatizer, words: Words, tags: list[Tag]
+        lemmatizer: Lemmatizer | SuffixLemmatizer, words: Words, tags: list[tuple[str, str, str]]
     ) -> list[str]:
         """A token that is too long for a word is its own lemma. The lemmatizer never sees it, since
         its time grows with the square of a word's length, and its caches would keep the token."""
@@ -251,6 +251,8 @@ class TreebankTagger(HeadPipe):
     def _read_cfg(self) -> None:
         self._tags = list(map(Tag._make, self.cfg["tags"]))
         self._columns = to_columns(self._tags)
+        # They go into the keys of a cache, where a named tuple would keep the garbage collector busy.
+        self._plain_tags = [(tag.upos, tag.xpos, tag.feats) for tag in self._tags]
         self._by_treebank = {name: np.array(tags) for name, tags in self.cfg["treebanks"].items()}
         self._lemmatizer: Lemmatizer | SuffixLemmatizer | None = None
         if self.cfg["lemma_rules"]:
