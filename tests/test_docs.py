@@ -37,8 +37,6 @@ def test_the_examples_run_and_print_what_their_comments_show(code, tmp_path, mon
     monkeypatch.chdir(tmp_path)
     if "en_core_web_sm" in code:
         pytest.importorskip("en_core_web_sm")
-    if "Corpus(" in code:
-        pytest.importorskip("duckdb")
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", code, re.MULTILINE)
 

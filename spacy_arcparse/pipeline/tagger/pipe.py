@@ -251,7 +251,7 @@ class TreebankTagger(HeadPipe):
     def _read_cfg(self) -> None:
         self._tags = list(map(Tag._make, self.cfg["tags"]))
         self._columns = to_columns(self._tags)
-        # They go into the keys of a cache, where a named tuple would keep the garbage collector busy.
+        # They go into the keys of a cache, where a named tuple keeps the garbage collector busy.
         self._plain_tags = [(tag.upos, tag.xpos, tag.feats) for tag in self._tags]
         self._by_treebank = {name: np.array(tags) for name, tags in self.cfg["treebanks"].items()}
         self._lemmatizer: Lemmatizer | SuffixLemmatizer | None = None
