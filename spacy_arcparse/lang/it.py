@@ -34,8 +34,8 @@ def _split_clitics(token: str, dictionary: Dictionary) -> Pieces:
                 return (host, *pronouns)
         elif host.endswith(("r", "ndo")):
             verbs = [host + "e", host + "re", *dictionary.lemmas(host)]
-            is_verb = any(is_verb(verb, dictionary) for verb in verbs)
-            if is_verb and all(lemma in verbs or lemma.endswith("rsi") for lemma in lemmas):
+            has_verb = any(is_verb(verb, dictionary) for verb in verbs)
+            if has_verb and all(lemma in verbs or lemma.endswith("rsi") for lemma in lemmas):
                 return (host, *pronouns)
         # The spelling shows no stress, so a listed word such as `portati` or `amavi` stays whole.
         elif not lemmas and pronouns != ("si",) and _is_imperative(host, dictionary):
@@ -47,9 +47,11 @@ def _is_imperative(host: str, dictionary: Dictionary) -> bool:
     """The dictionary lists `porta` and `mandate` under nouns, so their infinitives count too."""
     if not (found := re.fullmatch("(.{2,}?)(?:a|i|[aei]te|iamo)", host)) or len(host) < 4:
         return host in _OTHER_HOSTS
-    lemmas = dictionary.lemmas(host)
-    lemmas += [found[1] + "are"] * host.endswith(("a", "ate"))
-    lemmas += [found[1] + ending for ending in ("ere", "ire")] * host.endswith(("i", "ite"))
+    lemmas = list(dictionary.lemmas(host))
+    if host.endswith(("a", "ate")):
+        lemmas.append(found[1] + "are")
+    if host.endswith(("i", "ite")):
+        lemmas += [found[1] + "ere", found[1] + "ire"]
     return any(is_verb(lemma, dictionary) for lemma in lemmas)
 
 

@@ -31,8 +31,8 @@ def _split_clitics(token: str, dictionary: Dictionary) -> Pieces:
     stem = verb[:-1] + unicodedata.normalize("NFD", verb[-1])[0]
     spellings = [verb, *(stem + lost for lost in "rsz")]
     lemmas = (lemma for spelling in spellings for lemma in dictionary.lemmas(spelling))
-    is_verb = any(is_verb(lemma, dictionary) for lemma in lemmas)
-    if not is_verb and (token in dictionary or len(verb) < 3):
+    has_verb = any(is_verb(lemma, dictionary) for lemma in lemmas)
+    if not has_verb and (token in dictionary or len(verb) < 3):
         return ()
     if found["tense"]:
         verb = (verb if verb.endswith("r") else stem + "r") + found["tense"]
