@@ -1,7 +1,7 @@
 """The way from the code that parses to the code that needs an extra.
 
 Parsing imports none of `nn`, `export` and `training`. It asks for them here, by name, when
-something is trained or has no graph.
+something is trained or has no ONNX model.
 """
 
 from importlib import import_module

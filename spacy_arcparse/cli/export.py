@@ -1,4 +1,4 @@
-"""Give a trained pipeline its graphs, in place, so that it parses without PyTorch."""
+"""Give a trained pipeline its ONNX models, in place, so that it parses without PyTorch."""
 
 import argparse
 from pathlib import Path
@@ -26,8 +26,8 @@ def run(arguments: argparse.Namespace) -> None:
             nlp = spacy.load(folder)
         export_folder(nlp, folder)
         needs = (
-            "an encoder that has no graph, and so needs"
+            "an encoder that has no ONNX model, and so needs"
             if needs_torch(nlp)
-            else "its graphs, and needs no"
+            else "its ONNX models, and needs no"
         )
         print(f"{folder} has {needs} PyTorch")

@@ -1,4 +1,4 @@
-"""The splitting paper's encoder as a spaCy tok2vec layer. It has no graph."""
+"""The splitting paper's encoder as a spaCy tok2vec layer. It has no ONNX model."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -12,9 +12,9 @@ from ..arrays import Array, Indices
 from ..doc.examples import ANY_LANGUAGE, TREEBANK
 from ..doc.words import Words
 from ..extras import from_train_extra
-from ..runtime.graph import Session
 from ..runtime.layout import Layout
 from ..runtime.network import Network, network_of
+from ..runtime.onnx_model import Session
 from .form_cache import FormCache
 from .form_features import FormFeatures, count_clues
 from .inputs import upos_ids
@@ -25,7 +25,7 @@ from .vectors import Encoder
 from .windows import Reader, encode_docs
 
 _WINDOW, _MARGIN = 192, 16
-_GRAPH_BATCH_COST, _GRAPH_PADDING = 384, 0.1  # a batch stays in the processor's cache
+_ONNX_BATCH_COST, _ONNX_PADDING = 384, 0.1  # a batch stays in the processor's cache
 
 
 class _Settings(NamedTuple):
@@ -55,7 +55,7 @@ def build_fast_encoder(
 ) -> Encoder:
     """`wordpieces` names a Hugging Face model. Its table is fetched once, at initialization.
 
-    With `int8`, the LSTMs' graph runs in that precision. The stored weights stay as they are.
+    With `int8`, the LSTMs' ONNX model runs in that precision. The stored weights stay as they are.
     `treebank` and `dictionary` are as for the frozen transformer.
     """
     network = Network(
@@ -123,7 +123,7 @@ def _prepare(
         return network.derived(f"forms {group.treebank} {group.language}", new_cache)(group.forms)
 
     forms = np.vstack(list(map(embedded, groups))) if groups[1:] else embedded(groups[0])
-    is_int8 = settings.int8 and network.has_graph(INT8_READ)
+    is_int8 = settings.int8 and network.has_onnx_model(INT8_READ)
     read = (
         network.derived(INT8_READ, partial(_open_int8, network))
         if is_int8
@@ -133,9 +133,9 @@ def _prepare(
     def predict(chosen: Indices, lengths: list[int]) -> Array:
         return read(forms, types[chosen], upos[chosen], Layout(lengths).padding)
 
-    if not network.has_graph("read"):
+    if not network.has_onnx_model("read"):
         return Reader(predict, costs, _WINDOW, _MARGIN)
-    return Reader(predict, costs, _WINDOW, _MARGIN, _GRAPH_BATCH_COST, _GRAPH_PADDING, False)
+    return Reader(predict, costs, _WINDOW, _MARGIN, _ONNX_BATCH_COST, _ONNX_PADDING, False)
 
 
 def _are_several(treebanks: Sequence[str]) -> bool:
@@ -144,7 +144,7 @@ def _are_several(treebanks: Sequence[str]) -> bool:
 
 
 def _open_int8(network: Network) -> Session:
-    return Session(network.graphs[INT8_READ], int8_weights(network).__getitem__)
+    return Session(network.onnx_models[INT8_READ], int8_weights(network).__getitem__)
 
 
 @lru_cache(maxsize=16)

@@ -14,7 +14,7 @@ from ..arrays import Floats
 from ..runtime.compression import quantize_columns
 from ..runtime.network import Network
 
-INT8_READ = "read_in_int8"  # the name of the graph
+INT8_READ = "read_in_int8"  # the name of the ONNX model
 _SATURATING_BIAS = 30.0
 _GATE_ORDER = [0, 3, 1, 2]  # input, output, forget, cell, from torch's input, forget, cell, output
 
@@ -26,7 +26,7 @@ class _Direction(NamedTuple):
 
 
 def int8_weights(network: Network) -> dict[str, NDArray]:
-    """By the graph's names for them."""
+    """By the ONNX model's names for them."""
     floats = network.weights(lambda name: name.startswith(("lstms.", "norms.", "upos.")))
     weights: dict[str, NDArray] = dict(floats)
     for layer in range(network.settings["depth"]):

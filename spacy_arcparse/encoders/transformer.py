@@ -1,4 +1,4 @@
-"""A pretrained transformer that is trained whole, as a spaCy tok2vec layer. It has no graph.
+"""A pretrained transformer that is trained whole, as a spaCy tok2vec layer. It has no ONNX model.
 
 The component of spacy-transformers would not do: it tokenizes text rather than words, cuts long
 spans off, and passes gradients through the last layer only.

@@ -1,4 +1,4 @@
-"""Graphs that name their weights, and a way to write one node by node."""
+"""ONNX models that name their weights, and a way to write one node by node."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,14 +8,14 @@ import onnx
 from numpy.typing import DTypeLike, NDArray
 from onnx import helper, numpy_helper
 
-from ..runtime.graph import ARGUMENT, Graph
+from ..runtime.onnx_model import ARGUMENT, OnnxModel
 
 OPSET = 17
 _IR_VERSION = 8
 CONTRIB = "com.microsoft"  # ONNX Runtime's own operators
 
 
-def with_named_weights(model: onnx.ModelProto, weights: Mapping[str, NDArray]) -> Graph:
+def with_named_weights(model: onnx.ModelProto, weights: Mapping[str, NDArray]) -> OnnxModel:
     """Of the weights that the model reads, it keeps only the name, type and shape."""
     read = {name for node in model.graph.node for name in node.input}
     named = {name: weights[name] for name in sorted(read & weights.keys())}  # so the bytes repeat
@@ -26,10 +26,12 @@ def with_named_weights(model: onnx.ModelProto, weights: Mapping[str, NDArray]) -
         declared.data_location = onnx.TensorProto.EXTERNAL
         declared.external_data.add(key="location", value="weights")
     model.ir_version = _IR_VERSION
-    return Graph(model.SerializeToString(), {name: own.dtype.name for name, own in named.items()})
+    return OnnxModel(
+        model.SerializeToString(), {name: own.dtype.name for name, own in named.items()}
+    )
 
 
-class GraphBuilder:
+class OnnxBuilder:
     def __init__(self, weights: Mapping[str, NDArray]) -> None:
         self._weights = weights
         self._graph = onnx.GraphProto(name="graph")
@@ -49,7 +51,7 @@ class GraphBuilder:
         self._graph.node.append(node)
         return output
 
-    def finish(self, output: str) -> Graph:
+    def finish(self, output: str) -> OnnxModel:
         self._graph.output.append(
             helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, None)
         )

@@ -1,4 +1,4 @@
-"""Giving a pipeline's networks their graphs."""
+"""Giving a pipeline's networks their ONNX models."""
 
 from pathlib import Path
 
@@ -11,8 +11,8 @@ from ..files.streams import drafts_in
 from ..nn.encoder import FastEncoder
 from ..runtime.layout import Layout
 from ..runtime.network import Network, networks_in
-from .int8_lstm import lstm_graph
-from .int8_transformer import transformer_graphs
+from .int8_lstm import lstm_onnx_model
+from .int8_transformer import transformer_onnx_models
 from .samples import sample_calls
 from .tracing import check, trace
 
@@ -22,7 +22,7 @@ _TRACED_LENGTHS, _CHECKED_LENGTHS = [7, 5], [13, 9, 4, 1]
 def export_pipeline(nlp: Language) -> None:
     """In memory, for the networks that lack them. The pipeline saves them from now on."""
     for network in networks_in(nlp):
-        if not network.graphs:
+        if not network.onnx_models:
             export_network(network)
         if isinstance(network, FrozenNetwork):
             network.keep_channels()
@@ -43,13 +43,13 @@ def export_folder(nlp: Language, folder: Path) -> None:
 
 
 def export_network(network: Network) -> None:
-    module, graphs = network.body().module, {}
+    module, onnx_models = network.body().module, {}
     other_calls = sample_calls(module, network, Layout(_CHECKED_LENGTHS))
     for function, arguments in sample_calls(module, network, Layout(_TRACED_LENGTHS)).items():
-        graphs[function] = trace(network, function, arguments)
-        check(network, function, graphs[function], other_calls[function])
+        onnx_models[function] = trace(network, function, arguments)
+        check(network, function, onnx_models[function], other_calls[function])
     if isinstance(module, FastEncoder):
-        graphs[INT8_READ] = lstm_graph(network)
+        onnx_models[INT8_READ] = lstm_onnx_model(network)
     if isinstance(network, FrozenNetwork):
-        graphs |= transformer_graphs(network.transformer_sizes)
-    network.graphs = graphs
+        onnx_models |= transformer_onnx_models(network.transformer_sizes)
+    network.onnx_models = onnx_models

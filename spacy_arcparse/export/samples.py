@@ -1,4 +1,8 @@
-"""For each kind of module, the functions that become graphs, with arguments to trace them on."""
+"""The functions of each module that become ONNX models, with arguments to trace them on.
+
+Only the types and shapes of the arguments matter. To export a new function of a module, add a call
+of it here.
+"""
 
 from functools import singledispatch
 from typing import Any

@@ -1,4 +1,4 @@
-"""One function of a module as a graph, by PyTorch's exporter.
+"""One function of a module as an ONNX model, by PyTorch's exporter.
 
 This is its TorchScript exporter, which takes a tenth of a second for a function. The newer one
 takes 3 to 12 s, and a pipeline has a dozen functions.
@@ -15,8 +15,8 @@ from torch import Tensor, nn
 
 from ..arrays import flattened, map_arrays
 from ..errors import PipelineError
-from ..runtime.graph import ARGUMENT, Graph, Session
 from ..runtime.network import Network
+from ..runtime.onnx_model import ARGUMENT, OnnxModel, Session
 from .builder import OPSET, with_named_weights
 
 _OWNER = "module."
@@ -35,7 +35,7 @@ class _Function(nn.Module):
         return getattr(self.module, self._name)(*map_arrays(lambda _: next(given), self._arguments))
 
 
-def trace(network: Network, function: str, arguments: tuple) -> Graph:
+def trace(network: Network, function: str, arguments: tuple) -> OnnxModel:
     body = network.body()
     tensors = tuple(torch.tensor(array, device=body.device) for array in flattened(arguments))
     axes = {
@@ -60,16 +60,16 @@ def trace(network: Network, function: str, arguments: tuple) -> Graph:
     return with_named_weights(model, body.weights())
 
 
-def check(network: Network, function: str, graph: Graph, arguments: tuple) -> None:
+def check(network: Network, function: str, onnx_model: OnnxModel, arguments: tuple) -> None:
     """A trace takes any Python number for a constant, so try it on a batch of another shape."""
-    found = flattened([Session(graph, network.weight)(*arguments)])
+    found = flattened([Session(onnx_model, network.weight)(*arguments)])
     expected = flattened([network.body().predict(function, *arguments)])
     # Indices, and what follows from them, may differ where scores are tied.
     own, wanted = found[0], expected[0]
     if [array.shape for array in found] != [array.shape for array in expected] or (
         np.isclose(own, wanted, _TOLERANCE, _TOLERANCE, equal_nan=True).mean() < 0.9
     ):
-        raise PipelineError(f"PyTorch {torch.__version__} made a wrong graph of {function}.")
+        raise PipelineError(f"PyTorch {torch.__version__} made a wrong ONNX model of {function}.")
 
 
 def _tidy(model: onnx.ModelProto) -> None:

@@ -1,7 +1,8 @@
-"""The networks as PyTorch modules, and their losses.
+"""The networks as PyTorch modules, and their losses. They know nothing of spaCy's pipes.
 
-A network's functions take and return tensors. One that becomes a graph must run the same operations
-for any batch: it branches on no tensor's values or length, and takes no `len` of one.
+A network's functions take and return tensors. A function that is exported as an ONNX model must run
+the same operations for any batch: it may not branch on a tensor's values or length, or take the
+`len` of a tensor.
 """
 
 from ..extras import require_train_extra

@@ -1,4 +1,4 @@
-"""A network's PyTorch module, behind the interface of its graphs."""
+"""A network's PyTorch module, behind the interface of its ONNX models."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -29,7 +29,7 @@ class Body:
         return next(self.module.parameters()).device
 
     def predict(self, function: str, *arguments: Any) -> Any:
-        """As the function's graph would."""
+        """As the function's ONNX model would."""
         with torch.no_grad():
             results = self._call(function, arguments, is_train=False)
         return map_arrays(partial(Tensor.numpy, force=True), results)

@@ -32,7 +32,11 @@ class TagPartsClassifier(nn.Module):
         self.register_buffer("members", members, persistent=False)
 
     def score_tags(self, words: Tensor) -> Tensor:
-        """[words, n_in] -> logits [words, tags]. A graph sums each tag's weights only once."""
+        """[words, n_in] -> logits [words, tags].
+
+        In prediction the parts' weights are summed for each tag first, since ONNX Runtime computes
+        that sum only once, when it opens the model.
+        """
         if self.training:
             return self.score_some_tags(words, slice(None))
         by_part = torch.cat([self.parts.weight, torch.zeros_like(self.parts.weight[:1])])

@@ -1,1 +1,1 @@
-"""Running a network without PyTorch: its graphs, its weights, and the indices of a batch."""
+"""Running a network without PyTorch: its ONNX models, its weights, and the indices of a batch."""

@@ -1,7 +1,9 @@
-"""A network: named functions from arrays to arrays, with two bodies.
+"""A network: a set of named functions from arrays to arrays, which can be computed in two ways.
 
-Its graphs predict on a CPU. Its PyTorch module trains, runs on a GPU, and stands in where there is
-no graph. Both read the same weights, so an update leaves the graphs as they are.
+On a CPU, each function predicts through its ONNX model. The network's PyTorch module (its "body")
+trains, runs on a GPU, and stands in for a function that has no ONNX model. The ONNX models hold no
+weights and read those of the module, so they stay valid after an update. A network is a Thinc shim,
+which is how it gets saved, loaded and updated with a spaCy pipe.
 """
 
 import zlib
@@ -19,7 +21,7 @@ from ..arrays import Floats, Run
 from ..errors import PipelineError
 from ..extras import from_train_extra, require_train_extra
 from .compression import compress, decompressed, weight_names
-from .graph import Graph, Session
+from .onnx_model import OnnxModel, Session
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -66,7 +68,7 @@ class Network(CachingShim):
         """`module_class` is a path in the package, such as `nn.tags.TagClassifier`."""
         super().__init__(None)
         self.module_class, self.settings = module_class, settings
-        self.graphs: dict[str, Graph] = {}
+        self.onnx_models: dict[str, OnnxModel] = {}
         self._body: Body | None = None
         self._stored: dict[str, NDArray] | None = None  # the weights as saved, until they change
 
@@ -88,12 +90,12 @@ class Network(CachingShim):
         return self._body is None or self._body.device.type == "cpu"
 
     def shape_settings(self) -> dict[str, Any]:
-        """The settings that its weights and graphs depend on."""
+        """The settings that its weights and ONNX models depend on."""
         return {name: value for name, value in self.settings.items() if "dropout" not in name}
 
-    def has_graph(self, function: str) -> bool:
+    def has_onnx_model(self, function: str) -> bool:
         """Whether the function runs in ONNX Runtime."""
-        return function in self.graphs and self.is_on_cpu
+        return function in self.onnx_models and self.is_on_cpu
 
     def run(self, function: str, *arguments: Any) -> Any:
         """For prediction: NumPy arrays and records of them in, and an array or a tuple out."""
@@ -134,8 +136,8 @@ class Network(CachingShim):
         self._weights_changed()
 
     def build(self, **sizes: Any) -> None:
-        """With new, random weights, and without graphs."""
-        self.cfg["sizes"], self.graphs = sizes, {}
+        """With new, random weights, and without ONNX models."""
+        self.cfg["sizes"], self.onnx_models = sizes, {}
         self._body = self._new_body(None)
         self._weights_changed()
 
@@ -173,32 +175,37 @@ class Network(CachingShim):
 
     def to_bytes(self) -> bytes:
         weights = safetensors.numpy.save(self._current()) if self.is_built else None
-        graphs = {name: graph._asdict() for name, graph in self.graphs.items()}
-        settings = self.shape_settings() if graphs else None
+        onnx_models = {name: onnx_model._asdict() for name, onnx_model in self.onnx_models.items()}
+        settings = self.shape_settings() if onnx_models else None
+        # The format calls ONNX models "graphs".
         return formats.pack(
-            {"cfg": self.cfg, "weights": weights, "graphs": graphs, "graph_settings": settings}
+            {"cfg": self.cfg, "weights": weights, "graphs": onnx_models, "graph_settings": settings}
         )
 
     def from_bytes(self, bytes_data: bytes) -> Self:
         stored = formats.unpack(bytes_data, "The model")
         self.cfg, self._stored, self._body = stored["cfg"], stored_weights(stored), None
         self.forget_derived()
-        # The config may have been changed or overridden since the graphs were made.
-        graphs = stored["graphs"] if stored.get("graph_settings") == self.shape_settings() else {}
-        self.graphs = {name: Graph(**graph) for name, graph in graphs.items()}
-        if self.is_built and (not self.graphs or get_current_ops().name in ("cupy", "mps")):
+        # The config may have been changed or overridden since the ONNX models were made.
+        onnx_models = (
+            stored["graphs"] if stored.get("graph_settings") == self.shape_settings() else {}
+        )
+        self.onnx_models = {
+            name: OnnxModel(**onnx_model) for name, onnx_model in onnx_models.items()
+        }
+        if self.is_built and (not self.onnx_models or get_current_ops().name in ("cupy", "mps")):
             self.body()
         return self
 
     def _open(self, function: str) -> Callable[..., Any]:
-        if self.has_graph(function):
-            return self.derived(function, lambda: Session(self.graphs[function], self.weight))
+        if self.has_onnx_model(function):
+            return self.derived(function, lambda: Session(self.onnx_models[function], self.weight))
         return partial(self.body().predict, function)
 
     def _new_body(self, weights: Mapping[str, NDArray] | None) -> "Body":
         sizes = self.sizes
         require_train_extra(
-            "Training, a GPU, or a pipeline without graphs (see `arcparse export`)", "torch"
+            "Training, a GPU, or a pipeline without ONNX models (see `arcparse export`)", "torch"
         )
         make_module = partial(from_train_extra(self.module_class), **self.settings, **sizes)
         return from_train_extra("nn.body.make_body")(make_module, weights)
@@ -244,4 +251,4 @@ def networks_in(nlp: "Language") -> list[Network]:
 def needs_torch(nlp: "Language") -> bool:
     """Whether any of its models needs PyTorch to parse."""
     shims = (shim for layer in layers_in(nlp) for shim in layer.shims)
-    return not all(isinstance(shim, Network) and shim.graphs for shim in shims)
+    return not all(isinstance(shim, Network) and shim.onnx_models for shim in shims)

@@ -12,7 +12,7 @@ from ..runtime.network import networks_in
 
 
 def save_compressed(nlp: Language, path: Path) -> None:
-    """With its graphs."""
+    """With its ONNX models."""
     export_pipeline(nlp)
     for network in networks_in(nlp):
         network.compress()

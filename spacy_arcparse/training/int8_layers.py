@@ -16,7 +16,7 @@ from ..encoders.frozen.source import Source
 from ..export.channels import excess, measure_channels, root_mean_square
 from ..export.int8_transformer import linear_session
 from ..nn.transformer import Transformer
-from ..runtime.graph import Session
+from ..runtime.onnx_model import Session
 from ..runtime.transformer_layout import linear_layers
 
 

@@ -23,7 +23,7 @@ from spacy_arcparse.encoders.frozen.source import Identity, read_source
 from spacy_arcparse.encoders.pieces import Pieces
 from spacy_arcparse.errors import PipelineError
 from spacy_arcparse.export.channels import measure_channels
-from spacy_arcparse.export.int8_transformer import transformer_graphs
+from spacy_arcparse.export.int8_transformer import transformer_onnx_models
 from spacy_arcparse.files.cache import cached_file
 from spacy_arcparse.nn.adapters import Adapters
 from spacy_arcparse.nn.transformer import Transformer
@@ -80,8 +80,8 @@ def run_offline(*arguments, **variables):
 def test_our_transformer_is_hugging_faces_also_in_int8(tiny_bert, monkeypatch):
     source = read_source(Identity(tiny_bert, layers=3))
     tensors = safetensors.numpy.load(conversion.convert(source, measure_channels(source))).get
-    graphs = int8.TransformerGraphs(**transformer_graphs(source.sizes))
-    in_onnx = int8.ConvertedTransformer(tensors, int8.LayersInOnnx(tensors, source.sizes, graphs))
+    models = int8.TransformerOnnxModels(**transformer_onnx_models(source.sizes))
+    in_onnx = int8.ConvertedTransformer(tensors, int8.LayersInOnnx(tensors, source.sizes, models))
     in_torch = int8.ConvertedTransformer(
         tensors, int8.layers_in_torch(tensors, source.sizes, "cpu")
     )

@@ -93,7 +93,7 @@ def test_inputs_go_to_the_modules_device_whatever_thinc_says(model_dir, monkeypa
     nlp = spacy.load(model_dir)
     for network in networks_in(nlp):
         network.body()
-        network.graphs = {}
+        network.onnx_models = {}
     expected = tree_of(nlp(TEXTS[0]))
     monkeypatch.setattr(thinc.util, "get_torch_default_device", lambda: torch.device("meta"))
     assert tree_of(nlp(TEXTS[0])) == expected

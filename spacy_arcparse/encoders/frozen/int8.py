@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats, slices
 from ...extras import from_train_extra
-from ...runtime.graph import Graph, Session
+from ...runtime.onnx_model import OnnxModel, Session
 from ...runtime.threads import map_in_threads
 from ...runtime.transformer_layout import TransformerSizes, linear_layers
 from ..pieces import PieceWindow, ids_and_positions, plain_tokenizer, word_pieces
@@ -35,11 +35,11 @@ class Int8Linear(NamedTuple):
         return {f"{layer}.{field}": array for field, array in self._asdict().items()}
 
 
-class TransformerGraphs(NamedTuple):
-    normalize: Graph  # [pieces, width] -> [pieces, width]
-    before_attention: Graph  # [pieces, width] -> queries, keys and values [pieces, 3 * width]
-    attend: Graph  # those of one window -> [pieces, width]
-    after_attention: Graph  # the layer's input and what was attended to -> [pieces, width]
+class TransformerOnnxModels(NamedTuple):
+    normalize: OnnxModel  # [pieces, width] -> [pieces, width]
+    before_attention: OnnxModel  # [pieces, width] -> queries, keys and values [pieces, 3 * width]
+    attend: OnnxModel  # those of one window -> [pieces, width]
+    after_attention: OnnxModel  # the layer's input and what was attended to -> [pieces, width]
 
 
 class ConvertedTransformer:
@@ -68,14 +68,17 @@ class LayersInOnnx:
     """They compute what `nn.transformer.Transformer` does."""
 
     def __init__(
-        self, tensors: Tensors, sizes: TransformerSizes, graphs: TransformerGraphs
+        self, tensors: Tensors, sizes: TransformerSizes, onnx_models: TransformerOnnxModels
     ) -> None:
-        def session(graph: Graph, prefix: str = "") -> Session:
-            return Session(graph, lambda name: tensors(prefix + name)[:])
+        def session(onnx_model: OnnxModel, prefix: str = "") -> Session:
+            return Session(onnx_model, lambda name: tensors(prefix + name)[:])
 
-        self._normalize, self._attend = session(graphs.normalize), session(graphs.attend)
+        self._normalize, self._attend = session(onnx_models.normalize), session(onnx_models.attend)
         self._layers = [
-            (session(graphs.before_attention, prefix), session(graphs.after_attention, prefix))
+            (
+                session(onnx_models.before_attention, prefix),
+                session(onnx_models.after_attention, prefix),
+            )
             for prefix in (f"layers.{layer}." for layer in range(sizes.layers))
         ]
 

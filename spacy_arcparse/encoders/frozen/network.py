@@ -15,7 +15,7 @@ from ...files.cache import cached_file
 from ...runtime.network import Network, networks_in
 from ...runtime.transformer_layout import TransformerSizes
 from .conversion import Adapter, conversion_name, convert, with_adapters
-from .int8 import ConvertedTransformer, LayersInOnnx, TransformerGraphs, layers_in_torch
+from .int8 import ConvertedTransformer, LayersInOnnx, TransformerOnnxModels, layers_in_torch
 from .source import Identity, Source, read_source
 
 # The files in the cache that are open, by their name and device. They never change, and the
@@ -89,11 +89,13 @@ class FrozenNetwork(Network):
             return ConvertedTransformer(
                 tensors, layers_in_torch(tensors, sizes, self.body().device)
             )
-        # Training reads the int8 vectors too, before the pipeline has graphs.
-        graphs = self.graphs or from_train_extra("export.int8_transformer.transformer_graphs")(
-            sizes
+        # Training reads the int8 vectors too, before the pipeline has ONNX models.
+        onnx_models = self.onnx_models or from_train_extra(
+            "export.int8_transformer.transformer_onnx_models"
+        )(sizes)
+        own = TransformerOnnxModels._make(
+            map(onnx_models.__getitem__, TransformerOnnxModels._fields)
         )
-        own = TransformerGraphs._make(map(graphs.__getitem__, TransformerGraphs._fields))
         return ConvertedTransformer(tensors, LayersInOnnx(tensors, sizes, own))
 
     def _convert(self) -> bytes:

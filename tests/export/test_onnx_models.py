@@ -1,4 +1,4 @@
-"""A network's two bodies compute the same, and its graphs last as long as they should."""
+"""A network's two bodies compute the same, and its ONNX models last as long as they should."""
 
 import shutil
 
@@ -12,9 +12,9 @@ from spacy_arcparse.arrays import flattened
 from spacy_arcparse.errors import PipelineError
 from spacy_arcparse.export.pipelines import export_network
 from spacy_arcparse.export.samples import sample_calls
-from spacy_arcparse.runtime.graph import Session
 from spacy_arcparse.runtime.layout import Layout
 from spacy_arcparse.runtime.network import Network, needs_torch, network_of, networks_in
+from spacy_arcparse.runtime.onnx_model import Session
 
 TEXT = "The baker kneads the dough. She wanted to sing and dance."
 BATCHES = [[1], [2, 2], [9, 4, 4, 1], [30, 3]]
@@ -64,7 +64,7 @@ NETWORKS = {
 
 
 @pytest.mark.parametrize("name", NETWORKS)
-def test_graphs_equal_their_module_in_any_batch_and_with_other_weights(name):
+def test_onnx_models_equal_their_module_in_any_batch_and_with_other_weights(name):
     module_class, common, own = NETWORKS[name]
     network = Network(module_class, **common | own)
     network.build()
@@ -76,7 +76,7 @@ def test_graphs_equal_their_module_in_any_batch_and_with_other_weights(name):
         calls = sample_calls(network.body().module, network, Layout(lengths))
         assert calls
         for function, arguments in calls.items():
-            assert network.has_graph(function)
+            assert network.has_onnx_model(function)
             found = flattened([network.run(function, *arguments)])
             expected = flattened([network.body().predict(function, *arguments)])
             # A short sentence keeps illegal heads too, which are tied.
@@ -85,35 +85,35 @@ def test_graphs_equal_their_module_in_any_batch_and_with_other_weights(name):
                 np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=1e-4, err_msg=function)
 
 
-def test_graphs_hold_no_weights_and_no_paths(nlp):
+def test_onnx_models_hold_no_weights_and_no_paths(nlp):
     for network in networks_in(nlp):
-        for graph in network.graphs.values():
-            initializers = onnx.load_from_string(graph.model).graph.initializer
+        for onnx_model in network.onnx_models.values():
+            initializers = onnx.load_from_string(onnx_model.model).graph.initializer
             assert max((len(own.raw_data) for own in initializers), default=0) < 1000
-            assert str(REPOSITORY).encode() not in graph.model
+            assert str(REPOSITORY).encode() not in onnx_model.model
 
 
-def test_a_graph_reads_no_file(nlp, tmp_path, monkeypatch):
+def test_an_onnx_model_reads_no_file(nlp, tmp_path, monkeypatch):
     network = network_of(nlp.get_pipe("treebank_tagger").model)
-    model = onnx.load_from_string(network.graphs["score_tags"].model)
+    model = onnx.load_from_string(network.onnx_models["score_tags"].model)
     monkeypatch.chdir(tmp_path)
     (tmp_path / model.graph.initializer[0].external_data[0].value).write_bytes(bytes(10**6))
-    with pytest.raises(PipelineError, match="cannot open a network's graph"):
-        Session(network.graphs["score_tags"]._replace(weights={}), network.weight)
+    with pytest.raises(PipelineError, match="cannot open a network's ONNX model"):
+        Session(network.onnx_models["score_tags"]._replace(weights={}), network.weight)
 
 
-def test_an_update_keeps_the_graphs_and_a_new_label_drops_them(model_dir):
+def test_an_update_keeps_the_onnx_models_and_a_new_label_drops_them(model_dir):
     nlp = spacy.load(model_dir, config={"components.tok2vec.model.int8": False})
     before = nlp(TEXT)[0]._.head_confidence
     nlp.update(examples_of(nlp), sgd=nlp.resume_training())
-    by_graphs = nlp(TEXT)[0]._.head_confidence
-    assert (needs_torch(nlp), by_graphs == before) == (False, False)
+    by_onnx = nlp(TEXT)[0]._.head_confidence
+    assert (needs_torch(nlp), by_onnx == before) == (False, False)
     nlp.get_pipe("arc_parser").add_label("new")
     assert needs_torch(nlp)
-    assert nlp(TEXT)[0]._.head_confidence == pytest.approx(by_graphs, abs=1e-5)
+    assert nlp(TEXT)[0]._.head_confidence == pytest.approx(by_onnx, abs=1e-5)
 
 
-def test_graphs_give_way_to_a_config_that_says_otherwise(model_dir):
+def test_onnx_models_give_way_to_a_config_that_says_otherwise(model_dir):
     def needs_it(setting, value):
         overrides = {f"components.arc_parser.model.{setting}": value}
         return needs_torch(spacy.load(model_dir, config=overrides))
@@ -126,10 +126,10 @@ def test_export_changes_only_the_components_and_not_the_parse(arcparse, model_di
     (folder / "README.md").write_text("Mine.")
     before = {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
     module = spacy.load(folder)
-    assert arcparse("export", folder).out == f"{folder} has its graphs, and needs no PyTorch\n"
-    graphs = spacy.load(folder)
-    assert (needs_torch(module), needs_torch(graphs)) == (True, False)
-    assert [(tree_of(own(TEXT)), edges_of(own(TEXT))) for own in (module, graphs)] == [
+    assert arcparse("export", folder).out == f"{folder} has its ONNX models, and needs no PyTorch\n"
+    exported = spacy.load(folder)
+    assert (needs_torch(module), needs_torch(exported)) == (True, False)
+    assert [(tree_of(own(TEXT)), edges_of(own(TEXT))) for own in (module, exported)] == [
         (tree_of(nlp(TEXT)), edges_of(nlp(TEXT)))
     ] * 2
     after = {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}

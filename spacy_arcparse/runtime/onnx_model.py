@@ -1,4 +1,4 @@
-"""ONNX graphs, which name their weights and do not hold them, run by ONNX Runtime."""
+"""ONNX models, which name their weights and do not hold them, run by ONNX Runtime."""
 
 import os
 from collections.abc import Callable
@@ -20,40 +20,41 @@ import onnxruntime
 ARGUMENT = "argument"
 
 
-class Graph(NamedTuple):
+class OnnxModel(NamedTuple):
     """One function of a network."""
 
     model: bytes
-    weights: dict[str, str]  # by name, the type in which the graph reads each
+    weights: dict[str, str]  # by name, the type in which the ONNX model reads each
 
 
 class Session:
-    """A graph with its weights."""
+    """An ONNX model with its weights."""
 
-    def __init__(self, graph: Graph, weight: Callable[[str], NDArray]) -> None:
+    def __init__(self, onnx_model: OnnxModel, weight: Callable[[str], NDArray]) -> None:
         # ONNX Runtime may go on reading these arrays.
         self._weights = [
-            np.ascontiguousarray(weight(name), dtype) for name, dtype in graph.weights.items()
+            np.ascontiguousarray(weight(name), dtype) for name, dtype in onnx_model.weights.items()
         ]
         options = _options()
         if self._weights:
             values = map(onnxruntime.OrtValue.ortvalue_from_numpy, self._weights)
-            options.add_external_initializers(list(graph.weights), list(values))
+            options.add_external_initializers(list(onnx_model.weights), list(values))
         try:
             self._session = onnxruntime.InferenceSession(
-                graph.model, options, providers=["CPUExecutionProvider"], enable_fallback=False
+                onnx_model.model, options, providers=["CPUExecutionProvider"], enable_fallback=False
             )
         except Exception as error:  # its errors have no narrower base
             cause = str(error).partition("\n")[0]
             raise PipelineError(
-                f"ONNX Runtime {onnxruntime.__version__} cannot open a network's graph: {cause}"
+                f"ONNX Runtime {onnxruntime.__version__} cannot open a network's ONNX model: "
+                f"{cause}"
             ) from None
         inputs = [given.name for given in self._session.get_inputs()]
         self._inputs = {name: int(name.removeprefix(ARGUMENT)) for name in inputs}
         self._outputs = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, *arguments: Any) -> Any:
-        """An array, or a tuple if the graph gives several."""
+        """An array, or a tuple if the ONNX model gives several."""
         arrays = flattened(arguments)
         inputs = {name: arrays[place] for name, place in self._inputs.items()}
         outputs = self._session.run(self._outputs, inputs)
@@ -66,7 +67,7 @@ def _options() -> onnxruntime.SessionOptions:
     options.enable_mem_pattern = False  # it keeps a plan for each shape that it has seen
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     options.log_severity_level = 4  # errors reach us as exceptions
-    # A graph may name a file for its weights, and must not read any.
+    # An ONNX model may name a file for its weights, and must not read any.
     options.add_session_config_entry(
         "session.model_external_initializers_file_folder_path", os.devnull
     )
@@ -77,7 +78,8 @@ def _options() -> onnxruntime.SessionOptions:
 
 @cache
 def _share_one_arena() -> None:
-    """Graphs take turns, so the memory that one has used is still in the cache for the next."""
+    """Give all sessions one memory arena. They take turns, so the memory that one has used is still
+    in the processor's cache for the next."""
     memory = onnxruntime.OrtMemoryInfo(
         "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
     )
