@@ -16,7 +16,7 @@ from ..runtime.layout import Layout
 from ..runtime.network import Network, network_of
 from ..runtime.onnx_model import Session
 from .form_cache import FormCache
-from .form_features import FormFeatures, count_clues
+from .form_features import FormFeatures, count_hints
 from .inputs import upos_ids
 from .int8_lstm import INT8_READ, int8_weights
 from .registration import remembered_architecture
@@ -81,8 +81,8 @@ def build_fast_encoder(
 
 def _initialize(settings: _Settings, model: Encoder, X: Any = None, Y: Any = None) -> None:
     network, treebanks = network_of(model), model.attrs.pop(TREEBANK, [])
-    n_clues = count_clues(has_treebank=_are_several(treebanks), has_dictionary=settings.dictionary)
-    sizes = {"treebanks": treebanks, "n_clues": n_clues}
+    n_hints = count_hints(has_treebank=_are_several(treebanks), has_dictionary=settings.dictionary)
+    sizes = {"treebanks": treebanks, "n_clues": n_hints}  # the stored name of the hints
     if not settings.wordpieces:
         network.build(**sizes)
         return
@@ -139,7 +139,7 @@ def _prepare(
 
 
 def _are_several(treebanks: Sequence[str]) -> bool:
-    """Only then is a word's treebank a clue."""
+    """Whether the encoder learns several treebanks. Only then is a word's treebank a hint."""
     return len(set(treebanks) - {ANY_LANGUAGE}) > 1
 
 

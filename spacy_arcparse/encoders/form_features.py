@@ -1,4 +1,4 @@
-"""What the fast encoder reads of a word form: hashes, two wordpieces, and further clues."""
+"""What the fast encoder reads of a word form: hashes, two wordpieces, and further hints."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +8,7 @@ from tokenizers.models import WordPiece
 
 from ..arrays import Indices
 from .inputs import clip, hashed, hashed_parts
-from .look_up import Clues, spellings_and_clues
+from .look_up import DictionaryHints, spellings_and_hints
 from .pieces import plain_tokenizer
 
 _load_tokenizer = lru_cache(maxsize=4)(plain_tokenizer)
@@ -28,14 +28,15 @@ class FormFeatures:
         if self.treebank:
             columns.append(hashed([[self.treebank]]).repeat(len(forms), axis=0))
         if self.dictionary:
-            spelled, clues = spellings_and_clues(forms, self.dictionary)
-            columns.append(clues)
+            spelled, hints = spellings_and_hints(forms, self.dictionary)
+            columns.append(hints)
         pieces = [_end_pieces(self.tokenizer, spelled)] if self.tokenizer else []
         return np.hstack([hashed_parts(forms), *pieces, *columns])
 
 
-def count_clues(*, has_treebank: bool, has_dictionary: bool) -> int:
-    return has_treebank + has_dictionary * len(Clues._fields)
+def count_hints(*, has_treebank: bool, has_dictionary: bool) -> int:
+    """How many columns of hints a form has: one for its treebank, and the dictionary's."""
+    return has_treebank + has_dictionary * len(DictionaryHints._fields)
 
 
 def _end_pieces(tokenizer: str, forms: list[str]) -> Indices:

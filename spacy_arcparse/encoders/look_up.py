@@ -12,7 +12,7 @@ from .inputs import clip, hashed
 _MAX_CHANGED_LETTERS = 5
 
 
-class Clues(NamedTuple):
+class DictionaryHints(NamedTuple):
     """The dictionary has no word classes or features, but these go with them."""
 
     inflection: str = ""  # the ending of the form, and that of the lemma
@@ -22,11 +22,11 @@ class Clues(NamedTuple):
 
 class Found(NamedTuple):
     spelling: str  # the usual one, if the word was typed in capitals or without its accents
-    parts: tuple[str, ...]  # its clues, each marked so that it has a hash of its own
+    parts: tuple[str, ...]  # its hints, each marked so that it has a hash of its own
 
 
-def spellings_and_clues(forms: Sequence[str], language: str) -> tuple[list[str], Indices]:
-    """The forms as they are usually spelt, and the hashes of their clues [forms, clues]."""
+def spellings_and_hints(forms: Sequence[str], language: str) -> tuple[list[str], Indices]:
+    """The forms as they are usually spelt, and the hashes of their hints [forms, hints]."""
     spelling = Spelling(language)
     found = [look_up(spelling.as_read(form), language) for form in forms]
     return [own.spelling for own in found], hashed([own.parts for own in found])
@@ -45,13 +45,13 @@ def _look_up(form: str, language: str) -> Found:
     if not entries and is_normalized("NFD", lower):  # people drop accents, but add none
         entries = list(similar)
     if not entries:
-        return Found(form, _parts(Clues(), language))
+        return Found(form, _parts(DictionaryHints(), language))
     (listed, lemma), is_certain = entries[0], True
     if len(entries) > 1:
         listed, lemma = max(entries, key=lambda entry: (entry[0] == form, entry[0].islower()))
         is_certain = len({to_lower(own) for own, _ in entries}) == 1
     spelling = _usual_spelling(form, listed if is_certain else lower, dictionary.spelling)
-    return Found(spelling, _parts(_clues(listed, lemma, dictionary), language))
+    return Found(spelling, _parts(_hints(listed, lemma, dictionary), language))
 
 
 def _usual_spelling(form: str, listed: str, spelling: Spelling) -> str:
@@ -62,22 +62,22 @@ def _usual_spelling(form: str, listed: str, spelling: Spelling) -> str:
     return spelling.capitalize(lower) if form[0].isupper() else lower
 
 
-def _clues(listed_form: str, listed_lemma: str, dictionary: Dictionary) -> Clues:
+def _hints(listed_form: str, listed_lemma: str, dictionary: Dictionary) -> DictionaryHints:
     form, lemma = dictionary.spelling.lower(listed_form), dictionary.spelling.lower(listed_lemma)
     ending, lemma_ending = difference(form, lemma)
     is_regular = max(len(ending), len(lemma_ending)) <= _MAX_CHANGED_LETTERS
     size = dictionary.n_forms(lemma).bit_length()  # a verb has far more forms than a noun
     is_homograph = form != lemma and dictionary.n_forms(form) > 1
-    return Clues(
+    return DictionaryHints(
         inflection=f"{ending}>{lemma_ending}" if is_regular else "irregular",
         word_class=f"{size} {listed_lemma[0].isupper()} {form == lemma} {is_homograph}",
         last_letters=f"{lemma[-2:]} {form[-2:]}",
     )
 
 
-def _parts(clues: Clues, language: str) -> tuple[str, ...]:
+def _parts(hints: DictionaryHints, language: str) -> tuple[str, ...]:
     return (
-        f"inflection {language} {clues.inflection}",
-        f"word_class {language} {clues.word_class}",
-        f"last_letters {language} {clues.last_letters}",
+        f"inflection {language} {hints.inflection}",
+        f"word_class {language} {hints.word_class}",
+        f"last_letters {language} {hints.last_letters}",
     )

@@ -34,7 +34,7 @@ def sample_calls(module: nn.Module, network: Network, layout: Layout) -> Calls:
 @sample_calls.register
 def _(module: FastEncoder, network: Network, layout: Layout) -> Calls:
     words = np.arange(len(layout.position))
-    columns = WORD_HASHES + PART_HASHES + 2 * module.has_pieces + module.n_clues
+    columns = WORD_HASHES + PART_HASHES + 2 * module.has_pieces + module.n_hints
     features = np.add.outer(words % 2, np.arange(columns))
     forms = _random(layout, module.mix.out_features)
     return {"embed": (features,), "read": (forms, words, words % 2, layout.padding)}

@@ -29,9 +29,14 @@ class FastEncoder(nn.Module):
         n_clues: int = 0,
         treebanks: Sequence[str] = (),
     ) -> None:
-        """`treebanks` are only stored here: a word's own is among its clues."""
+        """`n_clues` is the number of a form's hints: its treebank, and what the dictionary says. It
+        and the table `clues` have the names under which pipelines store them.
+
+        `treebanks` is a stored size that the module does not use, since a word's treebank reaches
+        it as a hint.
+        """
         super().__init__()
-        self.dropout, self.has_pieces, self.n_clues = dropout, bool(table_rows), n_clues
+        self.dropout, self.has_pieces, self.n_hints = dropout, bool(table_rows), n_clues
         self.words = nn.Embedding(word_rows, embed_width)
         self.parts = nn.Embedding(part_rows, embed_width)
         # Rows start small, so that an unseen word adds little noise.
@@ -48,7 +53,7 @@ class FastEncoder(nn.Module):
 
     def embed(self, features: Tensor) -> Tensor:
         """[forms, columns] -> [forms, width]. The columns are the hashes of a form and of its
-        parts, then any two wordpieces, and then the hashes of any clues."""
+        parts, then any two wordpieces, and then the hashes of any hints."""
         pieces_start = WORD_HASHES + PART_HASHES
         of_word, of_parts = features[:, :WORD_HASHES], features[:, WORD_HASHES:pieces_start]
         # As products: ONNX Runtime's sum of a lone form has other last bits, which int8 magnifies.
@@ -61,8 +66,8 @@ class FastEncoder(nn.Module):
             pieces = features[:, pieces_start : pieces_start + 2]
             views.append(rows_of(self.table, pieces).flatten(1).float())
         if self.clues is not None:
-            of_clues = features[:, -self.n_clues :] % self.clues.num_embeddings
-            views.append(ones[: self.n_clues] @ self.clues(of_clues))
+            of_hints = features[:, -self.n_hints :] % self.clues.num_embeddings
+            views.append(ones[: self.n_hints] @ self.clues(of_hints))
         if self.training:
             # Dropping a whole view teaches the others to stand in for it on unseen words.
             views = [nn.functional.dropout1d(view, self.dropout) for view in views]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from spacy.language import Language
 
 from ..encoders.inputs import clip
-from ..encoders.look_up import spellings_and_clues
+from ..encoders.look_up import spellings_and_hints
 from ..encoders.pieces import plain_tokenizer
 from ..runtime.network import network_of
 
@@ -27,7 +27,7 @@ def keep_wordpieces(nlp: Language, forms: Mapping[str, Collection[str]]) -> None
     spelled: set[str] = set()
     for language, own in forms.items():
         is_respelled = encoder.attrs["config"].get("dictionary")
-        spelled.update(spellings_and_clues(list(own), language)[0] if is_respelled else own)
+        spelled.update(spellings_and_hints(list(own), language)[0] if is_respelled else own)
     words = [" " + clip(form) for form in spelled]
     used = plain_tokenizer(serialized).encode(words, is_pretokenized=True, add_special_tokens=False)
     letters = {*"".join(words), "▁"}

@@ -22,7 +22,7 @@ def test_the_transformer_reads_the_usual_spelling(language, typed, usual):
     assert look_up(typed, language).spelling == usual
 
 
-def test_forms_that_inflect_alike_have_the_same_clues():
+def test_forms_that_inflect_alike_have_the_same_hints():
     paint, sing, unknown = (
         look_up(form, "es").parts for form in ("pintaremos", "cantaremos", "xq")
     )

@@ -168,8 +168,8 @@ def _forms_and_hashes(
         return forms, hashed_parts(forms)
     languages = (group.language for group in groups for _ in group.forms)
     found = list(map(look_up, forms, languages))
-    clues = hashed([own.parts for own in found])
-    return [own.spelling for own in found], np.hstack([hashed_parts(forms), clues])
+    hints = hashed([own.parts for own in found])
+    return [own.spelling for own in found], np.hstack([hashed_parts(forms), hints])
 
 
 def _frozen_vectors(
