@@ -40,8 +40,14 @@ def to_choose_from(name: str) -> Row:
     source, report = ENTRIES[name]["source"], ENTRIES[name]["report"]
     credit = f"[{source['name'].removeprefix('UD ').partition(',')[0]}]({source['url']})"
     graph = "learned" if report["words"].get("ELAS") else "carried"
-    fast = FAST_ENTRIES[name]["report"]["text"]["LAS"] if name in FAST_ENTRIES else None
-    return Row([f"`{name}`", credit, graph], [fast, report["text"]["LAS"]])
+    reports = [FAST_ENTRIES.get(name, {}).get("report", {}), report]
+    figures = [own.get(given, {}).get("LAS") for given in ("text", "everyday") for own in reports]
+    return Row([f"`{name}`", credit, graph], figures)
+
+
+def on_everyday_sentences(name: str) -> Row:
+    reports = (entries[name]["report"]["everyday"] for entries in (FAST_ENTRIES, ENTRIES))
+    return Row([f"`{name}`"], [report["core"] for report in reports])
 
 
 def beside_the_teacher(name: str) -> Row:
@@ -57,11 +63,13 @@ def beside_the_peers(name: str) -> Row:
     return Row([f"`{name}`", f"{report['training words']:,}"], ours + theirs)
 
 
-def table(heading: list[str], rows: Iterable[Row]) -> str:
+def table(heading: list[str], rows: Iterable[Row], *, with_means: bool = True) -> str:
+    """A mean is over the rows that have a figure, so columns of different languages get none."""
     rows = list(rows)
-    columns = zip(*(row.figures for row in rows), strict=True)
-    means = [mean(figure for figure in column if figure is not None) for column in columns]
-    rows.append(Row(["**mean**", *[""] * len(rows[0].cells[1:])], [*means]))
+    if with_means:
+        columns = zip(*(row.figures for row in rows), strict=True)
+        means = [mean(figure for figure in column if figure is not None) for column in columns]
+        rows.append(Row(["**mean**", *[""] * len(rows[0].cells[1:])], [*means]))
     lines = [heading, ["---"] * len(heading)]
     lines += [
         [*cells, *("" if own is None else f"{own:.1f}" for own in figures)]
@@ -73,8 +81,11 @@ def table(heading: list[str], rows: Iterable[Row]) -> str:
 def tables() -> Iterator[tuple[Path, str]]:
     """Each after its page."""
     docs = FOLDER.parent / "docs"
-    heading = ["Name", "Language and treebank", "Graph", "LAS, fast", "LAS, accurate"]
-    yield docs / "languages.md", table(heading, map(to_choose_from, PUBLISHED))
+    heading = ["Name", "Language and treebank", "Graph", "Treebank, fast", "Treebank, accurate"]
+    heading += ["Everyday, fast", "Everyday, accurate"]
+    yield docs / "languages.md", table(heading, map(to_choose_from, PUBLISHED), with_means=False)
+    heading = ["Name", "Cores right, fast", "Cores right, accurate"]
+    yield docs / "benchmarks.md", table(heading, map(on_everyday_sentences, sorted(FAST_ENTRIES)))
     heading = ["Name", "Training words", *OURS, *PEERS]
     yield docs / "benchmarks.md", table(heading, map(beside_the_peers, PUBLISHED))
     heading = ["Name", *OF_FAST, "Under the accurate"]

@@ -1,11 +1,14 @@
-"""Print short English sentences in which no article tells the verb from a modifier.
+"""Write short English sentences in which no article tells the verb from a modifier.
 
 In "The sale of Initech angered workers", a small network takes "angered" for an adjective, since
 running text seldom shows it the pattern. The teacher reads these sentences, and the student learns
 from its parses. The words are our own choice, and the sentences need not make sense.
 """
 
+import argparse
 import random
+from collections.abc import Iterator
+from pathlib import Path
 
 NAMES = """
     Altair Boeing Brazil Canada Contoso Denver Egypt Fabrikam Helsinki Intel Japan Kenya Lena Lisbon
@@ -43,7 +46,7 @@ SENTENCES = (*["{subject} {verb} {things}."] * 4, "{subject} {verb} the {modifie
 COUNT = 2000
 
 
-def main() -> None:
+def sentences() -> Iterator[str]:
     choice = random.Random(0).choice
     names, events, verbs, objects = map(str.split, (NAMES, EVENTS, VERBS, OBJECTS))
     for _ in range(COUNT):
@@ -52,8 +55,10 @@ def main() -> None:
         )
         modifier = choice([verb for verb in verbs if verb.endswith("ed")])
         words = {"subject": subject, "verb": choice(verbs), "things": choice(objects)}
-        print(choice(SENTENCES).format(**words, modifier=modifier))
+        yield choice(SENTENCES).format(**words, modifier=modifier)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output", type=Path)
+    parser.parse_args().output.write_text("\n".join(sentences()) + "\n", encoding="utf-8")

@@ -1,10 +1,17 @@
-"""Put pipelines that share a network, and their scores, into the package."""
+"""Put pipelines that share a network, and their scores, into the package.
+
+The network is stored once, as the whole pipeline of its last language. Each language gets an
+overlay with the files in which it differs from that one.
+"""
 
 import argparse
 import json
 import shutil
 from pathlib import Path
 
+from spacy.util import load_config
+
+from spacy_arcparse.cli.options import unquoted
 from spacy_arcparse.pretrained.catalogue import FAST, MULTILINGUAL
 from spacy_arcparse.pretrained.overlays import write_overlay
 
@@ -16,6 +23,8 @@ def entry_of(name: str, treebanks: Path, metrics: Path) -> dict:
         return {"description": "any other language", "scores": {}, "overlay": None}
     source = json.loads((treebanks / name / "source.json").read_bytes())
     report = json.loads((metrics / name / "scores.json").read_bytes())
+    if (everyday := metrics / name / "everyday.json").exists():
+        report["everyday"] = json.loads(everyday.read_bytes())
     words, text = report["words"], report["text"]
     scores = {"LAS": words["LAS"], "ELAS": words.get("ELAS"), "LAS from raw text": text["LAS"]}
     return {
@@ -26,27 +35,37 @@ def entry_of(name: str, treebanks: Path, metrics: Path) -> dict:
     }
 
 
+def suit_any_processor(pipeline: Path) -> None:
+    """Turn off mixed precision, which is slow on many processors and would pass to `adapt`."""
+    config = load_config(pipeline / "config.cfg")
+    config["vars"]["mixed_precision"] = False
+    config.to_disk(pipeline / "config.cfg", interpolate=False)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("pipelines", "treebanks", "metrics"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--family", help="the name of a fast network; default: the multilingual")
-    arguments = parser.parse_args()
-    pipelines, family = arguments.pipelines, arguments.family
-    names = sorted(file.parent.name for file in pipelines.glob("*/config.cfg"))
-    names.sort(key=UNIVERSAL.__eq__)
-    folder, base = (FAST, FAST / family) if family else (MULTILINGUAL, MULTILINGUAL / UNIVERSAL)
-    listing = folder / "languages.json"
-    entries = json.loads(listing.read_bytes()) if family else {}
+    parser.add_argument("--network", default=UNIVERSAL, help="the name of its folder")
+    parser.add_argument("--fast", action="store_true", help="default: it is an accurate one")
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="others keep what they have")
+    arguments = parser.parse_args(unquoted())
+    pipelines, folder = arguments.pipelines, FAST if arguments.fast else MULTILINGUAL
+    names = arguments.only or [file.parent.name for file in pipelines.glob("*/config.cfg")]
+    names = sorted(names, key=lambda name: (name == UNIVERSAL, name))
+    listing, base = folder / "languages.json", folder / arguments.network
+    entries = json.loads(listing.read_bytes())
     for name in names:
+        suit_any_processor(pipelines / name)
         entries[name] = entry_of(name, arguments.treebanks, arguments.metrics)
-        if family:
-            description = "fast " + entries[name]["description"]
-            entries[name] |= {"description": description, "folder": f"{FAST.name}/{family}"}
-    shutil.rmtree(base if family else folder, ignore_errors=True)
+        entries[name]["folder"] = f"{folder.name}/{base.name}"
+        if arguments.fast:
+            entries[name]["description"] = "fast " + entries[name]["description"]
+    shutil.rmtree(base, ignore_errors=True)
     shutil.copytree(pipelines / names[-1], base)
-    for name in (name for name in names if name != UNIVERSAL):
-        write_overlay(pipelines / name, base, folder / f"{name}.zip")
+    for name in names:
+        if name != UNIVERSAL:
+            write_overlay(pipelines / name, base, folder / f"{name}.zip")
     lines = (f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in entries.items())
     listing.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 

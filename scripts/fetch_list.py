@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from fetch import SPLITS, fetch, is_remote
 from spacy_arcparse.cli.options import unquoted
 
 HOME = "https://github.com/UniversalDependencies"
+EVERYDAY = Path(__file__).parent.parent / "assets" / "everyday"
 
 
 def main() -> None:
@@ -19,22 +21,40 @@ def main() -> None:
     parser.add_argument("source", help="where the repositories UD_* are, or a folder of treebanks")
     parser.add_argument("release", help="of the treebanks that name none")
     parser.add_argument("destination", type=Path)
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="default: all of the list")
     arguments = parser.parse_args(unquoted())
     entries = read_list(arguments.list)
+    entries = {name: entries[name] for name in entries if name in (arguments.only or entries)}
     for file in arguments.destination.glob("*/train.conllu"):
         if file.parent.name not in entries:  # training would read it, under whatever licence
             sys.exit(f"{file.parent}: {arguments.list} does not list this; move it away")
     for name, entry in entries.items():
         treebank, release = entry["treebank"], entry.get("release", arguments.release)
-        source = arguments.source + f"/UD_{treebank}" * is_remote(arguments.source)
         splits, folder = ["train"] if entry.get("helper") else SPLITS, arguments.destination / name
-        fetch(source, release, treebank, name.partition("_")[0], folder, splits)
+        language = name.partition("_")[0]
+        fetch(source_of(arguments.source, treebank), release, treebank, language, folder, splits)
+        if other := entry.get("with"):
+            fetch(
+                source_of(arguments.source, other),
+                release,
+                other,
+                language,
+                folder / other,
+                ["train"],
+            )
+            shutil.copyfile(folder / other / "train.conllu", folder / f"train-{other}.conllu")
+        if entry.get("everyday"):
+            shutil.copyfile(EVERYDAY / f"{language}-train.conllu", folder / "train-everyday.conllu")
         credit = {
-            "name": f"UD {treebank} {release}",
+            "name": f"UD {treebank} {release}" + (f", with {other}" if other else ""),
             "url": f"{HOME}/UD_{treebank}",
             "license": entry["licence"],
         }
         (folder / "source.json").write_text(json.dumps(credit), encoding="utf-8")
+
+
+def source_of(sources: str, treebank: str) -> str:
+    return f"{sources}/UD_{treebank}" if is_remote(sources) else sources
 
 
 def read_list(path: Path) -> dict[str, dict]:

@@ -1,6 +1,7 @@
 """Parse text for the fast pipeline to learn from, with en_accurate. Its second tree goes in MISC.
 
-Each FILE.txt has a paragraph a line, and gives FILE.conllu. A rerun skips finished files.
+Each FILE.txt in the folder has a paragraph a line, and gives FILE.conllu. A rerun skips the files
+that are finished.
 """
 
 import argparse
@@ -36,12 +37,12 @@ def parsed(nlp: Language, path: Path) -> Iterator[Sentence]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("folder", type=Path)
     arguments = parser.parse_args()
     nlp = spacy_arcparse.load("en_accurate")
     nlp.add_pipe("keep_ud_sentences")
     nlp.add_pipe("clearnlp_labels")
-    for path in arguments.files:
+    for path in sorted(arguments.folder.glob("*.txt")):
         if not (output := path.with_suffix(".conllu")).exists():
             write_sentences(parsed(nlp, path), output)
 
