@@ -38,28 +38,36 @@ from . import (
 from .options import unquoted
 
 _PACKAGE = "spacy_arcparse"
+_DESCRIPTION = """\
+Parse text into dependency trees and Enhanced UD graphs, and query them. Try:
+
+  arcparse parse --text "She wanted to leave."
+"""
 _COMMANDS = {
     "parse and query": (parse, triples, clauses, search, count, render, convert, parse_corpus),
     "train": (adapt, train, distill, specialize, calibrate),
     "inspect and ship": (models, download, evaluate, analyze, oracle, export, compress, package),
 }
+_COMMAND_HELP = "one of those below; `arcparse COMMAND --help` lists its options"
 _HELP_WIDTH, _NAME_WIDTH = 80, 16
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(
         prog="arcparse",
-        description='Trees and graphs. Try: arcparse parse --text "She wanted to leave."',
+        description=_DESCRIPTION,
         epilog="\n\n".join(_listing(*group) for group in _COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"arcparse {version(_PACKAGE)}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND", help="one of those below")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", help=_COMMAND_HELP)
     for module in chain.from_iterable(_COMMANDS.values()):
         command = commands.add_parser(_name_of(module), description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    arguments, unknown = parser.parse_known_args(unquoted(argv))
+    if not (given := unquoted(argv)):
+        parser.exit(2, parser.format_help())
+    arguments, unknown = parser.parse_known_args(given)
     if unknown and "overrides" not in arguments:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     arguments.overrides = unknown

@@ -8,16 +8,14 @@ from ..errors import InputError
 from ..files import writing
 from ..files.streams import open_output
 from ..treebank.metrics import Comparison
-from . import options
+from . import options, outputs
 from .evaluate import read_analysis
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("gold", metavar="GOLD")
     parser.add_argument("systems", nargs="+", metavar="SYSTEM")
-    parser.add_argument(
-        "--output", default="-", metavar="PATH", help=".html, or .json for the numbers alone"
-    )
+    outputs.add_output_option(parser, ".html, or .json for the numbers alone")
     parser.add_argument("--json", action="store_true", help="write JSON whatever the output's name")
     options.add_format_option(parser)
 

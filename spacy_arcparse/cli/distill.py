@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "output", type=Path, metavar="OUTPUT_DIR", help="the result is its folder LANGUAGE"
     )
     parser.add_argument(
+        "-m",
         "--model",
         nargs="+",
         required=True,

@@ -5,12 +5,16 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ..errors import InputError
 from ..files.reading import TEXT_FORMATS, TREEBANK_FORMATS, Reading
 from ..files.records import Columns
+from ..files.streams import STANDARD_STREAM
 from ..files.table_layout import TableOptions
 from ..jobs.pipelines import language_of
+
+_LIKE_A_PATH = re.compile(r"^\S*[/\\]|\.\w{1,8}$")  # a slash before any space, or an extension
 
 
 def add_format_option(
@@ -62,10 +66,12 @@ def positive(text: str) -> int:
 
 
 def unquoted(arguments: Sequence[str] | None = None) -> list[str]:
-    """The program's arguments. On Windows, `spacy project` hands on the quotes around a path."""
+    """The program's arguments, without the quotes that `spacy project` leaves around a path on
+    Windows. The value of --text keeps its quotes, which belong to the text."""
+    given = sys.argv[1:] if arguments is None else arguments
     return [
-        argument[1:-1] if len(argument) > 1 and argument[0] == argument[-1] == '"' else argument
-        for argument in (sys.argv[1:] if arguments is None else arguments)
+        argument if before == "--text" else re.sub(r'\A"(.*)"\Z', r"\1", argument)
+        for before, argument in pairwise(["", *given])
     ]
 
 
@@ -116,11 +122,13 @@ def add_given_text_option(parser: argparse.ArgumentParser) -> None:
 
 
 def check_inputs(paths: Sequence[str], text: str | None) -> None:
-    """Point to --text where a sentence stands in place of a file's name."""
+    """Point to --text if words stand in place of a file's name, or if no input is given."""
     if paths and text is not None:
         raise InputError("give either --text or files, and put quotes around a text with spaces")
     for path in paths:
-        is_like_text = " " in path.strip() and not re.search(r"[/\\]|\.\w{2,8}$", path)
-        if is_like_text and not os.path.exists(path):
-            cause = "there is no such file; to parse these words, put --text before them"
+        if not (path == STANDARD_STREAM or _LIKE_A_PATH.search(path) or os.path.lexists(path)):
+            cause = 'there is no such file or folder; to parse a text, write --text "TEXT"'
             raise InputError(f"{path[:60]}: {cause}")
+    if not paths and text is None and sys.stdin and sys.stdin.isatty():
+        key = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+        print(f"Type the input and end it with {key}, or give a file or --text.", file=sys.stderr)

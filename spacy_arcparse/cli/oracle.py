@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "input", nargs="?", default="-", metavar="INPUT", help="default: standard input"
     )
-    parser.add_argument("--output", default="-", metavar="PATH", help="default: standard output")
+    outputs.add_output_option(parser)
     parser.add_argument("--split", choices=("full", "paper"), default="full")
     parser.add_argument("--no-brackets", action="store_true", help="only split and collate")
     options.add_format_option(parser)

@@ -12,7 +12,12 @@ from ..pretrained.catalogue import model_card
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="NAME_OR_DIR")
     parser.add_argument(
-        "--output", type=Path, default=Path("packages"), metavar="DIR", help="default: packages"
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("packages"),
+        metavar="DIR",
+        help="default: packages",
     )
     parser.add_argument(
         "--with-transformer",

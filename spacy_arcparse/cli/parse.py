@@ -72,12 +72,15 @@ def parsed(
     )
     reading = options.reading_of(arguments)
     options.check_inputs(arguments.inputs, arguments.text)
+    shows_progress = not outputs.is_terminal(arguments.output)  # a bar would run into the output
     if arguments.text is not None:
-        return parse_jobs(text_jobs(arguments.text, reading), settings, arguments.processes)
+        jobs = text_jobs(arguments.text, reading)
+        return parse_jobs(jobs, settings, arguments.processes, shows_progress=shows_progress)
     return parse_inputs(
         arguments.inputs or [STANDARD_STREAM],
         arguments.output,
         reading,
         settings,
         arguments.processes,
+        shows_progress=shows_progress,
     )

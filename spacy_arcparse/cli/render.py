@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from ..errors import InputError
 from ..files.reading import TEXT_FORMATS, TREEBANK_FORMATS
@@ -43,11 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if (extension := extension_of(arguments.output)) not in ("", "html", "htm", "svg"):
         raise InputError(f"{arguments.output}: the output must end in .html or .svg")
-    options.check_inputs(list(filter(None, [arguments.input])), arguments.text)
+    options.check_inputs([arguments.input] if arguments.input else [], arguments.text)
     path = arguments.input or STANDARD_STREAM
     sentences = _sentences(path, arguments)
     if arguments.sentences or arguments.sent_id:
-        sentences = _chosen(sentences, arguments.sentences or [], arguments.sent_id, path)
+        source = source_name(path) if arguments.text is None else "--text"
+        sentences = _chosen(sentences, arguments.sentences or [], arguments.sent_id, source)
     drawing = draw_picture(sentences) if extension == "svg" else draw_page(sentences)
     with open_output(arguments.output) as file:
         file.write(drawing.encode())
@@ -56,25 +58,32 @@ def run(arguments: argparse.Namespace) -> None:
 def _sentences(path: str, arguments: argparse.Namespace) -> Iterator[Sentence]:
     """Parses are drawn as they are, and text is parsed first."""
     reading = options.reading_of(arguments)
-    is_text = (
-        reading.format_of(path, "text" if extension_of(path) == "txt" else "conllu") in TEXT_FORMATS
-    )
-    if arguments.text is None and not is_text:
-        if arguments.model:
-            cause = "--model is for text, and this is read as parses; give --input-format text"
-            raise InputError(f"{source_name(path)}: {cause}")
-        return read_treebank(path, reading)
-    jobs = (
-        read_jobs(path, reading, None)
-        if arguments.text is None
-        else text_jobs(arguments.text, reading)
-    )
-    settings = Settings(arguments.model, None, False, False, False, checks_language=True)
+    named_format = reading.format_of(path, "text" if extension_of(path) == "txt" else "")
+    if arguments.text is not None:
+        jobs = text_jobs(arguments.text, reading)
+    elif named_format in TEXT_FORMATS:
+        jobs = read_jobs(path, reading, None)
+    elif arguments.model:
+        cause = "--model is for text, and this is read as parses; give --input-format text"
+        raise InputError(f"{source_name(path)}: {cause}")
+    else:
+        sentences = read_treebank(path, reading)
+        return sentences if named_format else _with_hint_at_text(sentences)
+    settings = Settings(arguments.model, checks_language=True)
     return (sentence for sentence in map(to_sentence, parse_jobs(jobs, settings)) if sentence.rows)
 
 
+def _with_hint_at_text(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+    """An input of no known format is read as CoNLL-U. If its very start is not, it may be text."""
+    try:
+        yield from islice(sentences, 1)
+    except InputError as error:
+        raise InputError(f"{error}; if this is text, give --input-format text") from None
+    yield from sentences
+
+
 def _chosen(
-    sentences: Iterable[Sentence], ranges: list[range], ids: list[str], path: str
+    sentences: Iterable[Sentence], ranges: list[range], ids: list[str], source: str
 ) -> Iterator[Sentence]:
     missing, number = dict.fromkeys(ids), 0
     for number, sentence in enumerate(sentences, 1):
@@ -82,9 +91,9 @@ def _chosen(
             missing.pop(sentence.id or "", None)
             yield sentence
     for name in missing:
-        raise InputError(f"{source_name(path)}: no sentence has the sent_id {name!r}")
+        raise InputError(f"{source}: no sentence has the sent_id {name!r}")
     for start in (numbers.start for numbers in ranges if numbers.start > number):
-        raise InputError(f"{source_name(path)}: there is no sentence {start}, only {number}")
+        raise InputError(f"{source}: there is no sentence {start}, only {number}")
 
 
 def _ranges(text: str) -> list[range]:

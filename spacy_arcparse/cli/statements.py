@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import PipelineError
@@ -25,6 +26,8 @@ Record = dict[str, Any]
 # From a sentence as a Doc, and the offset of its text in its document.
 RecordsOf = Callable[["Doc", int], Iterable[Record]]
 _FORMATS = ("jsonl", "csv")
+# A table is printed only once its columns' widths are known, so a long output comes as several.
+_TABLE_ROWS = 200
 
 
 class Layout(NamedTuple):
@@ -45,13 +48,23 @@ def write(arguments: argparse.Namespace, layout: Layout, records_of: RecordsOf) 
         records = _records(map(to_sentence, blocks), arguments.model, layout, records_of)
         flat = (_flat(record, layout.marked) for record in records)
         if outputs.is_terminal(arguments.output) and not arguments.output_format:
-            print_table(
-                layout.in_terminal, ([own[name] for name in layout.in_terminal] for own in flat)
-            )
+            _print_tables(flat, layout.in_terminal)
         elif output_format == "jsonl":
             writing.write_json_lines(records, arguments.output)
         else:
             writing.write_csv_records(layout.columns, flat, arguments.output)
+
+
+def _print_tables(records: Iterator[Record], columns: Sequence[str]) -> None:
+    """A table whose rows come from several documents says which document each is from."""
+    page = list(islice(records, _TABLE_ROWS))
+    while True:
+        has_several = len({record["document"] for record in page}) > 1
+        header = ["document", *columns] if has_several else columns
+        print_table(header, ([record[name] for name in header] for record in page))
+        if not (page := list(islice(records, _TABLE_ROWS))):
+            return
+        print()
 
 
 def _records(

@@ -23,7 +23,13 @@ _WORDS_THAT_PAY = 60_000
 
 
 def parse_inputs(
-    inputs: Sequence[str], output: str, reading: Reading, settings: Settings, processes: int | None
+    inputs: Sequence[str],
+    output: str,
+    reading: Reading,
+    settings: Settings,
+    processes: int | None,
+    *,
+    shows_progress: bool = True,
 ) -> Generator[str, None, None]:
     """Each sentence of these files and folders as CoNLL-U.
 
@@ -36,44 +42,59 @@ def parse_inputs(
             check_first(path, partial(read_jobs, path, reading, None))
     skipped = Skipped(settings.skip_invalid)
     jobs = (job for path in paths for job in read_jobs(path, reading, skipped.handler))
-    return parse_jobs(jobs, settings, processes, skipped, bool(reading.columns.language))
+    return parse_jobs(
+        jobs,
+        settings,
+        processes,
+        skipped=skipped,
+        has_many_languages=bool(reading.columns.language),
+        shows_progress=shows_progress,
+    )
 
 
 def parse_jobs(
     jobs: Iterator[Job],
     settings: Settings,
     processes: int | None = None,
+    *,
     skipped: Skipped | None = None,
     has_many_languages: bool = False,
+    shows_progress: bool = True,
 ) -> Generator[str, None, None]:
-    """Without a number of `processes`, a large input gets those that the machine has room for."""
+    """Each sentence of the jobs as CoNLL-U, in their order.
+
+    Without a number of `processes`, a large input gets as many as the machine has room for.
+    """
     from tqdm import tqdm
 
     skipped = skipped or Skipped(False)
     if processes is None:
-        is_large, jobs = _has_words(jobs, _WORDS_THAT_PAY)
-        # --threads and --gpu-id say how to use the machine. Each language loads a pipeline more.
-        is_free = not (settings.threads or settings.gpu_id >= 0 or has_many_languages)
-        processes = (
-            count_affordable(megabytes_needed(settings.model)) if is_large and is_free else 1
-        )
+        processes, jobs = _choose_processes(jobs, settings, has_many_languages)
     results = _in_processes(jobs, settings, processes) if processes > 1 else _here(jobs, settings)
     blocks = to_blocks(results, skipped.handler)
+    disable = None if shows_progress else True  # with None, tqdm draws only on a terminal
     with (
         closing(results),
-        tqdm(blocks, unit=" sentences", disable=None, leave=False, delay=1) as bar,
+        tqdm(blocks, unit=" sentences", disable=disable, leave=False, delay=1) as bar,
     ):
         yield from bar
     skipped.report()
 
 
-def _has_words(jobs: Iterator[Job], words: int) -> tuple[bool, Iterator[Job]]:
-    """Whether the jobs have so many words, and all the jobs again."""
-    seen = []
-    while words > 0 and (job := next(jobs, None)):
+def _choose_processes(
+    jobs: Iterator[Job], settings: Settings, has_many_languages: bool
+) -> tuple[int, Iterator[Job]]:
+    """The number of processes to use, and all the jobs, with those that were read to decide."""
+    # With --threads or --gpu-id, the user has said how to use the machine. With a language column,
+    # each process would load a pipeline for each language, so its memory cannot be foreseen.
+    if settings.threads or settings.gpu_id >= 0 or has_many_languages:
+        return 1, jobs
+    seen, words = [], 0
+    while words < _WORDS_THAT_PAY and (job := next(jobs, None)):
         seen.append(job)
-        words -= sum(map(count_words, job.items))
-    return words <= 0, chain(seen, jobs)
+        words += sum(map(count_words, job.items))
+    count = count_affordable(megabytes_needed(settings.model)) if words >= _WORDS_THAT_PAY else 1
+    return count, chain(seen, jobs)
 
 
 def _here(jobs: Iterable[Job], settings: Settings) -> Generator[Result, None, None]:

@@ -29,10 +29,10 @@ _JOBS_IN_ZONE = 10
 @dataclass(frozen=True)
 class Settings:
     model: str | None
-    threads: int | None
-    skip_invalid: bool
-    keep_heads: bool
-    confidence: bool
+    threads: int | None = None
+    skip_invalid: bool = False
+    keep_heads: bool = False
+    confidence: bool = False
     gpu_id: int = -1
     checks_language: bool = False
     keeps_graphs: bool = False  # sentences that have one are not parsed
