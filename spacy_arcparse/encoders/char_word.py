@@ -1,4 +1,7 @@
-"""The splitting paper's encoder as a spaCy tok2vec layer. It has no ONNX model."""
+"""The encoder of Anderson and Gómez-Rodríguez (2021) as a spaCy tok2vec layer.
+
+It reads word vectors and characters with BiLSTMs. It has no ONNX model, so it needs PyTorch.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -20,6 +23,7 @@ from .registration import remembered_architecture
 from .vectors import Encoder
 from .windows import Reader, encode_docs
 
+# The most words that are read together, and how many of them are context on each side.
 _WINDOW, _MARGIN = 192, 16
 
 
@@ -33,9 +37,10 @@ def build_char_word_encoder(
     dropout: float = 0.33,
     copies: int = 1,
 ) -> Encoder:
-    """It reads the pipeline's static vectors, or learns `word_rows` hashed ones if there are none.
+    """An encoder that reads the pipeline's static vectors, or learns `word_rows` hashed vectors if
+    there are none.
 
-    The outputs of `copies` independent encoders stand side by side.
+    The outputs of `copies` independent encoders are concatenated.
     """
     network = Network(
         "nn.paper_labeller.CharWordEncoders",

@@ -1,4 +1,8 @@
-"""The small encoder as a spaCy tok2vec layer."""
+"""The fast encoder as a spaCy tok2vec layer.
+
+It works in two steps. `embed` makes a vector of each word form without context, so in prediction
+those vectors are cached by form. `read` then runs BiLSTMs over them, by default in int8.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
@@ -24,8 +28,11 @@ from .treebanks import Group, types_by_treebank
 from .vectors import Encoder
 from .windows import Reader, encode_docs
 
+# The most words that are read together, and how many of them are context on each side.
 _WINDOW, _MARGIN = 192, 16
-_ONNX_BATCH_COST, _ONNX_PADDING = 384, 0.1  # a batch stays in the processor's cache
+# In ONNX Runtime a batch has few words, so that it stays in the processor's cache, and a window is
+# padded by at most about a tenth.
+_ONNX_BATCH_COST, _ONNX_PADDING = 384, 0.1
 
 
 class _Settings(NamedTuple):
@@ -53,10 +60,12 @@ def build_fast_encoder(
     treebank: str = ANY_LANGUAGE,
     dictionary: bool = False,
 ) -> Encoder:
-    """`wordpieces` names a Hugging Face model. Its table is fetched once, at initialization.
+    """An encoder of hashed word features under a residual BiLSTM.
 
-    With `int8`, the LSTMs' ONNX model runs in that precision. The stored weights stay as they are.
-    `treebank` and `dictionary` are as for the frozen transformer.
+    `wordpieces` names a Hugging Face model, whose embedding table is fetched once, at
+    initialization. With `int8`, the LSTMs' ONNX model runs in that precision, and the stored
+    weights stay as they are. A network that has learned several treebanks reads a text as one of
+    this `treebank`. With `dictionary`, it is told what the language's dictionary has for each word.
     """
     network = Network(
         "nn.encoder.FastEncoder",
@@ -98,12 +107,16 @@ def _prepare(
     network, costs = network_of(model), np.ones_like(words.rows)
     run = network.runner(is_train, settings.mixed_precision)
     known = network.sizes.get("treebanks", [])
+    # A network that reads no tags ignores this argument, so any array [words] will do.
     upos = upos_ids(docs)[words.rows] if network.settings["upos"] else costs
     groups, types, _ = types_by_treebank(docs, words, known, settings.treebank)
 
     def features_of(group: Group) -> FormFeatures:
-        tokenizer, treebank = network.cfg.get("tokenizer", ""), group.treebank * _are_several(known)
-        return FormFeatures(tokenizer, treebank, group.language * settings.dictionary)
+        return FormFeatures(
+            tokenizer=network.cfg.get("tokenizer", ""),
+            treebank=group.treebank if _are_several(known) else "",
+            dictionary=group.language if settings.dictionary else "",
+        )
 
     if is_train:
         features = np.vstack([_feature_cache(features_of(own))(own.forms) for own in groups])
@@ -135,7 +148,9 @@ def _prepare(
 
     if not network.has_onnx_model("read"):
         return Reader(predict, costs, _WINDOW, _MARGIN)
-    return Reader(predict, costs, _WINDOW, _MARGIN, _ONNX_BATCH_COST, _ONNX_PADDING, False)
+    return Reader(
+        predict, costs, _WINDOW, _MARGIN, _ONNX_BATCH_COST, _ONNX_PADDING, uses_threads=False
+    )
 
 
 def _are_several(treebanks: Sequence[str]) -> bool:

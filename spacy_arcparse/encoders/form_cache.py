@@ -1,4 +1,4 @@
-"""Rows that are computed once for each word form, and for many new forms at a time."""
+"""A cache of one row of numbers for each word form. The missing rows are computed in blocks."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from spacy.util import minibatch
 
+# These two bound the cache's memory: the number of forms, and the length of a form that is kept.
 _MAX_FORMS = 40_000
 _MAX_CHARACTERS = 100
-_BLOCK_FORMS = 256  # their embeddings stay in the processor's cache
+_BLOCK_FORMS = 256  # so few are computed at a time that their rows stay in the processor's cache
 
 
 class FormCache:
-    """When it is full it starts again, and the common words are soon back."""
+    """Keeps the rows that `compute` gives. A full cache is emptied, since the common words are soon
+    back."""
 
     def __init__(self, compute: Callable[[list[str]], NDArray], dtype: DTypeLike) -> None:
         self._compute, self._dtype = compute, dtype

@@ -1,4 +1,7 @@
-"""What the fast encoder reads of a word form: hashes, two wordpieces, and further hints."""
+"""What the fast encoder reads of a word form: hashes, two wordpieces, and hints.
+
+The hints are the name of the word's treebank, and what the dictionary says about the form.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,14 +19,14 @@ _load_tokenizer = lru_cache(maxsize=4)(plain_tokenizer)
 
 @dataclass(frozen=True)
 class FormFeatures:
-    """Each field is "" if the encoder does without it."""
+    """Computes the features of forms. A field is "" if the encoder does without that feature."""
 
     tokenizer: str  # as JSON
     treebank: str
-    dictionary: str  # its language
+    dictionary: str  # the dictionary's language
 
     def __call__(self, forms: list[str]) -> Indices:
-        """[forms, columns], as FastEncoder reads them."""
+        """The features [forms, columns], in the order that `FastEncoder.embed` expects."""
         columns, spelled = [], forms
         if self.treebank:
             columns.append(hashed([[self.treebank]]).repeat(len(forms), axis=0))
@@ -40,10 +43,11 @@ def count_hints(*, has_treebank: bool, has_dictionary: bool) -> int:
 
 
 def _end_pieces(tokenizer: str, forms: list[str]) -> Indices:
-    """[forms, 2]: the first and the last wordpiece, or 0."""
+    """The IDs of each form's first and last wordpiece [forms, 2], or 0 if it has none."""
     loaded, forms = _load_tokenizer(tokenizer), list(map(clip, forms))
     ends = np.zeros((len(forms), 2), np.int64)
-    if isinstance(loaded.model, WordPiece):  # it keeps a word whole that it has, and most it has
+    # A shortcut: WordPiece never cuts a word that is in its vocabulary, and most words are.
+    if isinstance(loaded.model, WordPiece):
         find = loaded.token_to_id
         ends.T[:] = [(form.isascii() and form.isalpha() and find(form)) or 0 for form in forms]
     others = (ends[:, 0] == 0).nonzero()[0].tolist()

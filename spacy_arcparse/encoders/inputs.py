@@ -1,4 +1,4 @@
-"""What the networks read of a word."""
+"""What the networks read of a word: its normalized form, hashes of its parts, and its UPOS."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -34,7 +34,8 @@ def clip(form: str) -> str:
 
 
 def upos_ids(docs: Sequence[Doc]) -> Indices:
-    """[tokens], for a network that was told to read UPOS."""
+    """The ID of each token's UPOS [tokens], for a network that reads tags. Untagged text is an
+    error."""
     for doc in docs:
         if not doc.has_annotation("POS") and doc.text.strip():
             raise InputError(
@@ -51,13 +52,16 @@ def hashed_parts(forms: Sequence[str]) -> Indices:
 
 
 def hashed(rows: Sequence[Sequence[str]]) -> Indices:
-    """[rows, strings], none of them negative."""
+    """The hash of each string [rows, strings]. No hash is negative."""
     hashes = np.fromiter(map(hash_string, chain.from_iterable(rows)), np.uint64)
     return (hashes >> 1).view(np.int64).reshape(len(rows), -1)
 
 
 def _parts(form: str) -> tuple[str, ...]:
-    """The digit gives each its own hash."""
+    """The strings to hash. The leading digit keeps equal strings of different kinds apart.
+
+    The whole word comes twice, so that two words rarely share both rows of the embedding table.
+    """
     lower = form.lower()
     return (
         "0" + lower,

@@ -1,7 +1,8 @@
-"""The fast encoder's LSTM weights in int8.
+"""The fast encoder's LSTM weights in int8, for the ONNX model in `export.int8_lstm`.
 
-ONNX Runtime scales activations by the range that it finds in the batch. Two constant channels pin
-that range, both in a layer's input and in its hidden state, so that neighbours change nothing.
+ONNX Runtime scales activations by the range that it finds in the batch, so a word's vector would
+depend on the other texts there. Two extra channels pin that range, both in a layer's input and in
+its hidden state. They hold the extreme values, and have zero weights.
 """
 
 from collections.abc import Mapping
@@ -15,8 +16,9 @@ from ..runtime.compression import quantize_columns
 from ..runtime.network import Network
 
 INT8_READ = "read_in_int8"  # the name of the ONNX model
-_SATURATING_BIAS = 30.0
-_GATE_ORDER = [0, 3, 1, 2]  # input, output, forget, cell, from torch's input, forget, cell, output
+_SATURATING_BIAS = 30.0  # so large that a sigmoid or tanh of it is 1
+# PyTorch's gates are input, forget, cell, output. ONNX wants input, output, forget, cell.
+_GATE_ORDER = [0, 3, 1, 2]
 
 
 class _Direction(NamedTuple):
@@ -26,7 +28,7 @@ class _Direction(NamedTuple):
 
 
 def int8_weights(network: Network) -> dict[str, NDArray]:
-    """By the ONNX model's names for them."""
+    """The weights of the int8 ONNX model, by its names for them."""
     floats = network.weights(lambda name: name.startswith(("lstms.", "norms.", "upos.")))
     weights: dict[str, NDArray] = dict(floats)
     for layer in range(network.settings["depth"]):
@@ -41,9 +43,10 @@ def int8_weights(network: Network) -> dict[str, NDArray]:
 
 
 def _pinned(weights: Mapping[str, Floats], layer: int, way: str) -> _Direction:
-    """With the norm before it folded in.
+    """One direction's weights, with the preceding norm's gain and shift folded in, and with the two
+    cells that pin the range.
 
-    The two added cells count up and down by one a step, which no other cell can outrun.
+    Those cells count up and down by one at each step, which no other cell can outrun.
     """
     gain, shift = (weights[f"norms.{layer}.{part}"] for part in ("weight", "bias"))
     of_input, of_hidden, input_bias, hidden_bias = (

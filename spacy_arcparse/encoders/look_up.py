@@ -1,4 +1,8 @@
-"""What a network learns of a word from its language's dictionary."""
+"""What an encoder is told of a word by its language's dictionary.
+
+The dictionary gives the word's usual spelling, and hints at its word class and inflection. The
+hints are strings that get hashed, so a change to their text needs newly trained pipelines.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,20 +13,21 @@ from ..lang.dictionary import Dictionary, dictionary_of
 from ..lang.spelling import Spelling, difference
 from .inputs import clip, hashed
 
+# A form counts as "irregular" if its ending, or that of its lemma, is longer than this.
 _MAX_CHANGED_LETTERS = 5
 
 
 class DictionaryHints(NamedTuple):
-    """The dictionary has no word classes or features, but these go with them."""
+    """Facts that correlate with a word's class and features, which the dictionary does not list."""
 
     inflection: str = ""  # the ending of the form, and that of the lemma
     word_class: str = ""  # the lemma's case and number of forms
-    last_letters: str = ""  # of both, which serve where the stem changes
+    last_letters: str = ""  # of the lemma and the form, which help where the stem changes
 
 
-class Found(NamedTuple):
+class LookedUp(NamedTuple):
     spelling: str  # the usual one, if the word was typed in capitals or without its accents
-    parts: tuple[str, ...]  # its hints, each marked so that it has a hash of its own
+    parts: tuple[str, ...]  # the hints as strings to hash, each marked with its kind and language
 
 
 def spellings_and_hints(forms: Sequence[str], language: str) -> tuple[list[str], Indices]:
@@ -32,12 +37,14 @@ def spellings_and_hints(forms: Sequence[str], language: str) -> tuple[list[str],
     return [own.spelling for own in found], hashed([own.parts for own in found])
 
 
-def look_up(form: str, language: str) -> Found:
+def look_up(form: str, language: str) -> LookedUp:
+    """The form's usual spelling and its hints. An unlisted form keeps its spelling, and has empty
+    hints."""
     found = _look_up(plain := clip(form), language)
-    return Found(form, found.parts) if found.spelling == plain and plain != form else found
+    return LookedUp(form, found.parts) if found.spelling == plain and plain != form else found
 
 
-def _look_up(form: str, language: str) -> Found:
+def _look_up(form: str, language: str) -> LookedUp:
     dictionary = dictionary_of(language)
     to_lower = dictionary.spelling.lower
     similar = dictionary.similar(lower := to_lower(form))
@@ -45,16 +52,17 @@ def _look_up(form: str, language: str) -> Found:
     if not entries and is_normalized("NFD", lower):  # people drop accents, but add none
         entries = list(similar)
     if not entries:
-        return Found(form, _parts(DictionaryHints(), language))
+        return LookedUp(form, _parts(DictionaryHints(), language))
     (listed, lemma), is_certain = entries[0], True
     if len(entries) > 1:
         listed, lemma = max(entries, key=lambda entry: (entry[0] == form, entry[0].islower()))
         is_certain = len({to_lower(own) for own, _ in entries}) == 1
     spelling = _usual_spelling(form, listed if is_certain else lower, dictionary.spelling)
-    return Found(spelling, _parts(_hints(listed, lemma, dictionary), language))
+    return LookedUp(spelling, _parts(_hints(listed, lemma, dictionary), language))
 
 
 def _usual_spelling(form: str, listed: str, spelling: Spelling) -> str:
+    """The form with the accents of the `listed` one. A form in capitals takes its case too."""
     if form.isupper() and len(form) > 1:
         return listed
     if (lower := spelling.lower(listed)) == spelling.lower(form):

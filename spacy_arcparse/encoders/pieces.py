@@ -1,4 +1,7 @@
-"""Words as a transformer's pieces."""
+"""Cutting words into a transformer's wordpieces, and laying those out in windows.
+
+Each word is cut by itself, so the pieces always line up with our words.
+"""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -10,15 +13,16 @@ from tokenizers import Tokenizer
 from ..arrays import Indices, slices
 from .inputs import clip
 
-# In pieces: a window, and of that the context on each side.
+# The most pieces in a window, without the special ones, and how many of them are context on each
+# side.
 _WINDOW, _MARGIN = 254, 24
-_MAX_WORD_PIECES = 8
+_MAX_WORD_PIECES = 8  # of a longer word, only the first and the last pieces are read
 
 
 class PieceWindow(NamedTuple):
     ids: list[int]  # with the special pieces at both ends
     first: int  # where the words' pieces start
-    counts: list[int]  # of each word's pieces
+    counts: list[int]  # how many pieces each word has
 
 
 class Context(NamedTuple):
@@ -29,13 +33,13 @@ class Context(NamedTuple):
 
     @classmethod
     def of(cls, tokenizer: Tokenizer, sentences: Sequence[str]) -> "Context":
-        """From the sentence before and the sentence after, or from no sentences."""
+        """The context made of two `sentences`, the one before and the one after, or of none."""
         encodings = (tokenizer.encode(" " + text, add_special_tokens=False) for text in sentences)
         return cls(*(encoding.ids for encoding in encodings))
 
 
 class Pieces:
-    """The pieces of a batch's word types: at least one for each, and of a long word its ends."""
+    """The pieces of a batch's distinct forms. Each form has at least one piece."""
 
     def __init__(self, tokenizer: Tokenizer, forms: Sequence[str], positions: int) -> None:
         """`positions` is the most pieces that the transformer takes at a time."""
@@ -52,15 +56,16 @@ class Pieces:
         self.by_type = [ids[:half] + ids[half:][-half:] or [unknown] for ids in split]
 
     def costs(self, types: Indices) -> Indices:
+        """The number of pieces [words] of each word, given the index of its form [words]."""
         return np.array(list(map(len, self.by_type)))[types]
 
     def windows(
         self, types: Indices, lengths: Sequence[int], contexts: Sequence[Context] = ()
     ) -> list[PieceWindow]:
-        """types [words], in windows of these lengths. Each window may have one of `contexts`.
+        """Lay out words, given as indices of forms [words], in windows of these `lengths`.
 
-        Only a window that is shorter than the margin gets its context. One that is cut from a long
-        paragraph is never so short.
+        `contexts` may hold a context for each window. Only a window that is shorter than the margin
+        gets it, and one that is cut from a long paragraph is never so short.
         """
         windows = []
         for span, context in zip_longest(slices(lengths), contexts, fillvalue=Context()):
@@ -74,7 +79,7 @@ class Pieces:
 
 
 def plain_tokenizer(serialized: str) -> Tokenizer:
-    """One that neither pads nor cuts, and reads `<s>` in a text as text."""
+    """Load a tokenizer that neither pads nor truncates, and reads `<s>` in a text as text."""
     tokenizer = Tokenizer.from_str(serialized)
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -83,7 +88,7 @@ def plain_tokenizer(serialized: str) -> Tokenizer:
 
 
 def ids_and_positions(windows: Sequence[PieceWindow]) -> tuple[Indices, Indices]:
-    """[the windows' pieces] each."""
+    """The ID of each piece and its position in its window, [pieces] each, window after window."""
     ids = np.array([piece for window in windows for piece in window.ids])
     return ids, np.concatenate([np.arange(len(window.ids)) for window in windows])
 

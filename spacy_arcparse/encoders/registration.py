@@ -11,7 +11,8 @@ _Build = Callable[..., Model]
 
 
 class _Config(dict[str, Any]):
-    """It is no part of a model's bytes, so the same weights can be loaded with other settings."""
+    """A model's config block. It is left out of the model's bytes, so that the same weights can be
+    loaded with other settings."""
 
 
 serialize_attr.register(_Config, lambda *_: b"")
@@ -19,8 +20,11 @@ deserialize_attr.register(_Config, lambda config, *_: config)
 
 
 def remembered_architecture(name: str) -> Callable[[_Build], _Build]:
-    """As `registry.architectures`. The model also remembers how to build it again, for a pipe that
-    has to save its encoder, or to tell whether it is the default one."""
+    """Register an architecture as `registry.architectures` does, and keep its config block in
+    `model.attrs["config"]`.
+
+    A pipe needs that block to save its encoder, and to tell whether it is the default one.
+    """
 
     def register(build: _Build) -> _Build:
         @wraps(build)

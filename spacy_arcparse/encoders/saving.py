@@ -1,7 +1,8 @@
-"""Saving and loading a pipe's link, so that a pipeline stores each encoder once.
+"""Saving and loading a pipe's link to its encoder, so that a pipeline stores each encoder once.
 
-A sourced pipe is in two pipelines, and is not told which of them saves it. So it leaves its encoder
-to another component only if that has the encoder in both.
+A pipe saves either the name of an earlier component that stores the encoder, or the encoder itself.
+A sourced pipe is in two pipelines, and is not told which of them is saving it. So it names another
+component only if that component has the encoder in both.
 """
 
 import warnings
@@ -18,14 +19,14 @@ from thinc.api import Model
 from .registration import is_our_encoder
 from .sharing import MISSING_ENCODER, EncoderLink, link_of, listens, our_encoders, set_link
 
-# Thinc stores a model's attributes with it.
+# The saved link is this attribute of the pipe's model, which Thinc stores with the model.
 _ATTRIBUTE = "shared_encoder"
 
 
 class _SavedLink(NamedTuple):
     holder: str | None  # the component that stores the encoder, if that is known
-    config: dict[str, Any] | None = None  # these two if the holder is the pipe itself
-    weights: bytes | None = None
+    config: dict[str, Any] | None = None  # the encoder's, if the holder is the pipe itself
+    weights: bytes | None = None  # the encoder's, if the holder is the pipe itself
 
 
 @contextmanager
@@ -60,7 +61,7 @@ def restore_link(pipe: TrainablePipe, nlp: Language | None) -> None:
 
 
 def encoder_in(component: object) -> Tok2Vec | None:
-    """The one of our encoders that the component is, or is linked to."""
+    """The component itself if it runs one of our encoders, or else the one that it is linked to."""
     model = getattr(component, "model", None)
     if isinstance(component, Tok2Vec):
         return component if is_our_encoder(model) else None
@@ -72,9 +73,10 @@ def _describe(link: EncoderLink, pipe: TrainablePipe, pipelines: Sequence[Langua
     if link.component is None:
         return _SavedLink(None)
     earlier = [_earlier_encoders(pipe, nlp) for nlp in pipelines]
-    for name in earlier[0] if earlier else ():
-        if all(encoders.get(name) is link.component for encoders in earlier):
-            return _SavedLink(name)
+    if earlier:
+        for name in earlier[0]:
+            if all(encoders.get(name) is link.component for encoders in earlier):
+                return _SavedLink(name)
     encoder = link.component.model
     return _SavedLink(pipe.name, dict(encoder.attrs["config"]), encoder.to_bytes())
 
@@ -82,7 +84,8 @@ def _describe(link: EncoderLink, pipe: TrainablePipe, pipelines: Sequence[Langua
 def _carried_encoder(
     saved: _SavedLink, pipe: TrainablePipe, earlier: dict[str, Tok2Vec]
 ) -> Tok2Vec:
-    """An earlier component's, if that is the same."""
+    """The encoder that was saved inside the pipe. If an earlier component has an equal one, that is
+    returned instead, so that it runs only once."""
     model = registry.resolve({"model": saved.config})["model"].from_bytes(saved.weights)
     for own in earlier.values():
         # Both are saved anew, since the stored bytes may be of an earlier format.
@@ -92,6 +95,7 @@ def _carried_encoder(
 
 
 def _earlier_encoders(pipe: TrainablePipe, nlp: Language) -> dict[str, Tok2Vec]:
-    """By the name of each component before the pipe, which is saved and loaded before it."""
+    """The encoders of the components before the pipe, by the component's name. Those components are
+    saved and loaded before the pipe is."""
     earlier = takewhile(lambda named: named[1] is not pipe, nlp.components)
     return {name: encoder for name, other in earlier if (encoder := encoder_in(other))}

@@ -36,18 +36,21 @@ class _Offer(NamedTuple):
 
 
 class EncoderLink(Tok2VecListener):
-    """In a pipeline that trains the encoder it listens. Anywhere else it runs the encoder itself,
-    unless the vectors are cached, and the encoder stays frozen."""
+    """A listener that holds its encoder component.
+
+    In a pipeline that trains the encoder, the link listens as spaCy's listeners do. Anywhere else
+    it takes the cached vectors or runs the encoder itself, and the encoder stays frozen.
+    """
 
     def __init__(self, component: Tok2Vec | None) -> None:
-        """Without a component, each call is an error."""
+        """A link without a component stands for a missing encoder, and raises when it is called."""
         Model.__init__(self, Tok2VecListener.name, _forward, dims={"nO": None})
         self.component = component
         self.offers: dict[bool, _Offer] = {}  # by whether they come from our component
 
     @property
     def upstream_name(self) -> str:
-        """It follows a component that is sourced under another name."""
+        """The component's present name, which changes if it is sourced under another."""
         return self.component.name if self.component else "*"
 
     def receive(self, batch_id: int, outputs: list[Floats2d], backprop: _Backprop) -> None:

@@ -1,7 +1,7 @@
-"""A pretrained transformer that is trained whole, as a spaCy tok2vec layer. It has no ONNX model.
+"""A pretrained transformer that is fine-tuned, as a spaCy tok2vec layer.
 
-The component of spacy-transformers would not do: it tokenizes text rather than words, cuts long
-spans off, and passes gradients through the last layer only.
+It has no ONNX model, so it needs PyTorch. This module only registers the architecture, which
+`training.transformer_encoder` implements.
 """
 
 from ..extras import from_train_extra, require_train_extra
@@ -17,7 +17,7 @@ def build_transformer_encoder(
     frozen_layers: int | None = None,
     mixed_precision: bool = False,
 ) -> Encoder:
-    """Each word is the mean of its pieces over the last layers.
+    """An encoder whose vector for a word is the mean of its pieces over the last layers.
 
     With `frozen_layers`, the embeddings and that many layers from the bottom are not trained.
     """

@@ -1,4 +1,7 @@
-"""For an encoder that has learned several treebanks: which one each word is read as."""
+"""Grouping a batch's word forms by treebank, for an encoder that has learned several.
+
+Such an encoder is told each word's treebank, so that it follows that treebank's conventions.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,6 +16,8 @@ from ..errors import PipelineError
 
 
 class Group(NamedTuple):
+    """The distinct forms of a batch that are read as one treebank's."""
+
     treebank: str
     language: str
     forms: list[str]
@@ -22,15 +27,20 @@ class Types(NamedTuple):
     """A batch's distinct forms. One that stands in two treebanks counts twice."""
 
     groups: list[Group]
-    of_words: Indices  # [words], counting through the groups' forms
-    treebanks: Indices  # [words], into those that the encoder knows
+    of_words: Indices  # [words]: the index of each word's form, counted through all the groups
+    treebanks: Indices  # [words]: the index of each word's treebank among the known ones
 
 
 def types_by_treebank(docs: Sequence[Doc], words: Words, known: list[str], default: str) -> Types:
-    """In training, each Doc names its own treebank. Without `known` ones, all are of `default`."""
+    """Group the forms by the treebanks that the encoder knows.
+
+    A training Doc names its own treebank, and any other Doc is read as `default`. If the encoder
+    knows no treebanks, all Docs are.
+    """
     names = known or [ANY_LANGUAGE]
     of_docs = [doc.user_data.get(TREEBANK, default) if known else default for doc in docs]
-    for name in set(of_docs) - set(names):
+    if unknown := set(of_docs) - set(names):
+        name = next(iter(unknown))
         raise PipelineError(f"The encoder knows no treebank {name!r}, only: {', '.join(names)}.")
 
     def group(name: str, forms: list[str]) -> Group:

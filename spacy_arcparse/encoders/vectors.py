@@ -16,12 +16,14 @@ Encoder: TypeAlias = Model[list[Doc], list[Floats2d]]
 
 
 class DocVectors(list[Floats2d]):
-    """An array [tokens, width] for each Doc, as spaCy expects, and what else our pipes need."""
+    """An array [tokens, width] for each Doc, as spaCy expects. For our pipes it also has the whole
+    batch as one `flat` array, the batch's `words`, and the `encoder` that made it."""
 
     def __init__(self, encoder: Encoder, docs: Iterable[Doc], flat: Floats2d, words: Words) -> None:
         super().__init__(flat[rows] for rows in slices(map(len, docs)))
         self.encoder, self.flat, self.words = encoder, flat, words
-        self.handed_over: dict[str, Any] = {}  # by a pipe to later ones that get these vectors
+        # What a pipe leaves for the later pipes that get these same vectors.
+        self.handed_over: dict[str, Any] = {}
 
 
 class VectorCache:

@@ -1,4 +1,8 @@
-"""What our encoders share: running text goes through a network in windows of bounded length."""
+"""The forward pass that all our encoders share.
+
+Each paragraph is read by itself. A long one is cut into overlapping windows, and windows of like
+length go through the network together. An encoder only supplies a `Reader` for one such batch.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -20,12 +24,13 @@ class Reader(NamedTuple):
 
     # Indices into the batch's words, and the lengths of their windows -> [those words, width].
     encode: Callable[[Indices, list[int]], Array]
-    costs: Indices  # [words]
-    limit: int  # of a window's cost
-    margin: int  # of that, the context on each side
-    batch_cost: int = 2048  # with padding
+    costs: Indices  # [words]: 1 for each word, or its number of wordpieces
+    limit: int  # the most that a window may cost
+    margin: int  # how much of that is context on each side
+    batch_cost: int = 2048  # the most that a batch of windows may cost, with its padding
     max_padding: float = 1.0  # as a share of a batch's longest window
-    uses_threads: bool = True  # if not, several batches are encoded at a time
+    # Whether `encode` uses several threads itself. If not, several batches are encoded at a time.
+    uses_threads: bool = True
 
 
 def encode_docs(
@@ -51,7 +56,7 @@ def encode_docs(
 
 
 def _encode(words: Words, reader: Reader) -> list[tuple[Indices, Array]]:
-    """For each batch of windows, some tokens' rows and their vectors [rows, width]."""
+    """For each batch of windows, the indices of its tokens and their vectors [tokens, width]."""
     cost_before = [0, *reader.costs.cumsum().tolist()]
     windows = list(_windows(words, reader, cost_before))
     costs = [cost_before[window.end] - cost_before[window.start] for window in windows]

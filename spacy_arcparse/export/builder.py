@@ -1,4 +1,5 @@
-"""ONNX models that name their weights, and a way to write one node by node."""
+"""Writing an ONNX model node by node, and making any ONNX model name its weights without holding
+them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,13 +11,14 @@ from onnx import helper, numpy_helper
 
 from ..runtime.onnx_model import ARGUMENT, OnnxModel
 
+# The first operator set that has LayerNormalization, and the file format that goes with it.
 OPSET = 17
 _IR_VERSION = 8
 CONTRIB = "com.microsoft"  # ONNX Runtime's own operators
 
 
 def with_named_weights(model: onnx.ModelProto, weights: Mapping[str, NDArray]) -> OnnxModel:
-    """Of the weights that the model reads, it keeps only the name, type and shape."""
+    """Declare the weights that the model reads as external data, by name, type and shape alone."""
     read = {name for node in model.graph.node for name in node.input}
     named = {name: weights[name] for name in sorted(read & weights.keys())}  # so the bytes repeat
     for name, array in named.items():
@@ -32,19 +34,24 @@ def with_named_weights(model: onnx.ModelProto, weights: Mapping[str, NDArray]) -
 
 
 class OnnxBuilder:
+    """Collects the nodes of one ONNX model. Inputs, weights and outputs are passed by name."""
+
     def __init__(self, weights: Mapping[str, NDArray]) -> None:
         self._weights = weights
         self._graph = onnx.GraphProto(name="graph")
 
     def input(self, place: int, dtype: DTypeLike = np.float32) -> str:
-        """The argument at this place."""
+        """Declare the function's argument at this place as an input, and return its name."""
         name = f"{ARGUMENT}{place}"
         element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         self._graph.input.append(helper.make_tensor_value_info(name, element, None))
         return name
 
     def add(self, operator: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
-        """An input is the name of a value or a weight, or else a constant. Names the output."""
+        """Add a node, and return the name of its output.
+
+        An input that is a string names a value or a weight, and any other is a constant.
+        """
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         output = f"node{len(self._graph.node)}"
         node = helper.make_node(operator, names, [output], domain=domain, **attributes)

@@ -1,7 +1,7 @@
-"""How to centre and even out the input of each of a transformer's linear layers.
+"""Measuring how to centre and even out the input of each of a transformer's linear layers.
 
-A few channels of its states are many times as large as the rest, and would take up the whole range
-of the integers. So they are scaled down, as in SmoothQuant (Xiao et al. 2023), and the layer's
+A few channels of a transformer's states are many times as large as the rest, and would take up the
+whole range of int8. So they are scaled down, as in SmoothQuant (Xiao et al. 2023), and the layer's
 weights and bias make up for that.
 """
 
@@ -16,7 +16,7 @@ from ..encoders.pieces import plain_tokenizer
 from ..nn.transformer import Transformer
 from ..runtime.transformer_layout import linear_layers
 
-# It shows each layer the usual size of its channels.
+# The transformer reads this text, which shows the usual size of each layer's channels.
 _SAMPLE = (
     "The baker kneads the dough, and she wanted to sing. Was it 1,250 km (or more) to Paris? "
     "I don't think so! Der Hund will schlafen. Он читает книгу, которую я купил. 我们明天去北京。"

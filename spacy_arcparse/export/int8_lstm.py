@@ -1,4 +1,7 @@
-"""The ONNX model of `FastEncoder.read` in int8. `encoders/int8_lstm.py` makes its weights."""
+"""The ONNX model that computes `FastEncoder.read` in int8.
+
+`encoders.int8_lstm` makes its weights, and explains the two extra channels that pin the range.
+"""
 
 from typing import Any
 
@@ -11,16 +14,14 @@ from ..runtime.network import Network
 from ..runtime.onnx_model import OnnxModel
 from .builder import CONTRIB, OnnxBuilder
 
-_INPUT_LIMIT = np.float32(4.5)  # in standard deviations of a normalized word vector
+# An LSTM's normalized input is clipped at this many standard deviations, which sets int8's range.
+_INPUT_LIMIT = np.float32(4.5)
 
 
 def lstm_onnx_model(network: Network) -> OnnxModel:
     module: Any = network.body().module
-    builder, width, depth = (
-        OnnxBuilder(int8_weights(network)),
-        module.mix.out_features,
-        len(module.lstms),
-    )
+    builder = OnnxBuilder(int8_weights(network))
+    width, depth = module.mix.out_features, len(module.lstms)
     forms, types = builder.input(0), builder.input(1, np.int64)
     slots, places, lengths = (builder.input(place, np.int64) for place in (3, 4, 5))
     slots = builder.add("Transpose", slots)  # [step, batch]

@@ -1,7 +1,8 @@
-"""The ONNX models of a frozen transformer in int8. Each serves all its layers, with their weights.
+"""The ONNX models of a frozen transformer in int8.
 
-Each row of activations has its own scale, and attention runs on one window at a time, unpadded.
-So a window's vectors are the same to the bit in any batch.
+One set of models serves all layers, each of which opens them with its own weights. Each row of
+activations has its own scale, and attention runs on one window at a time, unpadded. So a window's
+vectors are the same to the bit in any batch.
 """
 
 import numpy as np
@@ -12,11 +13,11 @@ from ..runtime.onnx_model import OnnxModel, Session
 from ..runtime.transformer_layout import TransformerSizes
 from .builder import CONTRIB, OnnxBuilder
 
-_ACTIVATION_LIMIT = 127
+_ACTIVATION_LIMIT = 127  # the integer to which a row's largest magnitude is scaled
 
 
 def transformer_onnx_models(sizes: TransformerSizes) -> dict[str, OnnxModel]:
-    """By the fields of TransformerOnnxModels."""
+    """The ONNX models for a transformer of these sizes, by the fields of TransformerOnnxModels."""
     parts = _normalize, _before_attention, _attend, _after_attention
     builders = [OnnxBuilder(_blank_weights(sizes)) for _ in parts]
     return TransformerOnnxModels._make(
@@ -25,7 +26,7 @@ def transformer_onnx_models(sizes: TransformerSizes) -> dict[str, OnnxModel]:
 
 
 def linear_session(layer: Int8Linear) -> Session:
-    """One layer by itself: [rows, n_in] -> [rows, n_out]."""
+    """A session that runs one int8 linear layer: [rows, n_in] -> [rows, n_out]."""
     weights = layer.named("layer")
     builder = OnnxBuilder(weights)
     return Session(
@@ -77,7 +78,7 @@ def _add_linear(builder: OnnxBuilder, rows: str, name: str) -> str:
 
 
 def _blank_weights(sizes: TransformerSizes) -> dict[str, NDArray]:
-    """One layer's, for their types and shapes."""
+    """Unfilled weights for one layer, since an ONNX model needs only their types and shapes."""
     width, inner = sizes.width, sizes.inner_width
     weights: dict[str, NDArray] = {
         f"{norm}_norm.{part}": np.empty(width, np.float32)

@@ -1,4 +1,4 @@
-"""Giving a pipeline's networks their ONNX models."""
+"""Giving a pipeline's networks their ONNX models, in memory or in the pipeline's folder."""
 
 from pathlib import Path
 
@@ -16,11 +16,13 @@ from .int8_transformer import transformer_onnx_models
 from .samples import sample_calls
 from .tracing import check, trace
 
+# The sentence lengths of two sample batches. They differ in every dimension, so that the check
+# finds any size that the trace has taken for a constant.
 _TRACED_LENGTHS, _CHECKED_LENGTHS = [7, 5], [13, 9, 4, 1]
 
 
 def export_pipeline(nlp: Language) -> None:
-    """In memory, for the networks that lack them. The pipeline saves them from now on."""
+    """Make ONNX models for the networks that lack them. The pipeline saves them from now on."""
     for network in networks_in(nlp):
         if not network.onnx_models:
             export_network(network)
@@ -29,8 +31,10 @@ def export_pipeline(nlp: Language) -> None:
 
 
 def export_folder(nlp: Language, folder: Path) -> None:
-    """In place, for the pipeline that was loaded from this folder. Only its components' files
-    change, and each is replaced whole."""
+    """Export a pipeline, and write the result into the folder that it was loaded from.
+
+    Only the files of components with our networks change, and each file is replaced whole.
+    """
     export_pipeline(nlp)
     for name, pipe in nlp.components:
         model = getattr(pipe, "model", None)

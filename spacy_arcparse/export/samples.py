@@ -27,7 +27,10 @@ Calls = dict[str, tuple[Any, ...]]
 
 @singledispatch
 def sample_calls(module: nn.Module, network: Network, layout: Layout) -> Calls:
-    """A module that is not named below always runs in PyTorch."""
+    """Sample arguments for a batch of this layout, by the name of each function to export.
+
+    A module that is not registered below has none, and so always runs in PyTorch.
+    """
     return {}
 
 
@@ -92,5 +95,5 @@ def _(module: TreeLabeller, network: Network, layout: Layout) -> Calls:
 
 
 def _random(layout: Layout, *shape: int) -> Floats:
-    """[words, *shape]."""
+    """Random floats [words, *shape], the same at every call."""
     return np.random.default_rng(0).standard_normal((len(layout.position), *shape), np.float32)

@@ -1,7 +1,7 @@
-"""One function of a module as an ONNX model, by PyTorch's exporter.
+"""Tracing one function of a PyTorch module into an ONNX model, and checking the result.
 
-This is its TorchScript exporter, which takes a tenth of a second for a function. The newer one
-takes 3 to 12 s, and a pipeline has a dozen functions.
+We use PyTorch's TorchScript exporter, which takes a tenth of a second for a function. The newer
+exporter takes 3 to 12 s, and a pipeline has a dozen functions.
 """
 
 import io
@@ -19,12 +19,13 @@ from ..runtime.network import Network
 from ..runtime.onnx_model import ARGUMENT, OnnxModel, Session
 from .builder import OPSET, with_named_weights
 
-_OWNER = "module."
-_TOLERANCE = 1e-3
+_OWNER = "module."  # the prefix that `_Function` adds to the names of the weights
+# An ONNX model passes its check if this share of its first output is this close to the module's.
+_LEAST_CLOSE_SHARE, _TOLERANCE = 0.9, 1e-3
 
 
 class _Function(nn.Module):
-    """The exporter calls `forward`, with flat arguments."""
+    """One method of a module in the form that the exporter needs: `forward`, on flat tensors."""
 
     def __init__(self, module: nn.Module, name: str, arguments: tuple) -> None:
         super().__init__()
@@ -61,13 +62,18 @@ def trace(network: Network, function: str, arguments: tuple) -> OnnxModel:
 
 
 def check(network: Network, function: str, onnx_model: OnnxModel, arguments: tuple) -> None:
-    """A trace takes any Python number for a constant, so try it on a batch of another shape."""
+    """Raise an error unless the ONNX model computes what the module does.
+
+    A trace takes any Python number for a constant, so `arguments` should be a batch of another
+    shape than the traced one.
+    """
     found = flattened([Session(onnx_model, network.weight)(*arguments)])
     expected = flattened([network.body().predict(function, *arguments)])
-    # Indices, and what follows from them, may differ where scores are tied.
+    # Only the first output's values are compared. Later ones may hold indices, or follow from them,
+    # and those may differ where scores are tied.
     own, wanted = found[0], expected[0]
     if [array.shape for array in found] != [array.shape for array in expected] or (
-        np.isclose(own, wanted, _TOLERANCE, _TOLERANCE, equal_nan=True).mean() < 0.9
+        np.isclose(own, wanted, _TOLERANCE, _TOLERANCE, equal_nan=True).mean() < _LEAST_CLOSE_SHARE
     ):
         raise PipelineError(f"PyTorch {torch.__version__} made a wrong ONNX model of {function}.")
 

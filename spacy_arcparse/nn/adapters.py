@@ -1,7 +1,8 @@
 """Low-rank adapters (Hu et al. 2021) for a frozen transformer.
 
-They are a module apart from it, so that they are saved and trained without it. `peft` would
-wrap a Hugging Face model, and we run the layers ourselves, without padding.
+They are a module apart from the transformer, so that they can be saved and trained without it. We
+do not use `peft`, which would wrap a Hugging Face model: we run the layers ourselves, without
+padding.
 """
 
 from collections.abc import Iterator
@@ -29,7 +30,7 @@ class Adapter(nn.Module):
 
 
 class Adapters(nn.ModuleList):
-    """One for each linear layer in the transformer's top `layers`."""
+    """An adapter for each linear layer in the transformer's top `layers`."""
 
     def __init__(self, sizes: TransformerSizes, *, layers: int, rank: int) -> None:
         self.layer_names = linear_layers(sizes, top=layers)

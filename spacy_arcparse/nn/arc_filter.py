@@ -1,4 +1,10 @@
-"""What both arc-vector scorers share: a vector for each arc, a filter, and two classifiers."""
+"""What both arc-vector scorers share: a vector for each arc, a filter, and two classifiers.
+
+The filter gives every arc a cheap score, by which each word keeps its k best heads. A subclass
+refines the vectors of the kept arcs, and the classifiers score and label arcs from their vectors.
+In shapes, d is the width of a word's projection, and r that of an arc's vector. A modifier is an
+arc's dependent, and a node is a possible head: the root or a word.
+"""
 
 import torch
 from torch import Tensor, nn
@@ -10,8 +16,8 @@ from .blocks import classifier, pad, projection, rows_of, unpad
 
 
 class FilteringScorer(nn.Module):
-    """The filter is linear, so its score is a bilinear form of head and modifier that needs no
-    vector. d is the width of a projection, and r that of an arc's vector."""
+    """The base of the arc-vector scorers. The filter is linear in an arc's vector, so its score is
+    a bilinear form of head and modifier, and can be computed without that vector."""
 
     def __init__(
         self,
@@ -43,7 +49,7 @@ class FilteringScorer(nn.Module):
         return torch.cat([self.root[None], self.as_head(words)]), self.as_modifier(words)
 
     def score_by_filter(self, nodes: Tensor, modifiers: Tensor, index: ArcIndex) -> Tensor:
-        """[words, head]: the filter applied to every arc vector, without building any."""
+        """The filter's score of every arc [words, head], without building any arc's vector."""
         queries = pad(self.biaffine.queries(modifiers, self.filter), index.padding)
         scores = unpad(queries @ rows_of(nodes, index.node_slots).transpose(1, 2), index.padding)
         if self.distances is not None:
@@ -51,12 +57,14 @@ class FilteringScorer(nn.Module):
         return scores.masked_fill(index.illegal, MASKED)
 
     def build(self, nodes: Tensor, modifiers: Tensor, heads: Tensor, buckets: Tensor) -> Tensor:
-        """heads as nodes, and their buckets [words, choices] -> the vectors [words, choices, r]."""
+        """The vectors [words, choices, r] of the arcs from `heads`, which are given as nodes, with
+        their distance `buckets`, [words, choices] each."""
         vectors = self.biaffine.contract(rows_of(nodes, heads), modifiers)
         return vectors if self.distances is None else vectors + rows_of(self.distances, buckets)
 
     def add_kept_scores(self, filter_scores: Tensor, kept: Tensor, refined: Tensor) -> Tensor:
-        """[words, head]: a kept arc [words, k] adds the score of its vector [words, k, r]."""
+        """The filter's scores [words, head], to which each `kept` arc [words, k] adds the score of
+        its `refined` vector [words, k, r]."""
         own = self.arc_scorer(refined)[:, :, 0]
         return filter_scores + torch.zeros_like(filter_scores).scatter(1, kept, own)
 
@@ -68,5 +76,6 @@ class FilteringScorer(nn.Module):
 
 
 def among(index: ArcIndex, heads: Tensor) -> tuple[Tensor, Tensor]:
-    """heads [words, choices] -> their nodes and their buckets."""
+    """The nodes and the distance buckets of `heads`, which are positions in the sentence. All three
+    are [words, choices]."""
     return index.nodes.gather(1, heads), index.buckets.gather(1, heads)

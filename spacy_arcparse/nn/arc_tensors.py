@@ -1,11 +1,14 @@
-"""The biaffine tensors that make one vector of a head and a modifier, linear in the head."""
+"""The biaffine tensors that make an arc's vector from its head and its modifier.
+
+The vector is linear in the head. d is the width of a head or modifier, and r that of the vector.
+"""
 
 import torch
 from torch import Tensor, nn
 
 
 class FullTensor(nn.Linear):
-    """The paper's: d²r parameters."""
+    """The arc-vector paper's tensor, with d²r parameters."""
 
     def __init__(self, *, width: int, arc_width: int) -> None:
         super().__init__(width, arc_width * width)
@@ -21,14 +24,16 @@ class FullTensor(nn.Linear):
         return heads @ self(modifiers).view(-1, *self.shape)
 
     def queries(self, modifiers: Tensor, direction: Tensor) -> Tensor:
-        """[words, d], whose product with a head is that arc's vector along `direction` [r]."""
+        """A query for each modifier [words, d]. Its dot product with a head equals that of the
+        arc's vector with `direction` [r]."""
         slices = self.weight.view(*self.shape, self.in_features)
         form = (slices * direction[:, None]).sum(dim=1)  # [d, d]
         return nn.functional.linear(modifiers, form, self.bias.view(self.shape) @ direction)
 
 
 class DiagonalTensor(nn.Module):
-    """Each of the r slices is diagonal: dr parameters, and as many products for an arc."""
+    """A tensor whose r slices are diagonal: dr parameters, and as many products for an arc. Its
+    methods take and return the shapes of FullTensor's."""
 
     def __init__(self, *, width: int, arc_width: int) -> None:
         super().__init__()

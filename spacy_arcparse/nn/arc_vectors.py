@@ -1,4 +1,7 @@
-"""ArcVectors.v1, the paper's scorer: refinement reads a sentence's kept arcs as a bag."""
+"""ArcVectors.v1, the scorer of *Arc Representation for Graph-based Dependency Parsing*.
+
+Its refinement reads a sentence's kept arcs as a bag, in which every arc attends to every other.
+"""
 
 from typing import Any
 
@@ -13,8 +16,11 @@ from .refinement import BagLayer
 
 
 class ArcVectorScorer(FilteringScorer):
-    """With `score_all`, every arc's vector is built and scored, as in the paper. Without it only
-    the kept vectors are built, and a kept arc adds its own score to the filter's."""
+    """An arc-vector scorer with the paper's refinement.
+
+    With `score_all`, every arc's vector is built and scored, as in the paper. Without it only the
+    kept vectors are built, and a kept arc adds its own score to the filter's.
+    """
 
     def __init__(
         self,
@@ -37,7 +43,8 @@ class ArcVectorScorer(FilteringScorer):
         self.refinement = nn.ModuleList(BagLayer(arc_width, attention_heads) for _ in range(layers))
 
     def forward(self, words: Tensor, index: ArcIndex) -> tuple[Tensor, ...]:
-        """As `ParserNetwork.score_arcs`."""
+        """words [words, n_in] -> the scores and the filter's scores, [words, head] each, and then
+        the state that `label` takes."""
         nodes, modifiers = self.project(words)
         filter_scores = self.score_by_filter(nodes, modifiers, index)
         noisy = filter_scores
@@ -72,13 +79,18 @@ class ArcVectorScorer(FilteringScorer):
         kept: Tensor,
         refined: Tensor,
     ) -> Tensor:
+        """heads [words, choices] and the state from `forward` -> logits
+        [words, choices, labels]."""
         plain = self.build(nodes, modifiers, *among(index, heads))
         return self.score_labels(heads, plain, kept, refined)
 
     def _expected_vector(
         self, probabilities: Tensor, nodes: Tensor, modifiers: Tensor, index: ArcIndex
     ) -> Tensor:
-        """[words, head] -> [words, 1, r]. A vector is linear in its head, so heads are averaged."""
+        """Each word's mean arc vector [words, 1, r] under these `probabilities` [words, head].
+
+        A vector is linear in its head, so the heads are averaged and only one vector is built.
+        """
         padded = pad(probabilities, index.padding) @ rows_of(nodes, index.node_slots)
         expected = self.biaffine.contract(unpad(padded, index.padding)[:, None], modifiers)
         if self.distances is None:

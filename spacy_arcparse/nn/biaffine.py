@@ -35,8 +35,11 @@ class _SiblingScorer(nn.Module):
         self.as_sibling = projection(n_in, width, dropout)
 
     def forward(self, words: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Heads [1 + words, width + 1], dependents [words, width + 1, width] and siblings
-        [words, width]. The caller multiplies them by sentence: padding would cost its cube."""
+        """The factors of the sibling scores: heads [1 + words, width + 1], dependents
+        [words, width + 1, width] and siblings [words, width].
+
+        The caller multiplies them sentence by sentence, since the cost of padding would be cubed.
+        """
         nodes, forms = self.pairs(words)
         return nodes, forms.transpose(1, 2), self.as_sibling(words)
 
@@ -59,11 +62,14 @@ class BiaffineScorer(nn.Module):
             self.siblings = _SiblingScorer(n_in=n_in, width=sibling_width, dropout=dropout)
 
     def forward(self, words: Tensor, index: ArcIndex) -> tuple[Tensor, ...]:
-        """As `ParserNetwork.score_arcs`."""
+        """words [words, n_in] -> the scores [words, head] twice, since there is no filter, and then
+        the state that `label` takes."""
         nodes, forms = self.arcs(words)
         padded = pad(forms[:, 0], index.padding) @ rows_of(nodes, index.node_slots).transpose(1, 2)
         scores = unpad(padded, index.padding).masked_fill(index.illegal, MASKED)
         return scores, scores, *self.labels(words)
 
     def label(self, heads: Tensor, index: ArcIndex, nodes: Tensor, forms: Tensor) -> Tensor:
+        """heads [words, choices] and the state from `forward` -> logits
+        [words, choices, labels]."""
         return rows_of(nodes, index.nodes.gather(1, heads)) @ forms.transpose(1, 2)

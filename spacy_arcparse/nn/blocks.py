@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from ..runtime.layout import Padding
 
-LEAK = 0.1
+LEAK = 0.1  # the slope of the leaky ReLU below zero
 
 
 def projection(n_in: int, n_out: int, dropout: float) -> nn.Sequential:

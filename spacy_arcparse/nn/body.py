@@ -1,4 +1,7 @@
-"""A network's PyTorch module, behind the interface of its ONNX models."""
+"""A network's PyTorch module, behind the same interface as its ONNX models.
+
+This is where NumPy's and Thinc's arrays become tensors, and where gradients go back to Thinc.
+"""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -17,6 +20,8 @@ from .tensors import as_array, as_tensor
 
 
 class Body:
+    """Runs, trains and loads the PyTorch module of a `runtime.network.Network`."""
+
     def __init__(self, module: nn.Module) -> None:
         self.module = module
         use_one_thread_after_fork()
@@ -29,13 +34,14 @@ class Body:
         return next(self.module.parameters()).device
 
     def predict(self, function: str, *arguments: Any) -> Any:
-        """As the function's ONNX model would."""
+        """Call one of the module's functions on NumPy arrays, and return NumPy arrays."""
         with torch.no_grad():
             results = self._call(function, arguments, is_train=False)
         return map_arrays(partial(Tensor.numpy, force=True), results)
 
     def learn(self, function: str, *arguments: Any, mixed_precision: bool = False) -> Any:
-        """With dropout. It takes tensors too, and returns tensors that pass gradients back."""
+        """Call one of the module's functions for training, with dropout. It takes arrays or
+        tensors, and returns tensors that pass gradients back."""
         with autocast(self.device, mixed_precision):
             return self._call(function, arguments, is_train=True)
 
@@ -57,8 +63,11 @@ class Body:
         self.module.load_state_dict({name: torch.tensor(own) for name, own in weights.items()})
 
     def update(self, shim_id: int, optimizer: Optimizer) -> None:
-        """In place. Thinc wraps each weight anew at every step, and that chain of wrappers, which
-        is never freed, fragments the heap by gigabytes over a training run."""
+        """Apply the gradients to the weights in place, and clear them.
+
+        Thinc's own shim wraps each weight anew at every step. That chain of wrappers is never
+        freed, and fragments the heap by gigabytes over a training run.
+        """
         due = {
             (shim_id, name): (parameter.data, parameter.grad)
             for name, parameter in self.module.named_parameters()
@@ -80,7 +89,10 @@ class Body:
 
 
 def make_body(make_module: Callable[[], nn.Module], weights: Mapping[str, NDArray] | None) -> Body:
-    """Given its weights, it leaves the random state alone: it may be made in a seeded step."""
+    """Make a module, with the given weights or with random ones.
+
+    If weights are given, the random state is left alone, since this may happen in a seeded step.
+    """
     with torch.random.fork_rng(devices=[], enabled=weights is not None):
         body = Body(make_module().to(get_torch_default_device()))
     if weights is not None:
@@ -91,8 +103,11 @@ def make_body(make_module: Callable[[], nn.Module], weights: Mapping[str, NDArra
 def join_rows(
     parts: Sequence[tuple[Indices, Tensor]], n_rows: int
 ) -> tuple[Any, Callable[[list[Any]], None]]:
-    """Rows and their vectors -> Thinc's array [n_rows, width], with zeros in the other rows, and
-    a function that takes its gradient, in consecutive pieces."""
+    """Scatter the `parts`, each of row indices and their vectors, into one array for Thinc.
+
+    Returns that array [n_rows, width], with zeros in the other rows, and a function that takes its
+    gradient as a list of consecutive slices.
+    """
     rows, vectors = zip(*parts, strict=True)
     values = torch.cat(vectors).float()
     places = _on_device(values.device, np.concatenate(rows))

@@ -1,4 +1,4 @@
-"""The small encoder: hashed word features under a residual BiLSTM."""
+"""The fast encoder's module: hashed word features under a residual BiLSTM."""
 
 from collections.abc import Sequence
 
@@ -56,7 +56,8 @@ class FastEncoder(nn.Module):
         parts, then any two wordpieces, and then the hashes of any hints."""
         pieces_start = WORD_HASHES + PART_HASHES
         of_word, of_parts = features[:, :WORD_HASHES], features[:, WORD_HASHES:pieces_start]
-        # As products: ONNX Runtime's sum of a lone form has other last bits, which int8 magnifies.
+        # Rows are summed by a product with ones. ONNX Runtime's own sum has other last bits when a
+        # form is alone in its batch, and int8 would magnify the difference.
         ones = torch.ones(PART_HASHES, device=features.device)
         views = [
             ones[:WORD_HASHES] @ self.words(of_word % self.words.num_embeddings),
@@ -74,7 +75,11 @@ class FastEncoder(nn.Module):
         return self.mix(torch.cat(views, dim=1))
 
     def read(self, forms: Tensor, types: Tensor, upos: Tensor, padding: Padding) -> Tensor:
-        """forms [forms, width], each word's among them and its tag [words] -> [words, width]."""
+        """Read words in context, giving [words, width].
+
+        `forms` [forms, width] is what `embed` gave. `types` [words] is the index of each word's
+        form, and `upos` [words] its tag.
+        """
         words = rows_of(forms, types)
         if self.upos is not None:
             words = words + UPOS_GAIN * self.upos(upos)

@@ -10,7 +10,7 @@ from ..runtime.transformer_layout import TransformerSizes
 from .adapters import Adapters
 from .blocks import BiLSTM, residual_lstms
 
-_HASH_WIDTH = 64
+_HASH_WIDTH = 64  # of the embedding of a word's hashes, which stands beside the transformer's
 
 
 class FrozenEncoder(nn.Module):
@@ -45,8 +45,8 @@ class FrozenEncoder(nn.Module):
         self.lstms = nn.ModuleList(BiLSTM(n_in=width, n_out=width) for _ in range(depth))
 
     def read(self, by_layer: Tensor, hashes: Tensor, treebanks: Tensor, padding: Padding) -> Tensor:
-        """by_layer [words, mixed layers, its width], hashes [words, parts], treebanks [words] ->
-        [words, width]."""
+        """by_layer [words, mixed layers, transformer width], hashes [words, parts], treebanks
+        [words] -> [words, width]."""
         dropout = self.dropout if self.training else 0.0
         inputs = self.shares.softmax(dim=0) @ by_layer.float()
         inputs = nn.functional.dropout(inputs, dropout / 2) if dropout else inputs

@@ -22,8 +22,10 @@ def cross_entropy(logits: Tensor, targets: ArrayLike) -> Tensor:
 def anchored_cross_entropy(
     logits: Tensor, earlier: Floats, targets: Indices, hold: float
 ) -> Tensor:
-    """An item that the `earlier` logits have right, or that has no target, is held to them.
-    It weighs `hold` times as much as one that is corrected.
+    """A loss that corrects a model's errors, and holds the model to its `earlier` output elsewhere.
+
+    An item that the `earlier` logits have right, or that has no target, gets the KL divergence from
+    them, times `hold`. Any other gets the cross-entropy.
 
     logits [items, classes], earlier [items, the first of those classes], targets [items].
     """
@@ -37,7 +39,8 @@ def anchored_cross_entropy(
 def tree_crf_loss(scores: ArcScores, heads: Indices, projective: bool) -> Tensor:
     """Minus the log probability of the trees that have the known `heads` [words].
 
-    Its gradient is the marginals over all trees less the marginals over those.
+    Its gradient is the arcs' marginals over all trees, less their marginals over the trees with
+    those heads. The marginals are computed in NumPy, and a surrogate term hands them to autograd.
     """
     value = 0.0
     gradient = np.zeros(scores.heads.shape, np.float32)

@@ -1,4 +1,7 @@
-"""ArcVectors.v2: refinement that sees which arcs touch, and which are likely."""
+"""ArcVectors.v2, an arc-vector scorer whose refinement sees which arcs touch, and which are likely.
+
+The names in its shapes are explained in `arc_filter`.
+"""
 
 from typing import Any, NamedTuple
 
@@ -11,6 +14,7 @@ from .arc_filter import FilteringScorer, among
 from .blocks import rows_of
 from .refinement import NeighbourLayer, Neighbours
 
+# The filter's log probabilities are inputs, and this floor bounds them for unlikely arcs.
 _LEAST_LOG_PROBABILITY = -12.0
 
 
@@ -25,8 +29,11 @@ class _Terms(NamedTuple):
 
 
 class NeighbourScorer(FilteringScorer):
-    """A product of head and modifier is a poor basis for a label. So a vector also has terms for
-    each of them alone, and for the filter's probability of the arc."""
+    """An arc-vector scorer whose kept arcs attend to their neighbours in the tree.
+
+    A product of head and modifier is a poor basis for a label. So a vector also has terms for each
+    of them alone, and for the filter's probability of the arc.
+    """
 
     def __init__(
         self,
@@ -47,7 +54,8 @@ class NeighbourScorer(FilteringScorer):
         self.refinement = nn.ModuleList(NeighbourLayer(arc_width) for _ in range(layers))
 
     def forward(self, words: Tensor, index: ArcIndex) -> tuple[Tensor, ...]:
-        """As `ParserNetwork.score_arcs`."""
+        """words [words, n_in] -> the scores and the filter's scores, [words, head] each, and then
+        the state that `label` takes."""
         nodes, modifiers = self.project(words)
         filter_scores = self.score_by_filter(nodes, modifiers, index)
         terms = _Terms(
@@ -71,6 +79,8 @@ class NeighbourScorer(FilteringScorer):
     def label(
         self, heads: Tensor, index: ArcIndex, kept: Tensor, refined: Tensor, *terms: Tensor
     ) -> Tensor:
+        """heads [words, choices] and the state from `forward` -> logits
+        [words, choices, labels]."""
         return self.score_labels(heads, self._vectors(heads, index, _Terms(*terms)), kept, refined)
 
     def _vectors(self, heads: Tensor, index: ArcIndex, terms: _Terms) -> Tensor:

@@ -1,4 +1,5 @@
-"""The splitting paper's networks: its encoder, and a plain sequence labeller with four heads."""
+"""The networks of *Splitting EUD graphs into trees* (Anderson and Gómez-Rodríguez 2021): its
+encoder, and a plain sequence labeller with classifiers for each of the four trees."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,8 +10,9 @@ from torch import Tensor, nn
 from ..runtime.layout import Padding
 from .blocks import BiLSTM, classifier, pad, sequence_dropout, unpad
 
-_CHARACTER_ROWS = 2003
-_LENGTH_RATIO, _LENGTH_SLACK = 1.4, 4  # between words that are padded together
+_CHARACTER_ROWS = 2003  # a character's row is its code point modulo this prime
+# Words are padded together while none is longer than the shortest times the ratio, plus the slack.
+_LENGTH_RATIO, _LENGTH_SLACK = 1.4, 4
 
 
 class CharWordEncoders(nn.ModuleList):
@@ -55,8 +57,12 @@ class CharWordEncoder(nn.Module):
     def forward(
         self, words: Tensor, characters: Tensor, lengths: Tensor, types: Tensor, padding: Padding
     ) -> Tensor:
-        """words [word types, vector width] or their hashes [word types], their characters end
-        to end [characters] and lengths [word types], types [words] -> [words, width]."""
+        """Read words in context, giving [words, width].
+
+        The distinct forms come as `words`, which are static vectors [forms, vector width] or hashes
+        [forms], and as their `characters` end to end, with `lengths` [forms]. `types` [words] is
+        the index of each word's form.
+        """
         if isinstance(self.words, nn.Embedding):
             words = words % self.words.num_embeddings
         spellings = self.characters(characters % _CHARACTER_ROWS).split(lengths.tolist())
@@ -80,7 +86,7 @@ class CharWordEncoder(nn.Module):
 
 
 def _of_like_lengths(spellings: Sequence[Tensor]) -> Iterator[list[Tensor]]:
-    """From the shortest on, in runs that waste little when padded."""
+    """Group spellings, which come shortest first, so that little is wasted on padding."""
     run: list[Tensor] = []
     for spelling in spellings:
         if run and len(spelling) > len(run[0]) * _LENGTH_RATIO + _LENGTH_SLACK:

@@ -16,8 +16,9 @@ _SCORERS = {
     "biaffine": BiaffineScorer,
     "neighbours": NeighbourScorer,
 }
-_BOUNDARY_WIDTH = 32
-# A few features stand against hundreds of channels, and would else be learned too slowly.
+_BOUNDARY_WIDTH = 32  # of the hidden layer that finds sentence boundaries
+# The few features of the text's layout compete with hundreds of channels of word vectors, and
+# without this gain they would be learned too slowly.
 _LAYOUT_GAIN = 8
 
 
@@ -51,8 +52,11 @@ class ParserNetwork(nn.Module):
     def score_boundaries(
         self, vectors: Tensor, before: Tensor, after: Tensor, layout: Tensor
     ) -> Tensor:
-        """vectors [tokens, n_in], neighbours [pairs] each, layout [pairs, n_layout] -> logits
-        [pairs, 2]: none, boundary."""
+        """Score a sentence boundary between pairs of words: logits [pairs, 2] for none and for one.
+
+        `before` and `after` [pairs] are rows of `vectors` [tokens, n_in]. `layout`
+        [pairs, n_layout] has the features of the text's layout at each gap.
+        """
         layers: Any = self.boundaries
         first, activation, _, last = layers
         # Each side is projected before the rows are gathered, which spares large copies.

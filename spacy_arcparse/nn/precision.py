@@ -8,7 +8,8 @@ import torch
 
 
 def autocast(device: torch.device, mixed_precision: bool) -> AbstractContextManager:
-    """Matrix products in bfloat16, if the device has it. It needs no loss scaling."""
+    """A context that runs matrix products in bfloat16, if that is asked for and the device has it.
+    Unlike float16, it needs no loss scaling."""
     if training_dtype(device, mixed_precision) == torch.float32:
         return nullcontext()
     return torch.autocast(device.type, torch.bfloat16)

@@ -1,4 +1,7 @@
-"""Transformer layers over the kept arcs of each sentence. Each word has k of them."""
+"""Transformer layers that refine the vectors of each sentence's kept arcs.
+
+Each word has k kept arcs. In shapes, `part` is the width of one attention head.
+"""
 
 from typing import NamedTuple
 
@@ -13,7 +16,8 @@ NEIGHBOUR_KINDS = 4  # siblings, the arcs below, the arcs above, and rivals
 
 
 class _Layer(nn.Module):
-    """Pre-norm and without positions. A feed-forward width of 3r gives 10 r² parameters."""
+    """A pre-norm transformer layer without positions. For arc vectors of width r, its feed-forward
+    width of 3r gives it 10 r² parameters."""
 
     def __init__(self, width: int, attention_heads: int) -> None:
         super().__init__()
@@ -48,7 +52,7 @@ class _Layer(nn.Module):
 
 
 class BagLayer(_Layer):
-    """The paper's: each attention head sees all the arcs."""
+    """The arc-vector paper's layer, in which each attention head sees all the sentence's arcs."""
 
     def forward(self, arcs: Tensor, k: int, padding: Padding, mask: Tensor) -> Tensor:
         """arcs [words, k, width] -> [words, k, width].
@@ -65,11 +69,12 @@ class BagLayer(_Layer):
 
 
 class Neighbours(NamedTuple):
-    """Which arcs the arc from a to b sees. A bias is the seen arc's log probability, or MASKED.
+    """The attention biases that say which arcs the arc from a to b sees.
 
-    Siblings (a to another word) and the arcs below (from b) may be any of the sentence's. The arcs
-    above (to a) and the rivals (to b) are the k of one word, and so are gathered. Last comes
-    an empty slot, with zero key, value and bias, so that "no such arc" can be seen.
+    A bias is the seen arc's log probability, or MASKED. Siblings (from a to another word) and the
+    arcs below (from b) may be anywhere in the sentence. The arcs above (to a) and the rivals (to b)
+    are the k arcs of one word, and so are gathered. Last comes an empty slot, with zero key, value
+    and bias, so that "no such arc" can be seen.
     """
 
     k: int
@@ -81,7 +86,7 @@ class Neighbours(NamedTuple):
 
     @classmethod
     def of(cls, heads: Tensor, bias: Tensor, k: int, index: ArcIndex) -> "Neighbours":
-        """heads as nodes, and the bias of each arc, [words, k] each."""
+        """From the kept `heads`, as nodes, and the `bias` of each arc, [words, k] each."""
         padding, words = index.padding, (heads - 1).clamp(min=0)
         starts = pad(heads, padding).flatten(1)  # [batch, arc], as nodes
         ends = (padding.slots + 1).unsqueeze(2).repeat(1, 1, k).flatten(1)
@@ -96,7 +101,7 @@ class Neighbours(NamedTuple):
 
 
 class NeighbourLayer(_Layer):
-    """Each attention head sees one kind of neighbour."""
+    """A layer in which each attention head sees one kind of neighbour."""
 
     def __init__(self, width: int) -> None:
         super().__init__(width, NEIGHBOUR_KINDS)

@@ -1,4 +1,4 @@
-"""Classifiers of whole tags."""
+"""Classifiers that choose a word's whole tag, which joins its UPOS, XPOS and features."""
 
 import torch
 from torch import Tensor, nn
@@ -16,13 +16,13 @@ class TagClassifier(nn.Linear):
 
 
 class TagPartsClassifier(nn.Module):
-    """A tag's logit is the sum of a bias and of its parts', such as NOUN and Case=Dat. So
-    treebanks share what they can, and thousands of tags take few weights."""
+    """A classifier in which a tag's logit is a bias plus the logits of its parts, such as NOUN and
+    Case=Dat. So treebanks share what they can, and thousands of tags take few weights."""
 
     members: Tensor
 
     def __init__(self, *, n_in: int, n_tags: int, n_parts: int, parts: list[list[int]]) -> None:
-        """`parts` lists those of each tag."""
+        """`parts` lists the indices of each tag's parts."""
         super().__init__()
         self.parts = nn.Linear(n_in, n_parts, bias=False)
         self.bias = nn.Parameter(torch.zeros(n_tags))
@@ -43,7 +43,10 @@ class TagPartsClassifier(nn.Module):
         return nn.functional.linear(words, rows_of(by_part, self.members).sum(dim=1), self.bias)
 
     def score_some_tags(self, words: Tensor, among: Tensor | slice) -> Tensor:
-        """Likewise, of the tags `among` them. It serves a network with several treebanks' tags."""
+        """[words, n_in] -> logits [words, chosen tags], for only the tags that `among` selects.
+
+        A network with the tags of several treebanks scores one treebank's in this way.
+        """
         members, bias = self.members[among], self.bias[among]
         # Only the parts in use are scored. The padding comes last, and scores zero.
         used, places = members.unique(return_inverse=True)

@@ -1,4 +1,4 @@
-"""Arrays as tensors, and back."""
+"""Converting NumPy and CuPy arrays to PyTorch tensors, and back."""
 
 from typing import Any
 
@@ -14,10 +14,11 @@ def as_indices(values: ArrayLike, device: torch.device) -> Tensor:
 
 
 def as_tensor(array: Any) -> Tensor:
-    """A NumPy or CuPy array, sharing its memory."""
+    """A tensor that shares the memory of a NumPy or CuPy array."""
     return torch.from_numpy(array) if isinstance(array, np.ndarray) else torch.from_dlpack(array)
 
 
 def as_array(tensor: Tensor) -> Any:
-    """As Thinc holds it: in CuPy for a CUDA tensor, and else in NumPy, also for Apple's GPU."""
+    """The tensor as Thinc holds arrays: in CuPy if it is on CUDA, and in NumPy otherwise, also for
+    Apple's GPU."""
     return torch2xp(tensor.detach()) if tensor.is_cuda else tensor.numpy(force=True)

@@ -53,7 +53,8 @@ class Transformer(nn.Module):
         return transformer.requires_grad_(False)
 
     def forward(self, embedded: Tensor, lengths: Sequence[int]) -> list[Tensor]:
-        """Piece and position embeddings, summed [pieces, width] -> each layer's output."""
+        """The sums of piece and position embeddings [pieces, width] -> each layer's output
+        [pieces, width]."""
         outputs = [self.input_norm(embedded)]
         for layer in self.layers:
             outputs.append(layer(outputs[-1], lengths))
@@ -61,7 +62,8 @@ class Transformer(nn.Module):
 
     @torch.no_grad()
     def predict(self, embedded: Floats, lengths: Sequence[int]) -> list[Floats]:
-        """Likewise, from and to NumPy, wherever its weights are."""
+        """Each layer's output [pieces, width] for embedded pieces [pieces, width], from and to
+        NumPy, on whichever device the weights are."""
         outputs = self(torch.from_numpy(embedded).to(self.input_norm.weight.device), lengths)
         return [output.numpy(force=True) for output in outputs]
 

@@ -1,4 +1,9 @@
-"""The four-head labeller of the `full` split, which reads the basic tree."""
+"""The labeller of the `full` split, which predicts a graph's four trees given the basic tree.
+
+It passes messages along the basic tree, and predicts each word's bracket tags from the result. An
+edge is then embedded from its ends and the path between them. That vector scores the edge's head
+and relation, and points at the words that are the markers in its label.
+"""
 
 from typing import Any
 
@@ -18,8 +23,8 @@ from ..runtime.tree_index import (
 from .blocks import classifier, projection, rows_of
 from .paper_labeller import PlainLabeller
 
-_POINTER_WIDTH = 16
-_POINTERS = 2
+_POINTER_WIDTH = 16  # of the keys and queries by which an edge points at a word
+_POINTERS = 2  # one for each marker that a label may have
 # For each pointer: a query, then a bias for each kinship and for each distance.
 _POINTER_PARTS = [_POINTER_WIDTH, KINSHIPS, DISTANCE_BUCKETS]
 
@@ -78,7 +83,10 @@ class TreeLabeller(nn.Module):
         return self.cases(words)
 
     def score_deprels(self, words: Tensor, heads: Tensor) -> Tensor:
-        """words [words, n_in], heads [words], each a word or else the root -> [words, deprels]."""
+        """words [words, n_in], heads [words] -> logits [words, deprels].
+
+        A head is the index of a word, or the number of words for the root.
+        """
         projected = self.project(words)
         above = rows_of(torch.cat([projected, self.root[None]]), heads)
         return self.basic_deprels(torch.cat([projected, above], dim=1))
@@ -97,16 +105,18 @@ class TreeLabeller(nn.Module):
         return states, self.further_brackets(rows_of(states, index.words))
 
     def label_edges(self, states: Tensor, index: EdgeIndex) -> tuple[Tensor, ...]:
-        """The vectors [edges, width], then logits [edges, relations] as if in each of the trees."""
+        """The edges' vectors [edges, width], and then for each of the trees the logits
+        [edges, relations] that the edges would have in that tree."""
         vectors = self._embed_edges(states, index)
         return vectors, *(relations(vectors) for relations in self.relations)
 
     def score_heads(
         self, states: Tensor, index: EdgeIndex, trees: Tensor, places: Tensor
     ) -> Tensor:
-        """Candidate edges, each in one of the further `trees` [edges, 1] -> logits [words, head].
+        """Score candidate edges, and arrange them as logits [words, head].
 
-        places [words, head] gives each one's candidate, or for no head one more than the last.
+        `trees` [edges, 1] says which of the further trees each edge is for. `places` [words, head]
+        is the index of each head's edge, or the number of edges where the head is illegal.
         """
         scores = self.edge_scores(self._embed_edges(states, index)).gather(1, trees)[:, 0]
         return torch.cat([scores, scores.new_full([1], MASKED)])[places]
@@ -122,7 +132,7 @@ class TreeLabeller(nn.Module):
         return scores.masked_fill(index.is_padding, MASKED)
 
     def _embed_edges(self, states: Tensor, index: EdgeIndex) -> Tensor:
-        """[edges, width], from both ends and the path between them."""
+        """The edges' vectors [edges, width], from both ends and the path between them."""
         hidden = self.path_links(index.links).sum(dim=1)
         hidden = hidden + self.as_dependent(rows_of(states, index.dependents))
         hidden = hidden + self.as_head(rows_of(states, index.heads))

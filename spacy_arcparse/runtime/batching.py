@@ -1,4 +1,5 @@
-"""Cutting work into pieces of bounded cost."""
+"""Cutting a long text into overlapping windows, and grouping items into batches, so that the memory
+and time of each stay bounded."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,7 +9,11 @@ from numpy.typing import NDArray
 
 
 class Window(NamedTuple):
-    """The words from `start` to `end` are read, and those of `kept` take their vectors from it."""
+    """A stretch of words that an encoder reads together.
+
+    It reads the words from `start` to `end`. Those in `kept` take their vectors from this window,
+    and the others are only context.
+    """
 
     start: int
     end: int
@@ -20,7 +25,10 @@ class Window(NamedTuple):
 
 
 def cut_windows(costs: NDArray[np.int64], limit: int, margin: int) -> Iterator[Window]:
-    """Windows that cost at most `limit`, with up to `margin` of that as context on each side."""
+    """Cover words with these `costs` [words] by windows that cost at most `limit` each.
+
+    Up to `margin` of that cost is context on each side. Every word is kept by exactly one window.
+    """
     before = np.concatenate([[0], np.cumsum(costs)])
     done = 0
     while done < len(costs):
@@ -40,9 +48,11 @@ def batches_by_cost(
     max_cost: int | None = None,
     max_padding: float = 1.0,
 ) -> Iterator[list[int]]:
-    """Indices, longest first, in batches bounded by their padded words and by length ** power.
+    """Group the indices of `lengths` into batches, the longest items first.
 
-    An item's padding is at most one word and the share `max_padding` of the batch's length.
+    With its padding, a batch has at most `max_words` words and costs at most `max_cost`, where an
+    item costs length ** `power`. An item that exceeds these by itself is a batch of its own. No
+    item is padded by more than one word plus the share `max_padding` of the batch's longest.
     """
     order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
     start = 0

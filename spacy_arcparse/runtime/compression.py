@@ -1,4 +1,9 @@
-"""Weights in fewer bits: for storing them, and for multiplying by them."""
+"""Weights in fewer bits, both to store them and to multiply by them.
+
+A stored embedding table is in int8, with a scale for each row under the table's name plus
+":scales". Other weights are stored in half precision. The matrices that ONNX Runtime multiplies in
+int8 have a scale for each column.
+"""
 
 from collections.abc import Mapping
 
@@ -8,13 +13,15 @@ from numpy.typing import NDArray
 from ..arrays import Floats
 
 _SCALES = ":scales"
-_LEAST_TABLE_ROWS = 8192  # more than any layer has outputs
+# A matrix with this many rows is an embedding table: no layer has as many outputs.
+_LEAST_TABLE_ROWS = 8192
 _FACTOR_LIMIT = 63  # seven bits: with eight, the sums of AVX2's multiplication overflow
 _BLOCK_ROWS = 4096  # bounds the memory for a transformer's table
 
 
 def compress(weights: Mapping[str, NDArray]) -> dict[str, NDArray]:
-    """Tables in int8, and the rest in half precision. What is so already stays as it is."""
+    """Embedding tables in int8, and other floats in half precision. Weights that are compressed
+    already stay as they are."""
     stored = dict(weights)
     for name, array in weights.items():
         if array.dtype.kind != "f" or name.endswith(_SCALES):

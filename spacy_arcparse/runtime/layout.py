@@ -1,4 +1,8 @@
-"""Where the words of a batch of sentences lie, flat and padded."""
+"""Index arrays that say where the words of a batch of sentences lie.
+
+A network holds a batch as flat words [words, ...], sentence after sentence. Layers that compare the
+words of a sentence need them padded [batch, longest, ...], and convert with these indices.
+"""
 
 import math
 from collections.abc import Sequence
@@ -10,30 +14,35 @@ from numpy.typing import NDArray
 
 from ..arrays import Array, Indices
 
-WORD_HASHES, PART_HASHES = 2, 7  # the columns that an encoder reads of each word
-UPOS_IDS = 21  # 0 is an unknown tag
+# How many hashes an encoder reads of each word: of the whole form, and of its affixes and shape.
+WORD_HASHES, PART_HASHES = 2, 7
+# spaCy's part-of-speech IDs are numbered from 1, and 0 is an unknown tag.
+UPOS_IDS = 21
+# One bucket for a distance of zero, and 15 in each direction.
 DISTANCE_BUCKETS = 31
-_FARTHEST = 128  # the last bucket starts before this
+# Longer distances are clipped to this one, which lies in the last bucket already.
+_FARTHEST = 128
 
 
 class Padding(NamedTuple):
-    """The way from flat words to padded sentences, and back."""
+    """The indices that take flat words to padded sentences, and back."""
 
     slots: Array  # [batch, longest]: the word in each place. Padding repeats a sentence's last.
-    places: Array  # [words]: each word's among those
+    places: Array  # [words]: each word's index in the flattened slots
     lengths: Array  # [batch]
 
 
 class ArcIndex(NamedTuple):
     """Each word's possible heads, by their position in its sentence, with the root at 0.
 
-    A node is 0 for the root, and else one more than its word.
+    A node numbers a head across the whole batch: it is 0 for the root, and a flat word's index plus
+    1.
     """
 
     nodes: Array  # [words, head]
     buckets: Array  # [words, head]: how far the head lies. The root has its own bucket.
-    illegal: Array  # [words, head]
-    node_slots: Array  # [batch, head]
+    illegal: Array  # [words, head]: true for padding and for the word itself
+    node_slots: Array  # [batch, head]: the node at each position of each sentence
     is_padding: Array  # [batch, longest]
     padding: Padding
 
@@ -41,7 +50,7 @@ class ArcIndex(NamedTuple):
 class Layout:
     """Sentences laid end to end. Layers work on the flat words and pad only to compare them.
 
-    Its indices follow from the lengths alone, so they are made in NumPy, where that is quickest.
+    The indices follow from the lengths alone, so they are made in NumPy, where that is quickest.
     """
 
     def __init__(self, lengths: Sequence[int]) -> None:
@@ -58,7 +67,8 @@ class Layout:
         return Padding(slots, self.mask.ravel().nonzero()[0], self.sizes)
 
     def arcs(self, least_heads: int = 0) -> ArcIndex:
-        """Illegal heads are added if the sentences offer fewer than `least_heads`."""
+        """The index of all possible arcs. The head axis is padded with illegal heads up to
+        `least_heads`, so that a scorer can keep its top k however short the sentences are."""
         positions = np.arange(max(1 + self.longest, least_heads))
         node_slots = np.zeros((len(self.lengths), len(positions)), np.int64)
         node_slots[:, 1 : 1 + self.longest] = self.padding.slots + 1

@@ -32,7 +32,7 @@ _Derived = TypeVar("_Derived")
 
 
 class CachingShim(Shim):
-    """What all our shims share: a cache that lasts as long as the weights do."""
+    """A Thinc shim with a cache for values that are derived from its weights."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -62,7 +62,11 @@ class CachingShim(Shim):
 
 
 class Network(CachingShim):
-    """Its settings come from the config, and its sizes from training data or saved bytes."""
+    """The weights of one network, with the module and the ONNX models that compute with them.
+
+    Its `settings` come from the config. Its `sizes`, such as the number of labels, come from the
+    training data or from saved bytes. Together they are the arguments of the module's class.
+    """
 
     def __init__(self, module_class: str, **settings: Any) -> None:
         """`module_class` is a path in the package, such as `nn.tags.TagClassifier`."""
@@ -90,7 +94,7 @@ class Network(CachingShim):
         return self._body is None or self._body.device.type == "cpu"
 
     def shape_settings(self) -> dict[str, Any]:
-        """The settings that its weights and ONNX models depend on."""
+        """The settings that the weights and ONNX models depend on, which are all but dropout."""
         return {name: value for name, value in self.settings.items() if "dropout" not in name}
 
     def has_onnx_model(self, function: str) -> bool:
@@ -98,11 +102,13 @@ class Network(CachingShim):
         return function in self.onnx_models and self.is_on_cpu
 
     def run(self, function: str, *arguments: Any) -> Any:
-        """For prediction: NumPy arrays and records of them in, and an array or a tuple out."""
+        """Predict with one of the network's functions. It takes NumPy arrays and records of them,
+        and returns an array or a tuple of arrays."""
         return (self._derived.get(function) or self._open(function))(*arguments)
 
     def runner(self, is_train: bool, mixed_precision: bool = False) -> Run:
-        """`run`, or for training its like that returns tensors with gradients."""
+        """The way to call the network's functions: `run` for prediction, and for training a
+        function with the same arguments that returns tensors with gradients."""
         return partial(self.body().learn, mixed_precision=mixed_precision) if is_train else self.run
 
     def body(self) -> "Body":
@@ -115,12 +121,13 @@ class Network(CachingShim):
         return decompressed(self._current(), name)
 
     def weights(self, wanted: Callable[[str], bool] = bool) -> dict[str, Floats]:
-        """By the module's names for them. They may share its memory."""
+        """The weights in float32, by the module's names for them, if the name is `wanted`. The
+        arrays may share the module's memory."""
         current = self._current()
         return {name: decompressed(current, name) for name in filter(wanted, weight_names(current))}
 
     def checksum(self) -> int:
-        """Of the weights as they are shipped, so a compressed copy has that of its original."""
+        """A checksum of the compressed weights, so that compressing does not change it."""
 
         def compute() -> int:
             stored, checksum = compress(self._current()), 0
@@ -131,18 +138,18 @@ class Network(CachingShim):
         return self.derived("checksum", compute)
 
     def set_weights(self, weights: Mapping[str, NDArray]) -> None:
-        """Those that are not named stay."""
+        """Replace the given weights, and keep the others."""
         self.body().load(self.weights() | dict(weights))
         self._weights_changed()
 
     def build(self, **sizes: Any) -> None:
-        """With new, random weights, and without ONNX models."""
+        """Make a module of these sizes with random weights, and drop the ONNX models."""
         self.cfg["sizes"], self.onnx_models = sizes, {}
         self._body = self._new_body(None)
         self._weights_changed()
 
     def grow(self, like: Sequence[int] = (), **sizes: Any) -> None:
-        """Build it larger. What it has learned stays.
+        """Rebuild the network with larger sizes, and keep what it has learned.
 
         New classes start as copies of the old classes `like`, and other new weights at zero.
         """
@@ -211,6 +218,7 @@ class Network(CachingShim):
         return from_train_extra("nn.body.make_body")(make_module, weights)
 
     def _current(self) -> dict[str, NDArray]:
+        """The weights as they stand, which may be compressed."""
         if self._stored is not None or self._body is None:
             return self._stored or {}
         return self.derived("weights", self._body.weights)
@@ -221,7 +229,7 @@ class Network(CachingShim):
 
 
 def stored_weights(stored: Mapping[str, Any]) -> dict[str, NDArray]:
-    """From the record that a Network has packed."""
+    """The weights in a record that `Network.to_bytes` has packed, which may be compressed."""
     try:
         return safetensors.numpy.load(stored["weights"]) if stored["weights"] else {}
     except safetensors.SafetensorError as error:
@@ -235,7 +243,8 @@ def network_of(model: Model) -> Network:
 
 
 def layers_in(nlp: "Language") -> Iterator[Model]:
-    """Of all its components, and of the encoders that only their links hold. Each comes once."""
+    """Each Thinc layer of the pipeline's components once, including the layers of encoders that are
+    no component and are held only by a pipe's link."""
     models = [getattr(pipe, "model", None) for _, pipe in nlp.components]
     layers = [layer for model in models if isinstance(model, Model) for layer in model.walk()]
     linked = [layer.component.model for layer in layers if getattr(layer, "component", None)]
@@ -243,12 +252,12 @@ def layers_in(nlp: "Language") -> Iterator[Model]:
 
 
 def networks_in(nlp: "Language") -> list[Network]:
-    """Those that have weights."""
+    """The pipeline's networks that have weights."""
     shims = (shim for layer in layers_in(nlp) for shim in layer.shims)
     return [shim for shim in shims if isinstance(shim, Network) and shim.is_built]
 
 
 def needs_torch(nlp: "Language") -> bool:
-    """Whether any of its models needs PyTorch to parse."""
+    """Whether any of the pipeline's models needs PyTorch to parse."""
     shims = (shim for layer in layers_in(nlp) for shim in layer.shims)
     return not all(isinstance(shim, Network) and shim.onnx_models for shim in shims)

@@ -1,4 +1,8 @@
-"""ONNX models, which name their weights and do not hold them, run by ONNX Runtime."""
+"""ONNX models, and the ONNX Runtime sessions that run them.
+
+Our ONNX models name their weights and do not hold them. A session is given the weights when it
+opens. So a pipeline stores each weight once, and an ONNX model outlasts further training.
+"""
 
 import os
 from collections.abc import Callable
@@ -16,21 +20,22 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read once, on impor
 
 import onnxruntime
 
-# An input's name is this and its place among the flattened arguments.
+# An input is named by this prefix and its place among the function's flattened arguments.
 ARGUMENT = "argument"
 
 
 class OnnxModel(NamedTuple):
-    """One function of a network."""
+    """One function of a network, as ONNX. The names of the fields are keys in stored pipelines."""
 
-    model: bytes
+    model: bytes  # a serialized ModelProto
     weights: dict[str, str]  # by name, the type in which the ONNX model reads each
 
 
 class Session:
-    """An ONNX model with its weights."""
+    """An ONNX model that is open with its weights, and is called like the function it computes."""
 
     def __init__(self, onnx_model: OnnxModel, weight: Callable[[str], NDArray]) -> None:
+        """`weight` gives the array of each weight that the model names."""
         # ONNX Runtime may go on reading these arrays.
         self._weights = [
             np.ascontiguousarray(weight(name), dtype) for name, dtype in onnx_model.weights.items()

@@ -1,4 +1,7 @@
-"""Several batches at a time. ONNX Runtime's own threads would not survive a fork."""
+"""Running several batches at a time in threads.
+
+Each ONNX Runtime session has one thread, because its own thread pool would not survive a fork.
+"""
 
 import multiprocessing
 import os
@@ -11,7 +14,8 @@ _Result = TypeVar("_Result")
 
 
 def count_threads() -> int:
-    """As the variable says. Else a child process has one, and any other has one for each core."""
+    """How many threads to use: the value of OMP_NUM_THREADS, if it is set. Otherwise a child
+    process uses one, and a main process one for each core."""
     if (asked := os.environ.get(THREADS, "")).isdecimal() and int(asked):
         return int(asked)
     if multiprocessing.parent_process():

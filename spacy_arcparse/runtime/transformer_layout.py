@@ -14,6 +14,6 @@ class TransformerSizes(NamedTuple):
 
 
 def linear_layers(sizes: TransformerSizes, top: int | None = None) -> list[str]:
-    """The names of those in the `top` layers, or in all."""
+    """The names of the linear layers in the `top` transformer layers, or in all of them."""
     layers = range(0 if top is None else sizes.layers - top, sizes.layers)
     return [f"layers.{layer}.{part}" for layer in layers for part in LINEAR_PARTS]

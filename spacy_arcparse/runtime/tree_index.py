@@ -1,4 +1,8 @@
-"""The basic tree as index features for the labeller, made by NumPy, which is quickest at that."""
+"""The basic trees of a batch as the index arrays that `nn.tree_labeller` reads.
+
+They describe each word's parent, the path in the tree between the ends of an edge, and how other
+words are related to that edge. They are made in NumPy, which is quickest at such work.
+"""
 
 from typing import NamedTuple
 
@@ -8,13 +12,14 @@ from ..arrays import Array, Indices
 from .layout import Layout, distance_bucket
 
 PATH_STEPS = 4  # how far up from either end of an edge the labeller looks
+# The five ways in which `TreeIndex.markers` finds a word related to an edge, and 0 for none.
 KINSHIPS = 6
 _STEPS = np.arange(PATH_STEPS)
 
 
 class NodeIndex(NamedTuple):
-    words: Array  # [words]: their nodes
-    sources: Array  # [nodes]: the word, or for the others one more than the last word
+    words: Array  # [words]: the node of each word
+    sources: Array  # [nodes]: the node's word, or the number of words for a root or the filler
     parents: Array  # [nodes]
     links: Array  # [nodes]: the relation to the parent, and on which side that is
 
@@ -28,7 +33,7 @@ class EdgeIndex(NamedTuple):
 
 
 class MarkerIndex(NamedTuple):
-    """The words of each edge's sentence."""
+    """The words of each edge's sentence, any of which may be a marker in the edge's label."""
 
     nodes: Array  # [edges, position]
     kinships: Array  # [edges, 1, position]: how the word is kin to the edge
@@ -37,18 +42,20 @@ class MarkerIndex(NamedTuple):
 
 
 def count_links(n_deprels: int) -> int:
-    """Each relation, and an unknown one, in both directions."""
+    """The number of link IDs: one for each relation, and for an unknown one, in each direction."""
     return 2 * (n_deprels + 1)
 
 
 class TreeIndex:
-    """Its nodes are the words of a batch, then one root a sentence, then one filler above those.
+    """The basic trees of a batch, joined into one tree.
 
-    A word is its place in the batch, and a head its position in the sentence, with the root at 0.
+    Its nodes are the batch's words, then a root for each sentence, and last a filler above the
+    roots. In the methods, a word is given by its index in the batch, and a head by its position in
+    the sentence, with the root at 0.
     """
 
     def __init__(self, heads: Indices, deprels: Indices, n_deprels: int, layout: Layout) -> None:
-        """heads, deprels [words]; a deprel may be -1."""
+        """heads, deprels [words]. A deprel of -1 is an unknown relation."""
         self.layout, self.heads, self.deprels = layout, heads, deprels
         n_words, self._no_link = len(heads), count_links(n_deprels)
         nodes = np.arange(n_words + len(layout.lengths) + 1)
@@ -65,7 +72,7 @@ class TreeIndex:
         self._ancestors = np.array(ancestors).T  # [nodes, step], from the node itself upwards
 
     def edges(self, words: Indices, heads: Indices) -> EdgeIndex:
-        """words, heads [edges]."""
+        """The features of the edges from `heads` to `words`, which are [edges] each."""
         above, no_link = self._head_nodes(words, heads), self._no_link
         ends = self._ancestors[np.array([words, above]).T]  # [edges, 2, step]
         # The first meeting is at the lowest common ancestor. One more shape stands for none.
@@ -79,7 +86,10 @@ class TreeIndex:
         return EdgeIndex(words, above, shapes, links, distances)
 
     def candidates(self, words: Indices, trees: Indices) -> tuple[EdgeIndex, Indices, Indices]:
-        """words and their trees [words] -> what `score_heads` reads of their edges to all heads."""
+        """The arguments of `score_heads` for the edges from every legal head to each of `words`.
+
+        `trees` [words] says in which tree of the split the word's head is sought.
+        """
         legal = ~self.layout.illegal_heads(1 + self.layout.longest)[words]
         owners, heads = legal.nonzero()
         places = np.full(legal.shape, len(heads))
@@ -87,7 +97,7 @@ class TreeIndex:
         return self.edges(words[owners], heads), trees[owners, None] - 1, places
 
     def markers(self, words: Indices, heads: Indices) -> MarkerIndex:
-        """words, heads [edges]."""
+        """The candidate markers of the edges from `heads` to `words`, which are [edges] each."""
         layout, parent_of = self.layout, self.nodes.parents
         offsets = np.arange(layout.longest) - layout.position[words, None]
         others = np.minimum(words[:, None] + offsets, len(layout.position) - 1)

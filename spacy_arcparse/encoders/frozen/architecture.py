@@ -56,7 +56,7 @@ def build_frozen_transformer_encoder(
     dictionary: bool = False,
     context: dict[str, list[str]] | None = None,
 ) -> Encoder:
-    """A BiLSTM reads a mix of these `layers` of the transformer. Those above them are left out.
+    """An encoder whose BiLSTM reads a mix of these `layers` of a transformer. No higher one runs.
 
     With `adapter_rank`, adapters in the top `adapted_layers` are trained too, or else taken as
     they are from the pipeline in the folder `adapters_from`. `mixed_precision` trains in bfloat16.
@@ -110,6 +110,7 @@ def _initialize(
 
 
 def _take_adapters(network: FrozenNetwork, path: Path) -> None:
+    """Copy the adapters from a saved encoder, which must have the same transformer and sizes."""
     own = network.weights(lambda name: name.startswith("adapters."))
     try:
         stored = formats.unpack(srsly.read_msgpack(path)["shims"][0][0], "The model")
@@ -175,6 +176,8 @@ def _forms_and_hashes(
 def _frozen_vectors(
     network: FrozenNetwork, is_kept: bool, windows: list[PieceWindow], layers: list[int]
 ) -> Array:
+    """The int8 transformer's vectors for these windows. With `is_kept` they are stored on disk, so
+    that later epochs need not compute them."""
     compute = partial(network.converted().word_vectors, layers=layers)
     if not is_kept:
         return np.concatenate(compute(windows))

@@ -1,4 +1,4 @@
-"""From a published transformer and our adapters to one file in int8."""
+"""Converting a published transformer, with our adapters merged in, to one file in int8."""
 
 import hashlib
 from collections.abc import Mapping
@@ -15,12 +15,14 @@ from ...runtime.transformer_layout import LINEAR_PARTS, linear_layers
 from .int8 import Int8Linear
 from .source import Identity, Source
 
-# Networks are trained on this conversion's vectors. Another needs a new architecture as well.
+# Networks are trained on the vectors of this conversion, so a new version of it needs a new version
+# of the architecture as well.
 _VERSION = 1
 
 
 class Adapter(NamedTuple):
-    """In half precision, so that a compressed pipeline gives the same conversion."""
+    """A low-rank change to a linear layer. It is in half precision, so that a compressed pipeline
+    gives the same conversion as its original."""
 
     down: NDArray[np.float16]  # [rank, n_in]
     up: NDArray[np.float16]  # [n_out, rank]
@@ -48,7 +50,7 @@ def conversion_name(identity: Identity, adapters: list[Adapter]) -> str:
 
 
 def with_adapters(source: Source, adapters: list[Adapter]) -> Source:
-    """They are those of the top layers, and are added to their weights."""
+    """The transformer with the adapters added to the weights of its top layers."""
     weights = dict(source.weights)
     names = linear_layers(source.sizes, top=len(adapters) // len(LINEAR_PARTS))
     for name, adapter in zip(names, adapters, strict=True):
@@ -58,13 +60,16 @@ def with_adapters(source: Source, adapters: list[Adapter]) -> Source:
 
 
 def to_int8(weight: Floats, channels: Channels) -> Int8Linear:
-    """weight [n_out, n_in]."""
+    """Quantize a linear layer's `weight` [n_out, n_in], for inputs with these `channels`."""
     integers, scales = quantize_columns((weight / channels.gain).T)
     return Int8Linear(channels.centre, channels.gain, integers, scales, channels.bias)
 
 
 def convert(source: Source, channels: Mapping[str, Floats]) -> bytes:
-    """The transformer and its tokenizer as a safetensors file. `measure_channels` gives those."""
+    """The int8 transformer and its tokenizer as the bytes of a safetensors file.
+
+    `channels` is what `export.channels.measure_channels` gives for this source.
+    """
     tensors: dict[str, NDArray] = dict(source.weights)
     for name in linear_layers(source.sizes):
         tensors |= to_int8(tensors.pop(f"{name}.weight"), Channels.of(channels, name)).named(name)

@@ -1,4 +1,4 @@
-"""The transformer in int8, run by ONNX Runtime or on a GPU."""
+"""Running a converted transformer: in int8 by ONNX Runtime, or in float32 on a GPU."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,16 +14,17 @@ from ...runtime.threads import map_in_threads
 from ...runtime.transformer_layout import TransformerSizes, linear_layers
 from ..pieces import PieceWindow, ids_and_positions, plain_tokenizer, word_pieces
 
-_RUN_PIECES = 256  # their states stay in the processor's cache
-_NORM_EPSILON = 1e-5
+# So few pieces go through the layers at a time that their states stay in the processor's cache.
+_CHUNK_PIECES = 256
+_NORM_EPSILON = 1e-5  # PyTorch's default, with which `training.adaptable` normalizes
 # A tensor of the converted file by its name. It is read when it is sliced.
 Tensors = Callable[[str], Any]
-# Embedded pieces [pieces, width] and their windows' lengths -> each layer's output, alike.
+# Embedded pieces [pieces, width] and their windows' lengths -> each layer's output [pieces, width].
 Layers = Callable[[Floats, Sequence[int]], list[Floats]]
 
 
 class Int8Linear(NamedTuple):
-    """It computes `((input - centre) * gain) @ (integers * scales) + bias`."""
+    """A linear layer that computes `((input - centre) * gain) @ (integers * scales) + bias`."""
 
     centre: Floats  # [n_in]
     gain: Floats  # [n_in]
@@ -36,6 +37,8 @@ class Int8Linear(NamedTuple):
 
 
 class TransformerOnnxModels(NamedTuple):
+    """The steps of a transformer. Attention is apart, since it runs on one window at a time."""
+
     normalize: OnnxModel  # [pieces, width] -> [pieces, width]
     before_attention: OnnxModel  # [pieces, width] -> queries, keys and values [pieces, 3 * width]
     attend: OnnxModel  # those of one window -> [pieces, width]
@@ -43,7 +46,8 @@ class TransformerOnnxModels(NamedTuple):
 
 
 class ConvertedTransformer:
-    """Only the rows of its table that a text uses are read from the file."""
+    """The transformer of a converted file. Of its embedding table, only the rows that a text uses
+    are read."""
 
     def __init__(self, tensors: Tensors, layers: Layers) -> None:
         self.tokenizer = plain_tokenizer(tensors("tokenizer")[:].tobytes().decode())
@@ -51,9 +55,9 @@ class ConvertedTransformer:
         self._table, self._table_scales = tensors("table"), tensors("table_scales")[:]
 
     def word_vectors(self, windows: Sequence[PieceWindow], layers: Sequence[int]) -> list[NDArray]:
-        """For each window [words, layers, width], in half precision. Layers count from 1."""
-        by_run = map_in_threads(partial(self._word_vectors, layers), _runs(windows))
-        return [vectors for run in by_run for vectors in run]
+        """Each window's vectors [words, layers, width] in half precision. Layers count from 1."""
+        by_chunk = map_in_threads(partial(self._word_vectors, layers), _chunks(windows))
+        return [vectors for chunk in by_chunk for vectors in chunk]
 
     def _word_vectors(self, layers: Sequence[int], windows: list[PieceWindow]) -> list[NDArray]:
         ids, positions = ids_and_positions(windows)
@@ -65,7 +69,8 @@ class ConvertedTransformer:
 
 
 class LayersInOnnx:
-    """They compute what `nn.transformer.Transformer` does."""
+    """The transformer's layers in ONNX Runtime. They compute what `nn.transformer.Transformer`
+    does."""
 
     def __init__(
         self, tensors: Tensors, sizes: TransformerSizes, onnx_models: TransformerOnnxModels
@@ -92,7 +97,7 @@ class LayersInOnnx:
 
 
 def layers_in_torch(tensors: Tensors, sizes: TransformerSizes, device: Any) -> Layers:
-    """The same in float32, for a GPU."""
+    """The transformer's layers for a GPU, with the int8 weights turned back into float32."""
     kinds = ("attention", "output")
     norms = [f"layers.{layer}.{kind}_norm" for layer in range(sizes.layers) for kind in kinds]
     names = (f"{norm}.{part}" for norm in ["input_norm", *norms] for part in ("weight", "bias"))
@@ -106,7 +111,8 @@ def layers_in_torch(tensors: Tensors, sizes: TransformerSizes, device: Any) -> L
 
 
 def pool(by_layer: list[Floats], windows: Sequence[PieceWindow]) -> Floats:
-    """Each [pieces, width] -> [words, layers, width]: the mean of a word's normalized pieces."""
+    """The mean of each word's normalized pieces: each layer's [pieces, width] ->
+    [words, layers, width]."""
     rows, counts = word_pieces(windows)
     states = np.stack([states[rows] for states in by_layer], axis=1)
     states -= states.mean(axis=2, keepdims=True)
@@ -120,13 +126,14 @@ def pool(by_layer: list[Floats], windows: Sequence[PieceWindow]) -> Floats:
     return means
 
 
-def _runs(windows: Sequence[PieceWindow]) -> list[list[PieceWindow]]:
-    runs: list[list[PieceWindow]] = []
+def _chunks(windows: Sequence[PieceWindow]) -> list[list[PieceWindow]]:
+    """The windows in order, in groups of at most _CHUNK_PIECES pieces or of one longer window."""
+    chunks: list[list[PieceWindow]] = []
     room = 0
     for window in windows:
         if len(window.ids) > room:
-            runs.append([])
-            room = _RUN_PIECES
-        runs[-1].append(window)
+            chunks.append([])
+            room = _CHUNK_PIECES
+        chunks[-1].append(window)
         room -= len(window.ids)
-    return runs
+    return chunks

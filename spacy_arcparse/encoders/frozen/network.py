@@ -1,4 +1,4 @@
-"""The small network, and the transformer that it stands on."""
+"""The small trained network, together with the frozen transformer below it."""
 
 import sys
 from pathlib import Path
@@ -18,17 +18,19 @@ from .conversion import Adapter, conversion_name, convert, with_adapters
 from .int8 import ConvertedTransformer, LayersInOnnx, TransformerOnnxModels, layers_in_torch
 from .source import Identity, Source, read_source
 
-# The files in the cache that are open, by their name and device. They never change, and the
-# pipelines of many languages read one.
+# The converted transformers that are open, by name and device. They never change, so the pipelines
+# of many languages can share one.
 _OPEN: WeakValueDictionary[tuple[str, str], ConvertedTransformer] = WeakValueDictionary()
 
 
 class FrozenNetwork(Network):
-    """It stores the transformer's identity, and the converted transformer only if told to."""
+    """A network above a frozen transformer. It saves the transformer's identity, and saves the
+    converted transformer itself only after `embed_transformer`."""
 
-    vector_folder: Path | None = None  # for the vectors of training text, in place of the cache
+    # Where to keep the vectors of training text, if not in the cache.
+    vector_folder: Path | None = None
 
-    # These outlast updates, unlike what is derived.
+    # These are kept through updates of the weights, unlike the values of `derived`.
     _converted: ConvertedTransformer | None = None
     _adaptable: Any = None
 
@@ -90,12 +92,10 @@ class FrozenNetwork(Network):
                 tensors, layers_in_torch(tensors, sizes, self.body().device)
             )
         # Training reads the int8 vectors too, before the pipeline has ONNX models.
-        onnx_models = self.onnx_models or from_train_extra(
-            "export.int8_transformer.transformer_onnx_models"
-        )(sizes)
-        own = TransformerOnnxModels._make(
-            map(onnx_models.__getitem__, TransformerOnnxModels._fields)
-        )
+        models = self.onnx_models
+        if not models:
+            models = from_train_extra("export.int8_transformer.transformer_onnx_models")(sizes)
+        own = TransformerOnnxModels._make(map(models.__getitem__, TransformerOnnxModels._fields))
         return ConvertedTransformer(tensors, LayersInOnnx(tensors, sizes, own))
 
     def _convert(self) -> bytes:

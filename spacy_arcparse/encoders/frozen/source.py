@@ -30,7 +30,8 @@ _LAYER_PARTS = {
 
 
 class Identity(NamedTuple):
-    """Which transformer a pipeline was trained on. Before training, only two fields are known."""
+    """Which transformer a pipeline was trained on. The checksum, and the revision unless the config
+    gives one, are filled in when the transformer is first read."""
 
     name: str
     layers: int
@@ -39,6 +40,8 @@ class Identity(NamedTuple):
 
 
 class Source(NamedTuple):
+    """A published transformer in float32, up to the highest layer that we use."""
+
     identity: Identity
     sizes: TransformerSizes
     tokenizer: str  # as JSON
@@ -48,7 +51,8 @@ class Source(NamedTuple):
 
 
 def read_source(wanted: Identity) -> Source:
-    """From a local folder or the model hub. Other weights than the wanted ones are refused."""
+    """Read a transformer from a local folder or the model hub. If `wanted` has a checksum, other
+    weights are refused."""
     folder, revision = _find(wanted)
     try:
         source = _read(folder, wanted)
@@ -69,7 +73,7 @@ def read_source(wanted: Identity) -> Source:
 
 
 def _find(wanted: Identity) -> tuple[Path, str | None]:
-    """The folder with its files, and their revision if that is known."""
+    """The folder with the transformer's files, and their revision if that is known."""
     folders = [Path(wanted.name)]
     if local := os.environ.get(LOCAL_FOLDER):
         folders += [Path(local, wanted.name), Path(local, Path(wanted.name).name), Path(local)]
@@ -102,7 +106,8 @@ def _download(wanted: Identity) -> Path:
 
 
 def _cause(error: BaseException) -> str:
-    """The hub's client wraps a refusal, a full disk and a missing network alike."""
+    """The innermost error, since the hub's client wraps a refusal, a full disk and a missing
+    network alike."""
     while error.__cause__:
         error = error.__cause__
     first_line = str(error).strip().partition("\n")[0].rstrip(".")
@@ -145,7 +150,7 @@ def _read(folder: Path, wanted: Identity) -> Source:
         positions = positions + read("embeddings.token_type_embeddings.weight")[0]
         table = read("embeddings.word_embeddings.weight")
     tokenizer = (folder / _TOKENIZER).read_text(encoding="utf-8")
-    plain_tokenizer(tokenizer)  # a damaged one is told here
+    plain_tokenizer(tokenizer)  # so that a damaged tokenizer is reported here
     return Source(wanted, sizes, tokenizer, table, positions, weights)
 
 
@@ -156,7 +161,8 @@ def _plain_name(name: str) -> str:
 
 
 def _checksum(source: Source) -> str:
-    """Of the numbers and pieces that we use, so a copy that was saved again has the same."""
+    """A checksum of the numbers and pieces that we use. It does not depend on how the files were
+    saved."""
     vocabulary = sorted(plain_tokenizer(source.tokenizer).get_vocab().items())
     digest = hashlib.sha256(json.dumps([source.sizes, vocabulary]).encode())
     for tensor in (source.table, source.positions, *source.weights.values()):

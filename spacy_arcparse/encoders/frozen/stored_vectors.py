@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...files.cache import unwritable
 from ..pieces import PieceWindow
 
-_BUSY_SECONDS = 600
+_BUSY_SECONDS = 600  # how long to wait for another process that is writing to the database
 
 
 def stored_vectors(
@@ -20,9 +20,10 @@ def stored_vectors(
     windows: Sequence[PieceWindow],
     compute: Callable[[list[PieceWindow]], list[NDArray]],
 ) -> list[NDArray]:
-    """For each window its vectors [words, ...] in half precision, flattened.
+    """Each window's vectors in half precision, flattened, from an SQLite file or from `compute`.
 
-    The file's name stands for all that decides what `compute` gives for a window.
+    A window is its own key, so the file's name must stand for all else that decides what `compute`
+    gives.
     """
     keys = [hashlib.sha256(repr(tuple(window)).encode()).digest() for window in windows]
     try:
