@@ -24,37 +24,43 @@ from spacy.attrs import IDX, LENGTH, ORTH
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
-# A word's offset when the block was made, its length, and the low bits of its text's hash.
+# A row for one word: its character offset when the block was made, its length, and the low 32 bits
+# of its text's hash.
 WORD = np.dtype(("<u4", 3))
-# An edge's dependent among the block's words, the offset from there to its head, its confidence.
+# A row for one edge: its dependent's place among the block's words, the distance in characters from
+# the dependent to the head, and the edge's confidence.
 EDGE = np.dtype([("word", "<i4"), ("head", "<i4"), ("confidence", "<f8")])
-TO_ROOT = -(2**31)  # in place of a head's offset
+TO_ROOT = -(2**31)  # stands in the field `head` of an edge from the root
 SEPARATOR = "#"  # between an entry's name and its checksum
 _HEADER = struct.Struct("<cI")  # the kind of payload, and the number of words
-_ANY_VALUES, _FLOATS, _EDGES = b"j", b"f", b"e"
+_ANY_VALUES, _FLOATS, _EDGES = b"j", b"f", b"e"  # the kinds of payload
 _LOW_BITS = 2**32 - 1
-Key = tuple[str, str, int, None]
-Value = tuple[int, int, Any]  # a word's place in the block, the offset from its start, the value
+Key = tuple[str, str, int, None]  # spaCy's key of a Token extension: "._.", name, offset, None
+# A word's place in the block, a character offset within that word, and the value there. The offset
+# is 0 unless the value belongs to a token that has been merged into this word.
+Value = tuple[int, int, Any]
 
 
 class Block(NamedTuple):
+    """The values of one annotation on a run of words, together with a fingerprint of each word."""
+
     words: bytes  # rows of WORD
     kind: bytes
     payload: bytes
 
     @classmethod
     def of_values(cls, words: bytes, values: Sequence[Value]) -> "Block":
-        """They are plain values of JSON, in which a tuple becomes a list."""
+        """A block of any values that JSON can hold. A tuple comes back as a list."""
         return cls(words, _ANY_VALUES, json.dumps(values, separators=(",", ":")).encode())
 
     @classmethod
     def of_floats(cls, words: bytes, floats: bytes) -> "Block":
-        """A little-endian double for each word."""
+        """A block with one number for each word. `floats` are little-endian doubles."""
         return cls(words, _FLOATS, floats)
 
     @classmethod
     def of_edges(cls, words: bytes, edges: bytes, labels: Sequence[str]) -> "Block":
-        """`edges` are rows of EDGE."""
+        """A block of enhanced edges. `edges` are rows of EDGE, and `labels` has one for each."""
         return cls(words, _EDGES, "\t".join(labels).encode() + b"\n" + edges)
 
     @classmethod
@@ -64,12 +70,13 @@ class Block(NamedTuple):
         return cls(stored[_HEADER.size : end], kind, stored[end:])
 
     def entry(self, name: str, offset: int) -> tuple[Key, bytes]:
-        """Its key and value in `user_data`, if its first word starts at the offset."""
+        """The block's key and value in `user_data`, given where its first word starts."""
         words, kind, payload = self
         stored = _HEADER.pack(kind, len(words) // WORD.itemsize) + words + payload
         return ("._.", f"{name}{SEPARATOR}{zlib.crc32(stored):x}", offset, None), stored
 
     def values(self) -> list[Value]:
+        """The decoded payload. A word's edges have the fields of `stored_graph.StoredEdge`."""
         if self.kind == _ANY_VALUES:
             return json.loads(self.payload)
         if self.kind == _FLOATS:
@@ -85,7 +92,7 @@ class Block(NamedTuple):
 
 
 def word_rows(columns: NDArray[np.uint64]) -> NDArray[np.uint32]:
-    """The tokens' IDX, LENGTH and ORTH [tokens, 3] as rows of WORD."""
+    """Rows of WORD [tokens, 3], from the tokens' IDX, LENGTH and ORTH [tokens, 3]."""
     return columns.astype("<u4")
 
 
@@ -94,12 +101,14 @@ def word_rows_of(doc: Doc) -> NDArray[np.uint32]:
 
 
 class Found(NamedTuple):
-    share: float  # of the block's words that the Doc has
-    values: dict[int, Any]  # by offset in the Doc
+    """What a block holds for one Doc."""
+
+    share: float  # the fraction of the block's words that the Doc has
+    values: dict[int, Any]  # by character offset in the Doc
 
 
 class BlockReader:
-    """It finds the words of blocks in one Doc."""
+    """Reads blocks for one Doc, and ignores their values on words that the Doc does not have."""
 
     def __init__(self, doc: Doc) -> None:
         self._doc = doc
@@ -127,9 +136,11 @@ class BlockReader:
     def _places_in_text(
         self, offsets: list[int], lengths: list[int], hashes: list[int]
     ) -> Iterator[int]:
-        """The words that a Doc has which is cut out of another, or has other tokens by now.
+        """The places of those words of a block that stand in the Doc's text.
 
-        Where the Doc has other words too, a single word that agrees is taken for chance.
+        This is the slow path, for a Doc that was cut out of another or has been retokenized. A
+        single word that agrees is taken for chance, unless no other word of the block falls inside
+        the Doc.
         """
         words = zip(offsets, lengths, hashes, strict=True)
         agrees = {

@@ -1,4 +1,9 @@
-"""Gold annotation, carried over to the tokens that a pipe sees."""
+"""Gold annotation, carried over to the tokens that a pipe sees.
+
+In training, the predicted Doc may be tokenized differently from the gold one. `align` matches their
+words by position in the text. The keys by which a corpus reader tells the pipes about an Example
+are here too.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -17,7 +22,8 @@ UNALIGNED = -1
 UNSURE_BOUNDARIES = "arcparse_unsure_boundaries"
 # A key in `Example.predicted.user_data`: training will read this text again, so keep its vectors.
 IS_TRAINING_TEXT = "arcparse_is_training_text"
-# A key in `Example.reference.user_data`: it was composed, so it is no evidence of spellings.
+# A key in `Example.reference.user_data`: the text is a variant that we made of the treebank's, so
+# it is no evidence of how words are spelled.
 IS_VARIANT = "arcparse_is_variant"
 # A key in `Example.predicted.user_data`: the name of its treebank, where training has several.
 TREEBANK = "arcparse_treebank"
@@ -25,7 +31,9 @@ ANY_LANGUAGE = "xx"  # also the name of the treebank that has universal labels a
 
 
 class AlignedExample(NamedTuple):
-    words: Indices  # of the predicted Doc
+    """An Example's gold sentence starts and heads, on the tokens of its predicted Doc."""
+
+    words: Indices  # [words]: the predicted tokens that are not whitespace
     flags: Indices  # [words]: the gold sentence starts, as in `Tokens.flags`
     to_gold: Indices  # [tokens]: the one gold token with the same text, or UNALIGNED
     heads: Indices  # [tokens]: the gold head as a predicted token, or NO_HEAD
@@ -36,7 +44,11 @@ class AlignedExample(NamedTuple):
 
 
 def align(example: Example) -> AlignedExample:
-    """A token that is part of a gold token, or covers several, gets no head and heads nothing."""
+    """Carry the gold sentence starts and heads over to the predicted tokens.
+
+    A token that is part of a gold token, or covers several, gets no head and is the head of no
+    other token.
+    """
     predicted, reference = example.predicted, example.reference
     words = word_indices(predicted)
     gold_tokens = Tokens([reference])
@@ -68,11 +80,12 @@ def _carry_heads(gold_heads: Indices, to_gold: list[int]) -> Indices:
 
 
 def original_references(examples: Iterable[Example]) -> Iterator[Doc]:
+    """The gold Docs as the treebank has them, without the variants that we made of them."""
     references = (example.reference for example in examples)
     return (doc for doc in references if IS_VARIANT not in doc.user_data)
 
 
 def word_spans(doc: Doc, words: Indices) -> list[tuple[int, int]]:
-    """Where the words lie in the text without whitespace."""
+    """The start and end of each word, counted in the text with all whitespace taken out."""
     ends = np.cumsum([len("".join(doc[index].text.split())) for index in words.tolist()]).tolist()
     return list(zip([0, *ends], ends, strict=False))

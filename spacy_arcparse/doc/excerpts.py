@@ -14,7 +14,11 @@ class Excerpt(NamedTuple):
 
 
 def excerpt(span: Span) -> Excerpt:
-    """A copy of the sentences that the Span touches, with our annotations, or else its Doc."""
+    """A copy of the sentences that the Span touches, with their tags, trees and graph.
+
+    The result holds the whole Doc instead if the Span is empty or covers the Doc, or if the
+    sentences cannot be cut out without cutting an arc.
+    """
     whole = span.doc
     if not 0 < len(span) < len(whole) or not whole.has_annotation("SENT_START"):
         return Excerpt(whole, 0)
@@ -28,7 +32,10 @@ def excerpt(span: Span) -> Excerpt:
 
 
 def _has_whole_trees(span: Span) -> bool:
-    """Whether no arc enters or leaves it: spaCy's sentences are wrong for some crossing arcs."""
+    """Whether no arc enters or leaves the Span.
+
+    A run of sentences can fail this, because spaCy's sentences are wrong for some crossing arcs.
+    """
     attached = [token for token in span if token.head.i != token.i]
     children = sum(token.n_lefts + token.n_rights for token in span)
     return children == len(attached) and all(

@@ -1,4 +1,7 @@
-"""The public Doc and Token extensions."""
+"""The public extensions of Token, Span and Doc, such as `token._.enhanced_heads`.
+
+None of them holds a value itself. Each has a getter, and some a setter, that goes to `storage`.
+"""
 
 from functools import partial
 from typing import Any
@@ -40,6 +43,7 @@ def register_extensions() -> None:
 
 
 def _stored_value(name: str, kind: type) -> dict[str, Any]:
+    """The getter and setter of an extension that is stored as a plain value of this type."""
     return {"getter": partial(storage.get, name=name), "setter": partial(_store, name, kind)}
 
 
@@ -48,7 +52,7 @@ def _store(name: str, kind: type, token: Token, value: Any) -> None:
 
 
 def _comments(sentence: Doc | Span) -> list[str]:
-    """The lines, with their `#`, of the file's sentence that starts at the first word."""
+    """The comment lines, with their `#`, of the file's sentence that starts at the first word."""
     first = next((token for token in sentence if not token.text.isspace()), None)
     return [] if first is None else list(storage.get(first, storage.COMMENTS) or ())
 
@@ -82,7 +86,10 @@ def _fixed_head(token: Token) -> Token | None:
 
 
 def _fix_head(token: Token, head: Token | int | None) -> None:
-    """The head is a Token of the same Doc or its index; a root is its own head."""
+    """Prescribe the token's head: a Token of the same Doc or its index, or None for any.
+
+    A root is its own head.
+    """
     if head is None:
         storage.put(token, storage.FIXED_HEAD, None)
         return

@@ -1,4 +1,4 @@
-"""Docs from and to files, and `conllu.TokenList`s."""
+"""Docs from and to CoNLL-U files, `.spacy` files and the `conllu` package's TokenLists."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -50,7 +50,7 @@ def write_conllu(docs: Iterable[Doc] | Doc, path: PathLike, *, confidence: bool 
 
 
 def from_token_list(sentences: conllu.TokenList | Iterable[conllu.TokenList], vocab: Vocab) -> Doc:
-    """One Doc from a sentence, or from several."""
+    """One Doc from a `conllu.TokenList`, or from several, each of which is a sentence."""
     lists = [sentences] if isinstance(sentences, conllu.TokenList) else sentences
     return restore_doc(
         vocab, [parse_sentence(tokens.serialize(), "<TokenList>") for tokens in lists]
@@ -58,11 +58,12 @@ def from_token_list(sentences: conllu.TokenList | Iterable[conllu.TokenList], vo
 
 
 def to_token_lists(doc: Doc) -> list[conllu.TokenList]:
-    """One TokenList for each sentence."""
+    """A `conllu.TokenList` for each sentence of the Doc."""
     return list(conllu.parse("".join(map(str, doc_to_sentences(doc)))))
 
 
 def read_doc_bin(path: PathLike, vocab: Vocab) -> Iterator[Doc]:
+    """The Docs of a `.spacy` file. A damaged file, or one of a newer format, raises InputError."""
     with open_input(path) as file:
         data = file.read()
     try:

@@ -1,4 +1,9 @@
-"""Treebank sentences as a Doc."""
+"""Building a Doc from treebank sentences.
+
+Each word becomes a Token, and so does whitespace other than a single space. Tags, the tree and
+entities go into spaCy's own attributes. Comments, MISC, multiword tokens and the enhanced graph go
+into `storage`, so that `to_treebank` can write the same sentences again.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -26,7 +31,11 @@ from .verbatim import keep_verbatim
 
 
 def restore_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = True) -> Doc:
-    """As `sentences_to_doc`, but a token that a Doc had as one Token is one again."""
+    """The sentences as a Doc that has the text which they were parsed from.
+
+    This differs from `sentences_to_doc` only for a token that is marked as fused (see `fused.py`),
+    which becomes one Token again.
+    """
     shortened, taken_out = zip(*map(fuse, sentences), strict=True) if sentences else ((), ())
     doc = sentences_to_doc(vocab, shortened, exact=exact)
     if any(taken_out):
@@ -37,7 +46,10 @@ def restore_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = Tr
 
 
 def sentences_to_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = True) -> Doc:
-    """With `exact`, the Doc also keeps the spelling of whatever spaCy would normalize or drop."""
+    """The sentences as one Doc, with a Token for each word.
+
+    With `exact`, the Doc also keeps the cells that spaCy would normalize or drop.
+    """
     doc, indices = words_to_doc(vocab, sentences)
     offsets = doc.to_array(IDX).reshape(-1).tolist()
     graph = GraphEntries()
@@ -118,7 +130,7 @@ def _write_trees(doc: Doc, sentences: Sequence[Sentence], indices: list[list[int
 def _add_annotations(
     values: dict[str, dict[int, Any]], graph: GraphEntries, sentence: Sentence, offsets: list[int]
 ) -> None:
-    """The comments, MISC and graph of a sentence whose words start at `offsets`."""
+    """Collect the comments, MISC and graph of a sentence whose words start at `offsets`."""
     values[storage.COMMENTS][offsets[0]] = list(sentence.comments)
     others = [row for row in sentence.rows if not row.id.isdigit()]
     in_ranges = {str(word) for row in others if row.is_range for word in row.span}

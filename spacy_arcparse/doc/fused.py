@@ -1,7 +1,8 @@
 """A token of one character that stands for two words, as Portuguese `à` does for `a a`.
 
-A Doc cannot part it without changing the text. So it is one Token there, which is annotated as the
-first word, and it gets both its words in a treebank.
+A Doc cannot split such a token without changing the text. So it stays one Token, which is annotated
+as the first word, and the second word is stored beside it. In CoNLL-U it becomes a multiword token
+with both words.
 """
 
 from collections.abc import Sequence
@@ -15,27 +16,31 @@ from ..treebank.editing import renumbered
 from ..treebank.sentence import BLANK, Row, Sentence, unblank
 from . import storage
 
-Columns = Sequence[str]  # FORM to MISC
-# In the MISC of the range: a Doc that is read from the file gets one Token again, and so its text.
+Cells = Sequence[str]  # a word's row, from FORM to MISC
+# This stands in the MISC of the multiword token. A Doc that is read from the file then gets one
+# Token again, and with it the original text.
 _MARK = "Fused=Yes"
 
 
 class Fused(NamedTuple):
-    text: str
+    """What is stored on a fused Token, so that both its words can be written."""
+
+    text: str  # the token as it is written
     first_form: str
-    second: Columns
+    second: Cells
 
 
-def mark_fused(token: Token, first: Columns, second: Columns) -> None:
+def mark_fused(token: Token, first: Cells, second: Cells) -> None:
+    """Record that the token stands for two words. It gets the first word's lemma and UPOS."""
     word = Row("", *first)
     token.lemma_, token.pos_ = unblank(word.lemma), unblank(word.upos)
     storage.put(token, storage.FUSED, list(Fused(token.text, word.form, list(second))))
 
 
 def with_both_words(sentence: Sentence, number: int, fused: Fused) -> Sentence:
-    """With the word of this number replaced by a range and two words."""
+    """The sentence with the word of this number replaced by a multiword token of two words."""
     text, first_form, second_columns = fused
-    if sentence.words[number - 1].form != text:  # it was merged with others
+    if sentence.words[number - 1].form != text:  # the Token has since been merged with others
         return sentence
     rows = renumbered(sentence.rows, lambda word: word + (word > number))
     place = next(place for place, row in enumerate(rows) if row.id == str(number))
@@ -43,7 +48,8 @@ def with_both_words(sentence: Sentence, number: int, fused: Fused) -> Sentence:
     if token.head == BLANK:
         second = second._replace(deprel=BLANK)
     else:
-        # Both hang on the word that follows them, as a preposition and an article do.
+        # If the first word's head follows, both words hang on it, as a preposition and an article
+        # do on their noun. Otherwise the second hangs on the first, unless both are `fixed`.
         head = token.head if int(token.head) > number or token.deprel == "fixed" else token.id
         deprel = "fixed" if token.deprel == "fixed" else second.deprel
         deps = BLANK if token.deps == BLANK else f"{head}:{deprel}"
@@ -59,9 +65,10 @@ def with_both_words(sentence: Sentence, number: int, fused: Fused) -> Sentence:
 
 
 def fuse(sentence: Sentence) -> tuple[Sentence, dict[int, Fused]]:
-    """The reverse of `with_both_words`, and what it took out by each word's new number.
+    """The sentence with each marked multiword token as one word, and what was taken out.
 
-    Words that were corrected so that the reverse would lose something stay two.
+    This reverses `with_both_words`. The second result is keyed by each word's new number. Two words
+    stay apart if someone has corrected them so that fusing them would lose the correction.
     """
     found: dict[int, Fused] = {}
     for token in [row for row in sentence.rows if _MARK in row.misc and row.is_range]:
@@ -85,7 +92,7 @@ def _less_one_after(number: int, word: int) -> int:
 
 
 def _part_misc(misc: str) -> tuple[list[str], list[str]]:
-    """The attributes of spacing, and the others."""
+    """The attributes of a MISC cell in two lists: those about spacing, and the others."""
     attributes = misc.split("|") if misc != BLANK else []
     spacing = [attribute for attribute in attributes if attribute.startswith("Space")]
     return spacing, [attribute for attribute in attributes if attribute not in spacing]

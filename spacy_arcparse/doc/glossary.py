@@ -1,10 +1,10 @@
-"""UD's relations for `spacy.explain`."""
+"""Explanations of UD's relations, for `spacy.explain`."""
 
 from collections.abc import Iterable
 
 from spacy.glossary import GLOSSARY
 
-# Those that spaCy has already keep its words.
+# Where spaCy explains one of these labels already, its explanation stays.
 _RELATIONS = {
     "acl:relcl": "relative clause modifier",
     "advcl:relcl": "relative clause on a whole clause",
@@ -31,7 +31,11 @@ _RELATIONS = {
 
 
 def add_to_glossary(labels: Iterable[str] = _RELATIONS) -> None:
-    """A label that is not listed is explained by its start, as `obl:in` is by `obl`."""
+    """Make `spacy.explain` know these labels.
+
+    A label that is not listed here is explained by what precedes its last colon, as `obl:in` is by
+    `obl`.
+    """
     for label in labels:
         start, _, subtype = label.rpartition(":")
         if start and start not in GLOSSARY:

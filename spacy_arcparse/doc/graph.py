@@ -1,4 +1,7 @@
-"""The enhanced graph of a Doc."""
+"""The enhanced graph of a Doc as users see it, with Tokens and EmptyNodes for nodes.
+
+The graph's extensions are read and set here. `stored_graph.py` defines what lies in the Doc.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -63,9 +66,10 @@ class EnhancedGraph(Graph[Node]):
         return [node for node in self.nodes if isinstance(node, EmptyNode)]
 
     def to_networkx(self) -> Any:
-        """A MultiDiGraph. A word is its index in the Doc, and an empty node a string like "4.1".
+        """The graph as a `networkx.MultiDiGraph`.
 
-        Nodes have `text`, `lemma`, `pos` and `root`; edges have `label` and `confidence`.
+        A word's node is its index in the Doc, and an empty node's is a string like "4.1". Nodes
+        have the attributes `text`, `lemma`, `pos` and `root`. Edges have `label` and `confidence`.
         """
         import networkx
 
@@ -93,6 +97,7 @@ class EnhancedGraph(Graph[Node]):
 
 
 def read_graph(doc: Doc) -> EnhancedGraph:
+    """The Doc's enhanced graph. It has no edges if none are stored."""
     placed = read_whole_graph(storage.Stored(doc))
     words = [Place(token.i) for token in doc if not token.text.isspace()]
     node = cache(partial(_node, doc))
@@ -104,7 +109,10 @@ def read_graph(doc: Doc) -> EnhancedGraph:
 
 
 def require_graph(part: Doc, whole: Doc) -> EnhancedGraph:
-    """That of an excerpt. It may be empty only if the whole Doc has one, or has no words."""
+    """The graph of `part`, which is an excerpt of the Doc `whole` or that Doc itself.
+
+    Raises ValueError if `part` has words, and `whole` has no enhanced graph at all.
+    """
     graph = read_graph(part)
     if graph.nodes and not graph.edges and not storage.entries(whole, EDGES):
         raise ValueError(NO_GRAPH)
@@ -112,6 +120,7 @@ def require_graph(part: Doc, whole: Doc) -> EnhancedGraph:
 
 
 def heads_of(token: Token) -> list[tuple[Node | None, str]]:
+    """The head and label of each enhanced edge into the token. The root is None."""
     storage.check_format(doc := token.doc)
     match storage.within(token, EDGES):  # most words have one edge, from another word
         case [(offset, [(int(head_offset), 0, label, _)])]:
@@ -124,6 +133,7 @@ def heads_of(token: Token) -> list[tuple[Node | None, str]]:
 
 
 def children_of(token: Token) -> list[tuple[Node, str]]:
+    """The dependent and label of each enhanced edge from the token, within its sentence."""
     doc = token.doc
     sentence = token.sent if doc.has_annotation("SENT_START") else doc
     return [
@@ -134,6 +144,7 @@ def children_of(token: Token) -> list[tuple[Node, str]]:
 
 
 def set_heads(token: Token, heads: Iterable[tuple[Node | None, str]]) -> None:
+    """Replace the enhanced edges into the token. The new edges have no confidence."""
     own = _address(token)
     edges = [
         stored_edge(None if head is None else _address(head), own, label, None)

@@ -1,4 +1,9 @@
-"""Multiword tokens as slices, one a word, so that `doc.text` stays the user's text."""
+"""Multiword tokens, such as French `du` for `de le`, in a Doc that keeps the user's text.
+
+Each word is a Token that holds a slice of the written token: `d` and `u`. Where a word's form
+differs from its slice, the form is stored beside it and is also its norm. The multiword token's own
+row is stored on its first word.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeGuard
@@ -9,35 +14,47 @@ from spacy.tokens import Doc, Span, Token
 from ..errors import check_unicode
 from . import storage
 
-# No language joins anywhere near this many words.
+# How far back `multiword_of` looks for a token's start. No language joins nearly this many words.
 _MAX_WORDS = 32
-_SEAMS = frozenset("'’-")
+_SEAMS = frozenset("'’-")  # characters that show a reader where the words of a token meet
 
 
 class StoredForm(NamedTuple):
+    """The form of a word whose Token has other text."""
+
     form: str
-    length: int  # of the token's text then, to notice a retokenization
+    length: int  # of the Token when this was stored; another length shows a retokenization
 
 
 class StoredMultiword(NamedTuple):
+    """A multiword token as it is stored on its first word."""
+
     length: int  # in characters
     columns: Sequence[str]  # FORM to MISC
 
 
 class Multiword(NamedTuple):
+    """A multiword token that `mark_multiwords` is to record."""
+
     start: int  # the index of its first word in the Doc
     forms: Sequence[str]  # of its words
     columns: Sequence[str]  # its own, from FORM to MISC
 
 
 def slice_token(surface: str, forms: Sequence[str]) -> list[str]:
-    """`du` is `d` + `u`. A token that cannot give each word a character gives the forms."""
+    """Cut a written token into a slice for each of its words: `du` gives `d` and `u`.
+
+    If the token is too short to give each word a character, the result is the forms themselves.
+    """
     slices = _at_hyphens(surface, forms) or _by_length(surface, forms)
     return slices if all(piece.strip() for piece in slices) else list(forms)
 
 
 def _at_hyphens(surface: str, forms: Sequence[str]) -> list[str]:
-    """Those that join the words and belong to none, as in Portuguese `dar-lhe-ei`."""
+    """The slices, cut at hyphens that belong to no word, as in Portuguese `dar-lhe-ei`.
+
+    The list is empty if the token cannot be cut that way.
+    """
     if "-" not in surface or "-" in "".join(forms):
         return []
     slices = regex.split("(?<=.)(?=-)", surface, maxsplit=len(forms) - 1)
@@ -45,7 +62,10 @@ def _at_hyphens(surface: str, forms: Sequence[str]) -> list[str]:
 
 
 def _by_length(surface: str, forms: Sequence[str]) -> list[str]:
-    """The last word keeps its spelling if it can, so `della` is `del` + `la`."""
+    """The slices, each as long as its word's form where the token has enough characters.
+
+    The last word keeps its spelling if the token ends with it, so `della` gives `del` and `la`.
+    """
     characters = _characters(surface)
     if len(characters) < len(forms):
         characters = list(surface)
@@ -62,7 +82,7 @@ def _by_length(surface: str, forms: Sequence[str]) -> list[str]:
 
 
 def _characters(text: str) -> list[str]:
-    """As they are seen: a letter keeps its accents and vowel signs."""
+    """The text's grapheme clusters, in which a letter keeps its accents and vowel signs."""
     return list(text) if text.isascii() else regex.findall(r"\X", text)
 
 
@@ -80,6 +100,7 @@ def mark_multiwords(doc: Doc, multiwords: Iterable[Multiword]) -> None:
 
 
 def form_of(token: Token) -> str:
+    """The word as a treebank spells it: its stored form, or else the Token's text."""
     entry = storage.get(token, storage.FORM)
     if entry and (stored := StoredForm(*entry)).length == len(token):
         return stored.form
@@ -111,13 +132,16 @@ def multiword_of(token: Token) -> Span | None:
 
 
 def written_word(token: Token) -> range:
-    """The tokens that read as one word with this one. `I'm` shows its parts; `du` does not."""
+    """The indices of the tokens that a reader sees as one word with this token.
+
+    Both words of `du` are one written word. Those of `I'm` are two, as the apostrophe parts them.
+    """
     span = multiword_of(token)
     return range(span.start, span.end) if _is_seamless(span) else range(token.i, token.i + 1)
 
 
 def seamless_words(doc: Doc) -> dict[int, range]:
-    """The `written_word` of each token of the Doc that is only a part of one, by its index."""
+    """By token index, the `written_word` of each token that is only a part of one."""
     found: dict[int, range] = {}
     for offset, (length, _) in storage.entries(doc, storage.MULTIWORD).items():
         if _is_seamless(span := doc.char_span(offset, offset + length)):

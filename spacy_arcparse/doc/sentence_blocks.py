@@ -1,4 +1,8 @@
-"""Storing what a pipe has found for a batch, as a block for each sentence."""
+"""Storing what a pipe has found for a batch, as a block for each sentence.
+
+This is the fast way into `storage`: the blocks are cut from the batch's arrays, and no Python
+object is made for a single word.
+"""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise, repeat
@@ -13,9 +17,10 @@ from .tokens import Tokens
 
 
 class SentenceBlocks:
-    """The sentences cover all words of the batch, in order. A word is its number in the batch.
+    """Writes blocks onto the Docs of one batch.
 
-    What is stored takes the place of all that the Docs have of its name.
+    The sentences must cover all words of the batch, in order. A word is given by its number in the
+    batch. What is stored replaces all that the Docs had under the same name.
     """
 
     def __init__(self, tokens: Tokens, sentences: Sequence[Indices]) -> None:
@@ -27,14 +32,17 @@ class SentenceBlocks:
         self._by_doc = [(doc, own) for doc, _, own in tokens.by_doc(tokens.words.rows[firsts])]
 
     def store_floats(self, name: str, floats: NDArray[np.float64]) -> None:
-        """floats [words]."""
+        """Store a number for each word of the batch: `floats` is [words]."""
         parts = _cut(floats.astype("<f8", copy=False).tobytes(), self._bounds, 8)
         self._store(name, list(map(Block.of_floats, self._words, parts)))
 
     def store_edges(
         self, words: Indices, heads: Indices, labels: list[str], confidences: NDArray[np.float64]
     ) -> None:
-        """Each is [edges], in the order of the words. The head of a root is -1."""
+        """Store the enhanced edges. Each argument is [edges], sorted by the dependents `words`.
+
+        The head of an edge from the root is -1.
+        """
         bounds, edges = words.searchsorted(self._bounds), np.empty(len(words), EDGE)
         edges["word"] = words - np.repeat(self._bounds[:-1], bounds[1:] - bounds[:-1])
         edges["head"] = np.where(heads < 0, TO_ROOT, self._offsets[heads] - self._offsets[words])

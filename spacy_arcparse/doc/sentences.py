@@ -1,4 +1,8 @@
-"""The words and sentences that a Doc has already."""
+"""The words and sentences that a Doc has already, as arrays of token indices.
+
+A word is a token that is not whitespace, and a sentence is the array of its words. Sentence starts
+are given as flags, which `Tokens.flags` explains.
+"""
 
 from collections.abc import Sequence
 
@@ -11,14 +15,17 @@ from .tokens import NO_HEAD, Tokens
 
 
 def word_indices(doc: Doc) -> Indices:
-    """The tokens that are not whitespace."""
+    """The indices of the tokens that are not whitespace."""
     strings = doc.vocab.strings
     keys = doc.to_array(ORTH).reshape(-1).tolist()
     return np.array([i for i, key in enumerate(keys) if not strings[key].isspace()], np.int64)
 
 
 def word_flags(flags: Indices, words: Indices) -> Indices:
-    """[words]: the flags of the tokens. A start on whitespace passes to the next word."""
+    """The flags [words] of the words, from the `flags` [tokens] of all tokens.
+
+    A sentence that starts on whitespace is taken to start at the next word.
+    """
     if len(words) == len(flags):
         return flags.copy()
     starts_so_far = np.cumsum(flags == 1)[words]
@@ -32,12 +39,16 @@ def given_sentences(tokens: Tokens) -> list[Indices]:
 
 
 def cut(words: Indices, is_start: np.ndarray) -> list[Indices]:
+    """Split the words into sentences, before each word for which `is_start` [words] holds."""
     starts = is_start.nonzero()[0].tolist()
     return [words[start:end] for start, end in zip(starts, [*starts[1:], len(words)], strict=False)]
 
 
 def local_heads(heads: Indices, sentences: Sequence[Indices]) -> list[list[int]]:
-    """The heads as CoNLL-U counts them. A head that is no word of the sentence is NO_HEAD."""
+    """Each sentence's heads as CoNLL-U counts them, from the batch's `heads` [tokens].
+
+    Words count from 1, and the root is 0. A head that is no word of the sentence is NO_HEAD.
+    """
     if not sentences:
         return []
     rows = np.concatenate(sentences)

@@ -1,10 +1,12 @@
 """Reading and writing our annotations of a Doc, each by its name and a token's character offset.
 
-They refer to other tokens by offsets from their own, so they survive retokenization. The record
-named beside a name gives the fields of its values, in which lists and tuples stand for each other.
+A value refers to another token by the distance in characters from its own, so it survives
+retokenization. Values are plain data, in which a list and a tuple stand for each other. The comment
+beside each name below says which record gives their fields.
 
-They are stored in blocks (`blocks.py`), and each name is decoded when it is first asked for. In
-format 1 each value was an entry of `user_data` by itself. Such entries are read as well.
+The values are stored in blocks (`blocks.py`), and all those of a name are decoded when that name is
+first asked for. In format 1, each value was an item of `user_data` by itself. Such items are still
+read.
 """
 
 from bisect import bisect_right
@@ -23,34 +25,38 @@ from ..errors import InputError
 from .blocks import SEPARATOR, WORD, Block, BlockReader, Key, word_rows, word_rows_of
 
 _DOC_FORMAT = 2
-# A block for scattered values has this many tokens more on each side, by which it is recognized.
+# A block that is not a sentence's lists this many more tokens on each side of its values. They tell
+# its own place in the text from another place that has the same word.
 _MARGIN = 2
+# The values of such a block lie within this many tokens. That bounds the work of changing one
+# value, for which the whole block is written again.
 _MOST_BLOCK_TOKENS = 64
 
-FORMAT = "arcparse_format"  # on the first token
+FORMAT = "arcparse_format"  # the Doc's format version, on the first token
 COMMENTS = "arcparse_comments"  # on the first word of each sentence that came from a file
-DOCUMENT = "arcparse_document"  # the comments that opened it, where an earlier Doc has those
+# The comments that opened the document, on the first token of a Doc that only continues it.
+DOCUMENT = "arcparse_document"
 FORM = "arcparse_form"  # multiword.StoredForm
 MULTIWORD = "arcparse_multiword"  # multiword.StoredMultiword, on the first word
 FUSED = "arcparse_fused"  # fused.Fused
-MISC = "arcparse_misc"
-VERBATIM = "arcparse_verbatim"  # a list of to_treebank.Spelling
+MISC = "arcparse_misc"  # the MISC cell of a word that came from a file
+VERBATIM = "arcparse_verbatim"  # a list of to_treebank.VerbatimCell
 EDGES = "arcparse_edges"  # a list of stored_graph.StoredEdge
 EMPTY_NODES = "arcparse_empty_nodes"  # a list of stored_graph.StoredEmptyNode
-FIXED_HEAD = "arcparse_fixed_head"  # offset of the head
+FIXED_HEAD = "arcparse_fixed_head"  # the distance in characters to the prescribed head
 FIXED_DEP = "fixed_dep"
 HEAD_CONFIDENCE = "head_confidence"
 DEP_CONFIDENCE = "dep_confidence"
-# What a sentence's rows are written from.
+# The annotations from which a sentence's CoNLL-U is written.
 ANNOTATIONS = (COMMENTS, FORM, MULTIWORD, FUSED, MISC, VERBATIM, EDGES, EMPTY_NODES)
 _ALL = (DOCUMENT, *ANNOTATIONS, FIXED_HEAD, FIXED_DEP, HEAD_CONFIDENCE, DEP_CONFIDENCE)
 
 
 class _Index:
-    """Our keys in one Doc's `user_data`, and the values of the names that were asked for.
+    """Our keys in one Doc's `user_data`, and the decoded values of the names that were asked for.
 
-    It lies outside the Doc, which must stay plain data, and is made anew if someone else has
-    changed the number of entries.
+    The index is kept outside the Doc, because `user_data` must stay plain data. It is made anew
+    when other code has replaced `user_data` or changed its size.
     """
 
     __slots__ = ("data", "size", "keys", "values", "holders")
@@ -96,6 +102,7 @@ _FORMAT_KEY = key(FORMAT, 0)
 
 
 def check_format(doc: Doc) -> None:
+    """Raise InputError if the Doc was stored by a release with a newer format."""
     _check(doc.user_data.get(_FORMAT_KEY, _DOC_FORMAT))
 
 
@@ -117,13 +124,16 @@ def entries(doc: Doc, name: str) -> Mapping[int, Any]:
 
 
 def _decode(doc: Doc, index: _Index, name: str) -> None:
-    """Where two blocks have a value for one word, that of the better fitting block counts."""
+    """Read all values of one name into the index.
+
+    Where two blocks have a value for the same word, the block that fits the Doc better wins.
+    """
     check_format(doc)
     reader, end, found = BlockReader(doc), doc[-1].idx + len(doc[-1]) if len(doc) else 0, []
     for own in index.keys[name]:
-        if own[1] != name:
+        if own[1] != name:  # a block, whose name ends with its checksum
             found.append((*reader.read(own, index.data[own]), own))
-        elif 0 <= own[2] < end and index.data[own] is not None:
+        elif 0 <= own[2] < end and index.data[own] is not None:  # a value of format 1
             found.append((0, {own[2]: index.data[own]}, own))
     values, holders = {}, {}
     for _, of_block, own in sorted(found, key=itemgetter(0)):
@@ -133,6 +143,7 @@ def _decode(doc: Doc, index: _Index, name: str) -> None:
 
 
 def get(token: Token, name: str) -> Any:
+    """The value of this name at the token's start, or None."""
     return entries(token.doc, name).get(token.idx)
 
 
@@ -145,7 +156,7 @@ def within(token: Token, name: str) -> list[tuple[int, Any]]:
 
 
 def put(token: Token, name: str, value: Any) -> None:
-    """Store the value, or for None forget it. The time does not grow with the Doc."""
+    """Store the token's value, or forget it if it is None. The time does not grow with the Doc."""
     remove(token.doc, name, [token.idx])
     if value is not None:
         near = token.doc[max(token.i - _MARGIN, 0) : token.i + _MARGIN + 1]
@@ -156,22 +167,29 @@ def put(token: Token, name: str, value: Any) -> None:
 def put_all(
     doc: Doc, values: Mapping[str, Mapping[int, Any]], sentences: Iterable[Sequence[int]] = ()
 ) -> None:
-    """Store values by name and offset. If the token indices of the `sentences` are given, each
-    value is that of one of their words, and each sentence gets blocks of its own."""
+    """Store many values, which are given by name and then by character offset.
+
+    If `sentences` gives each sentence's token indices, every value must stand at the start of one
+    of those tokens, and each sentence gets blocks of its own.
+    """
     if not any(values.values()):
         return
     rows = word_rows_of(doc)
     by_sentence = [rows[words] for words in sentences]
     for name, of_name in values.items():
         remove(doc, name, of_name)
-        for words in by_sentence if of_name else []:
-            held = {own: of_name[own] for own in words[:, 0].tolist() if own in of_name}
-            _add_values(doc, name, words, held)
-        if of_name and not by_sentence:
+        if not of_name:
+            continue
+        if by_sentence:
+            for words in by_sentence:
+                held = {own: of_name[own] for own in words[:, 0].tolist() if own in of_name}
+                _add_values(doc, name, words, held)
+        else:
             _add_scattered(doc, name, rows, of_name)
 
 
 def _add_scattered(doc: Doc, name: str, rows: np.ndarray, values: Mapping[int, Any]) -> None:
+    """Store values in blocks of neighbouring tokens. `rows` has a row of WORD for every token."""
     offsets = sorted(values)
     tokens = (rows[:, 0].searchsorted(offsets, "right") - 1).tolist()
     start = 0
@@ -183,7 +201,10 @@ def _add_scattered(doc: Doc, name: str, rows: np.ndarray, values: Mapping[int, A
 
 
 def _add_values(doc: Doc, name: str, words: np.ndarray, values: dict[int, Any]) -> None:
-    """One block, for offsets that have no value yet. They lie in these rows of WORD."""
+    """Store one block over `words`, which are rows of WORD.
+
+    The offsets of the `values` must lie within those words, and must have no value yet.
+    """
     if not values:
         return
     starts, index = words[:, 0].tolist(), _index_of(doc)
@@ -199,7 +220,7 @@ def _add_values(doc: Doc, name: str, words: np.ndarray, values: dict[int, Any]) 
 
 
 def replace(doc: Doc, name: str, blocks: dict[Key, bytes]) -> None:
-    """These entries of blocks take the place of all that the Doc has of the name."""
+    """Replace all that the Doc has under this name by these results of `Block.entry`."""
     if (index := _index_of(doc)).keys.get(name):
         forget(doc, name)
     index.values.pop(name, None)
@@ -221,7 +242,7 @@ def remove(doc: Doc, name: str, offsets: Iterable[int]) -> None:
 
 
 def _store_rest(index: _Index, name: str, start: int, block: Block, gone: set[int]) -> None:
-    """The block again, at `start`, without its values at the offsets that are gone."""
+    """Store the block again at the offset `start`, without its values at the offsets `gone`."""
     offsets = np.frombuffer(block.words, WORD)[:, 0].tolist()
     placed = {start + offsets[own[0]] - offsets[0] + own[1]: own for own in block.values()}
     if kept := {offset: own for offset, own in placed.items() if offset not in gone}:
@@ -234,6 +255,7 @@ def _store_rest(index: _Index, name: str, start: int, block: Block, gone: set[in
 
 
 def forget(doc: Doc, *names: str) -> None:
+    """Remove all that the Doc has under these names."""
     index = _index_of(doc)
     for name in names:
         for own in list(index.keys.get(name, ())):
@@ -242,13 +264,14 @@ def forget(doc: Doc, *names: str) -> None:
 
 
 def to_json(doc: Doc) -> dict[str, list[list[Any]]]:
-    """All our entries: by name, a list of each token's offset and value."""
+    """All our annotations as JSON values: by name, a list of [offset, value] pairs."""
     found = {name: list(map(list, entries(doc, name).items())) for name in _ALL}
     found = {name: deepcopy(pairs) for name, pairs in found.items() if pairs}
     return found and {FORMAT: [[0, _DOC_FORMAT]], **found}
 
 
 def from_json(doc: Doc, stored: Mapping[str, Iterable[Sequence[Any]]]) -> None:
+    """Replace all our annotations of the Doc by those that `to_json` gave."""
     for _, version in stored.get(FORMAT, ()):
         _check(version)
     forget(doc, *_ALL)
@@ -256,6 +279,7 @@ def from_json(doc: Doc, stored: Mapping[str, Iterable[Sequence[Any]]]) -> None:
 
 
 def token_at(doc: Doc, offset: int) -> Token | None:
+    """The token that holds the character at this offset, if there is one."""
     span = doc.char_span(offset, offset + 1, alignment_mode="expand") if offset >= 0 else None
     return span[0] if span else None
 
@@ -276,11 +300,11 @@ class Stored:
         return self._entries[name]
 
     def index_at(self, offset: int) -> int | None:
-        """The token that holds this character."""
+        """The index of the token that holds this character, or None outside the Doc."""
         return bisect_right(self.offsets, offset) - 1 if 0 <= offset < self._end else None
 
     def by_token(self, name: str) -> dict[int, Any]:
-        """The entries that stand at the start of a token, by its index."""
+        """The values of this name that stand at the start of a token, by that token's index."""
         found = ((self.index_at(offset), offset, value) for offset, value in self[name].items())
         return {
             i: value for i, offset, value in found if i is not None and self.offsets[i] == offset

@@ -1,4 +1,10 @@
-"""The enhanced graph as it is stored, written and read without any Token."""
+"""The enhanced graph as it is stored in a Doc, written and read without making any Token.
+
+A word's incoming edges are stored on that word. An empty node is stored, with its incoming edges,
+on its anchor: the word before it, or the first word if it opens the sentence. In storage a node has
+an `Address`, which is made of a character offset and so survives retokenization. Reading turns each
+Address into a `Place` among the tokens that the Doc has now.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -22,13 +28,13 @@ class StoredEdge(NamedTuple):
     """An incoming edge of a node. An entry of EDGES is a list of these."""
 
     head_offset: int | None  # in characters from the dependent; None for the root
-    head_number: int  # as in Address
+    head_number: int  # the head's `Address.number`
     label: str
     confidence: float | None
 
 
 class StoredEmptyNode(NamedTuple):
-    """An entry of EMPTY_NODES is a list of these."""
+    """An empty node with its incoming edges. An entry of EMPTY_NODES is a list of these."""
 
     is_before: bool  # whether it stands before its word, which is then the sentence's first
     columns: Sequence[str]  # FORM to MISC
@@ -36,14 +42,14 @@ class StoredEmptyNode(NamedTuple):
 
 
 class Address(NamedTuple):
-    """Where a node is stored."""
+    """Where a node is stored: the character offset of its word or its anchor, and a number."""
 
     offset: int
     number: int = 0  # of the empty node there, from 1; 0 is the word itself
 
 
 class Place(NamedTuple):
-    """A node in a form that sorts as the text does."""
+    """A node by its position among the Doc's tokens. Places sort in the order of the text."""
 
     token: int  # the word's index in the Doc, or that of an empty node's anchor
     side: int = 0  # BEFORE or AFTER the anchor, for an empty node
@@ -81,7 +87,7 @@ class GraphEntries:
         edges: Iterable[Edge[NodeId]],
         empty_rows: Mapping[NodeId, Row],
     ) -> None:
-        """That of one sentence, whose words start at `offsets`."""
+        """Add the graph of one sentence, whose words start at `offsets`."""
         addresses = {NodeId(word): Address(offset) for word, offset in enumerate(offsets, 1)}
         for node in sorted(empty_rows):
             anchored = self.empty_nodes.setdefault(offset := offsets[max(node.word, 1) - 1], [])
@@ -97,7 +103,10 @@ class GraphEntries:
                     self.edges.setdefault(dependent.offset, []).append(stored)
 
     def add_edges_of_words(self, offsets: Sequence[int], words: Sequence[Row]) -> None:
-        """As `add_graph`, but quicker, for a sentence without empty nodes."""
+        """Add the graph of a sentence without empty nodes, straight from its DEPS cells.
+
+        This is quicker than `add_graph`, and also reads the edges' confidences from MISC.
+        """
         offset_of = dict(zip(map(attrgetter("id"), words), offsets, strict=True))
         for word, offset in zip(words, offsets, strict=True):
             given = zip(split_deps(word.deps), _confidences_in(word.misc), strict=False)
@@ -110,7 +119,7 @@ class GraphEntries:
 
 
 def _confidences_in(misc: str) -> Iterator[float | None]:
-    """Those of a word's edges, if MISC has them as we write them, and then None for ever."""
+    """The confidences of a word's edges from `DepsConfidence` in MISC, and then None for ever."""
     found = _CONFIDENCES.search(misc) if len(misc) > 1 else None
     return chain(map(float, found[1].split(",")), repeat(None)) if found else repeat(None)
 
@@ -118,6 +127,7 @@ def _confidences_in(misc: str) -> Iterator[float | None]:
 def stored_edge(
     head: Address | None, dependent: Address, label: str, confidence: float | None
 ) -> tuple[Any, ...]:
+    """The fields of a StoredEdge, as a plain tuple. A `head` of None is the root."""
     head_offset = None if head is None else head.offset - dependent.offset
     return tuple(StoredEdge(head_offset, head.number if head else 0, label, confidence))
 
@@ -130,7 +140,11 @@ def read_whole_graph(stored: storage.Stored) -> PlacedGraph:
 def read_entries(
     doc: Doc, word_entries: Entries, empty_entries: Entries, index_at: Callable[[int], int | None]
 ) -> PlacedGraph:
-    """The graph in these entries, less the edges that leave the Doc and a merge's loops."""
+    """The graph in these entries of EDGES and EMPTY_NODES.
+
+    `index_at` gives the token at a character offset. Edges that leave the Doc are left out, and so
+    are those whose two ends have been merged into one token.
+    """
     incoming = [(_locate(doc, index_at, offset), edges, offset) for offset, edges in word_entries]
     empty_nodes = []
     for offset, anchored in empty_entries:
@@ -152,6 +166,7 @@ def read_entries(
 
 
 def empty_row(doc: Doc, address: Address) -> Row:
+    """The CoNLL-U row, without an ID, of the empty node at this address."""
     return Row("", *_empty_nodes_at(doc, address.offset)[address.number - 1].columns)
 
 

@@ -1,4 +1,9 @@
-"""A Doc as treebank sentences."""
+"""Turning a Doc into treebank sentences, which can then be written in any format.
+
+The rows are made from what the Doc holds now, so a user's changes show in them. What
+`from_treebank` stored adds comments, MISC, multiword tokens and empty nodes, and gives an unchanged
+cell back as the file had it.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -31,13 +36,13 @@ _with_spacing = lru_cache(maxsize=256)(write_spacing)
 _BREAKS_ROW = re.compile(r"[\t\r\n]+")
 
 
-class Spelling(NamedTuple):
-    """A column of a file that spaCy cannot hold as it was."""
+class VerbatimCell(NamedTuple):
+    """A cell of a CoNLL-U file that spaCy cannot hold as it was written."""
 
     row_id: str
     column: int
     in_file: str
-    in_doc: str  # what the Doc gave for it when the file was read
+    in_doc: str  # what the Doc gave for this cell just after the file was read
 
 
 class SentenceGraph(NamedTuple):
@@ -48,7 +53,11 @@ class SentenceGraph(NamedTuple):
 def docs_to_sentences(
     docs: Iterable[Doc], *, confidence: bool = False, source: str = "<docs>"
 ) -> Iterator[Sentence]:
-    """Sentences that came from no file are numbered through all the Docs."""
+    """The sentences of all the Docs. One that came from no file gets its position as its ID.
+
+    With `confidence`, MISC has the confidences of each word's head, label and enhanced edges.
+    `source` is the name by which an error refers to the sentences.
+    """
     numbers = count(1)
     line = 1  # as if they were written to one file
     for doc in docs:
@@ -61,6 +70,7 @@ def docs_to_sentences(
 def doc_to_sentences(
     doc: Doc, *, confidence: bool = False, numbers: Iterator[int] | None = None
 ) -> list[Sentence]:
+    """The sentences of one Doc. `numbers` gives IDs for those that came from no file."""
     sentences = given_sentences(tokens := Tokens([doc]))
     exporter = _Exporter(tokens, sentences, confidence)
     numbered = zip(
@@ -72,7 +82,7 @@ def doc_to_sentences(
 def sentence_graphs(
     stored: storage.Stored, sentences: Iterable[Indices]
 ) -> Iterator[SentenceGraph]:
-    """Each sentence's part of the graph, by CoNLL-U IDs."""
+    """Each sentence's part of the Doc's graph, with CoNLL-U IDs for its nodes."""
     empty_nodes, edges = read_whole_graph(stored)
     anchored = {token: list(nodes) for token, nodes in groupby(empty_nodes, attrgetter("token"))}
     dependents = [edge.dependent.token for edge in edges]
@@ -98,7 +108,7 @@ def _number_nodes(places: list[Place]) -> dict[Place, NodeId]:
 
 
 def tag_columns(token: Token) -> tuple[str, ...]:
-    """FORM, LEMMA, UPOS, XPOS and FEATS."""
+    """The token's cells for FORM, LEMMA, UPOS, XPOS and FEATS."""
     return _tag_columns(form_of(token), token.lemma_, token.pos_, token.tag_, str(token.morph))
 
 
@@ -109,6 +119,8 @@ def _tag_columns(form: str, lemma: str, upos: str, xpos: str, feats: str) -> tup
 
 
 class _Exporter:
+    """Makes the sentences of one Doc, from columns that it reads once for all of them."""
+
     def __init__(self, tokens: Tokens, sentences: list[Indices], confidence: bool) -> None:
         [self.doc], self.confidence = tokens.docs, confidence
         self.stored = storage.Stored(self.doc)
@@ -127,7 +139,10 @@ class _Exporter:
         self.columns = [list(map(texts.__getitem__, row)) for row in keys]
 
     def sentence(self, indices: Indices, heads: list[int], number: int) -> Sentence:
-        """To be called for each sentence in turn."""
+        """The next sentence, whose words are the tokens at `indices`.
+
+        Call this for each sentence in order, since their graphs come from one iterator.
+        """
         words = indices.tolist()
         offsets = [self.stored.offsets[index] for index in words]
         deps: dict[tuple[int, int], str]  # by NodeId
@@ -148,7 +163,7 @@ class _Exporter:
             row._replace(id=str(node), deps=deps.get(node, BLANK))
             for node, row in empty_rows.items()
         ]
-        rows = self._respell(
+        rows = self._with_verbatim_cells(
             in_file_order(rows + ranges) if ranges or empty_rows else rows, offsets
         )
         if self.confidence:
@@ -159,13 +174,14 @@ class _Exporter:
         if comments is None:
             comments = [f"# sent_id = {number}", f"# text = {text}"]
         sentence, fused = Sentence(list(comments), rows), self.stored[storage.FUSED]
-        for word in range(len(words), 0, -1) if fused else ():
-            if stored := fused.get(offsets[word - 1]):
-                sentence = with_both_words(sentence, word, Fused(*stored))
+        if fused:
+            for word in range(len(words), 0, -1):  # backwards, as each renumbers the later words
+                if stored := fused.get(offsets[word - 1]):
+                    sentence = with_both_words(sentence, word, Fused(*stored))
         return sentence
 
     def _entities(self, words: list[int]) -> list[Entity]:
-        """Those among a sentence's words. One that began in an earlier sentence begins again."""
+        """The entities among a sentence's words. One that crosses a boundary is cut there."""
         entities: list[Entity] = []
         for place, token in enumerate(map(self.doc.__getitem__, words)):
             if token.ent_iob_ == "I" and entities and entities[-1].places.stop == place:
@@ -176,6 +192,7 @@ class _Exporter:
         return entities
 
     def _joins_whole_tokens(self, entries: Mapping[int, Any]) -> bool:
+        """Whether every stored edge runs between the starts of tokens, or from the root."""
         starts = set(self.stored.offsets)
         return entries.keys() <= starts and all(
             not number and (distance is None or offset + distance in starts)
@@ -184,7 +201,10 @@ class _Exporter:
         )
 
     def _deps_of_words(self, offsets: list[int]) -> dict[tuple[int, int], str]:
-        """As `format_deps` writes them, for the sentence whose words start at `offsets`."""
+        """The DEPS cells, by node ID, of the sentence whose words start at `offsets`.
+
+        They are the same as `format_deps` writes, but no graph is built for them.
+        """
         entries, deps = self.stored[storage.EDGES], {}
         ids = dict(zip(offsets, count(1)))
         for offset, word in ids.items():
@@ -224,7 +244,7 @@ class _Exporter:
                     size = len(span)
                     row = Row(f"{word + 1}-{word + size}", *StoredMultiword(*stored).columns)
             last = words[word + size - 1]
-            after = " " * self.has_space[last]
+            after = " " if self.has_space[last] else ""
             if last + 1 not in self.forms:
                 after += self._whitespace(last + 1)
             if (misc := _with_spacing(row.misc, before, after)) != row.misc:
@@ -243,19 +263,21 @@ class _Exporter:
         return start
 
     def _whitespace(self, start: int) -> str:
+        """The text of the run of whitespace tokens that begins at this index."""
         return "".join(
             self.doc[index].text_with_ws for index in range(start, self._whitespace_end(start))
         )
 
-    def _respell(self, rows: list[Row], offsets: list[int]) -> list[Row]:
-        """A column that has not changed since it was read gets its spelling in the file back."""
-        verbatim = self.stored[storage.VERBATIM]
-        places = {row.id: place for place, row in enumerate(rows)} if verbatim else {}
-        for offset in offsets if verbatim else ():
-            for spelling in map(Spelling._make, verbatim.get(offset, ())):
-                place = places.get(spelling.row_id)
-                if place is not None and rows[place][spelling.column] == spelling.in_doc:
-                    restored = {Row._fields[spelling.column]: spelling.in_file}
+    def _with_verbatim_cells(self, rows: list[Row], offsets: list[int]) -> list[Row]:
+        """Give each cell that has not changed since it was read the text that the file had."""
+        if not (verbatim := self.stored[storage.VERBATIM]):
+            return rows
+        places = {row.id: place for place, row in enumerate(rows)}
+        for offset in offsets:
+            for cell in map(VerbatimCell._make, verbatim.get(offset, ())):
+                place = places.get(cell.row_id)
+                if place is not None and rows[place][cell.column] == cell.in_doc:
+                    restored = {Row._fields[cell.column]: cell.in_file}
                     rows[place] = rows[place]._replace(**restored)
         return rows
 

@@ -16,12 +16,16 @@ from .blocks import word_rows
 from .words import Words, read_words
 
 NO_HEAD = -1
+# The order matters: `Tokens` takes the first six columns by their positions.
 _ATTRIBUTES = [IDX, LENGTH, ORTH, SENT_START, HEAD, DEP, POS, TAG, MORPH, LEMMA, SPACY]
 
 
 class Tokens:
-    """A row is a token's place in the batch. All is as the Docs had it at its making: each Doc is
-    read once, with all the columns that any of our pipes needs."""
+    """The attributes of a batch's tokens. A row is a token's index in the whole batch.
+
+    Each Doc is read once, when this is made, with all the attributes that any of our pipes needs.
+    Later changes to those attributes do not show here.
+    """
 
     def __init__(self, docs: Sequence[Doc], words: Words | None = None) -> None:
         self.docs = docs
@@ -31,15 +35,14 @@ class Tokens:
         arrays = [doc.to_array(_ATTRIBUTES) for doc in docs]
         self._table = np.concatenate(arrays) if arrays[1:] else arrays[0]  # [rows, attribute]
         columns = self._table.view(np.int64).T
-        self.offsets, self.lengths, _, self._given_flags, self._head_offsets, self._deps = columns[
-            :6
-        ]
+        self.offsets, self.lengths = columns[:2]
+        self._given_flags, self._head_offsets, self._deps = columns[3:6]
 
     def __len__(self) -> int:
         return self.bounds[-1]
 
     def read(self, attributes: list[int]) -> NDArray[np.uint64]:
-        """[rows, attribute], of some of _ATTRIBUTES."""
+        """The values [rows, attributes] of these attributes, which must be in _ATTRIBUTES."""
         return self._table[:, list(map(_ATTRIBUTES.index, attributes))]
 
     @property
@@ -57,7 +60,7 @@ class Tokens:
         return number, row - self.bounds[number]
 
     def by_doc(self, rows: Indices) -> Iterator[tuple[Doc, int, slice]]:
-        """Each Doc with its first row, and its part of these ascending rows."""
+        """Each Doc, its first row, and the slice of the ascending `rows` that lies in it."""
         parts = (slice(*pair) for pair in pairwise(rows.searchsorted(self.bounds).tolist()))
         return zip(self.docs, self.bounds, parts, strict=False)
 
@@ -74,8 +77,8 @@ class Tokens:
     def flags(self) -> Indices:
         """[rows]: 1 where a sentence starts, -1 where none does, and 0 where that is open.
 
-        In a parsed Doc they follow from the arcs: spaCy's own are wrong for some trees with
-        crossing arcs, and for most that lack heads.
+        In a parsed Doc the flags are worked out from the arcs, because spaCy's own are wrong for
+        some trees with crossing arcs, and for most trees that lack heads.
         """
         flags = self._given_flags.copy()
         if len(attached := self._deps.nonzero()[0]):
@@ -101,7 +104,11 @@ def spanned(dependents: Indices, heads: Indices, length: int) -> NDArray[np.bool
 def _partly_parsed_flags(
     doc: Doc, given: Indices, by_arcs: Indices, is_root: NDArray[np.bool_]
 ) -> Indices:
-    """A file's own sentences, or else the given starts after a root that no arc runs over."""
+    """The flags [tokens] of a Doc in which only some tokens have heads.
+
+    A Doc that was read from a file has that file's sentences. In any other Doc, a given start
+    counts only if it comes after the first root and no arc runs over it.
+    """
     if starts := storage.Stored(doc).by_token(storage.COMMENTS):
         flags = np.full(len(doc), -1)
         flags[list(starts)] = 1

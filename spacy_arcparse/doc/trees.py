@@ -1,4 +1,4 @@
-"""Basic trees from and onto a Doc."""
+"""Reading basic dependency trees from a batch of Docs, and writing them onto it."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -14,8 +14,8 @@ from ..treebank.sentence import case_of
 from .sentences import local_heads
 from .tokens import NO_HEAD, Tokens
 
-ROOT = "ROOT"
-UNSPECIFIED = "dep"
+ROOT = "ROOT"  # spaCy's label for UD's `root`
+UNSPECIFIED = "dep"  # the label of whitespace tokens
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
@@ -35,11 +35,13 @@ def write_trees(
     labels: Sequence[str],
     given_flags: Indices | None = None,
 ) -> Indices:
-    """Set heads, labels and sentence starts. The sentences cover all words of their Docs.
+    """Set the Docs' heads, labels and sentence starts.
 
-    The heads are those words', as CoNLL-U counts them, or NO_HEAD. Whitespace hangs on the word
-    before it, or on the next if `given_flags` begins a sentence with it. Returns what
-    `Tokens.syntax` now is for the Docs that have words.
+    The sentences must cover all words of their Docs. `heads` and `labels` have an item for each of
+    those words, and a head is counted as in CoNLL-U or is NO_HEAD. Whitespace hangs on the word
+    before it, or on the next word if it begins a Doc or `given_flags` begins a sentence with it.
+
+    Returns what `Tokens.syntax` would now be for the Docs that have words.
     """
     if not sentences:
         return tokens.syntax
@@ -101,13 +103,14 @@ def read_trees(tokens: Tokens, sentences: Sequence[Indices]) -> list[Tree]:
 def trees_of(
     tokens: Tokens, sentences: Sequence[Indices], heads: list[int], deprels: list[str]
 ) -> list[Tree]:
-    """The sentences' words with these heads and labels, which are for all their words in turn."""
+    """A Tree for each sentence. `heads` and `deprels` run through all the sentences' words."""
     strings, words, rows = tokens.docs[0].vocab.strings, tokens.words, np.concatenate(sentences)
     lemmas, morphs = tokens.read([LEMMA, MORPH])[rows].T.tolist()
     types = (
         words.types if len(rows) == len(words.rows) else words.types[words.rows.searchsorted(rows)]
     )
-    # As tuples, which the garbage collector stops watching, though they live as long as the batch.
+    # The columns live as long as the batch. They are tuples, because the garbage collector stops
+    # watching a tuple of strings or numbers.
     columns = (
         tuple(map(words.forms.__getitem__, types.tolist())),
         tuple(map(strings.__getitem__, lemmas)),
@@ -119,6 +122,6 @@ def trees_of(
 
 
 def _mapped(convert: Callable[[_Key], _Value], keys: Sequence[_Key]) -> list[_Value]:
-    """As `map`, converting each distinct key once."""
+    """The keys converted, with one call of `convert` for each distinct key."""
     converted = {key: convert(key) for key in set(keys)}
     return list(map(converted.__getitem__, keys))

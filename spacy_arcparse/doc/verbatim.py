@@ -1,4 +1,7 @@
-"""The spellings of a file that spaCy would normalize or drop, kept beside the Doc."""
+"""Keeping those cells of a CoNLL-U file that spaCy would normalize or drop.
+
+They are stored with the Doc, so that a file which is read and written again does not change.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,14 +15,14 @@ from ..eud.graph import NodeId
 from ..treebank.sentence import BLANK, Sentence, split_deps
 from . import storage
 from .features import are_features, in_ud_order
-from .to_treebank import Spelling, doc_to_sentences
+from .to_treebank import VerbatimCell, doc_to_sentences
 from .trees import ROOT
 
 _UPOS = {*POS_IDS, BLANK}
 
 
 def keep_verbatim(doc: Doc, sentences: Sequence[Sentence], indices: list[list[int]]) -> None:
-    """Write the Doc out again, and store each column that then differs from the file's."""
+    """Write the Doc out again, and store each cell that then differs from the file's."""
     if all(map(is_plain, sentences)):
         return
     for sentence, written, words in zip(sentences, doc_to_sentences(doc), indices, strict=True):
@@ -28,7 +31,7 @@ def keep_verbatim(doc: Doc, sentences: Sequence[Sentence], indices: list[list[in
             if given != row:
                 word = given.span.start if given.is_range else max(NodeId.parse(given.id).word, 1)
                 differences.setdefault(words[word - 1], []).extend(
-                    list(Spelling(row.id, column, given[column], row[column]))
+                    list(VerbatimCell(row.id, column, given[column], row[column]))
                     for column in range(len(row))
                     if given[column] != row[column]
                 )
@@ -37,8 +40,10 @@ def keep_verbatim(doc: Doc, sentences: Sequence[Sentence], indices: list[list[in
 
 
 def is_plain(sentence: Sentence) -> bool:
-    """Whether it surely comes back from a Doc as it is, as nearly all do. This is far quicker
-    than finding out."""
+    """Whether the sentence is sure to come back from a Doc unchanged, as nearly all do.
+
+    This test is far quicker than writing the sentence out and comparing.
+    """
     ids, forms, lemmas, upos, _, feats, heads, deprels, deps, _ = zip(*sentence.words, strict=True)
     return (
         not any("." in row.id or "SpacesBefore" in row.misc for row in sentence.rows)
@@ -52,7 +57,7 @@ def is_plain(sentence: Sentence) -> bool:
 
 
 def _is_plain_tree(heads: tuple[str, ...], deprels: tuple[str, ...]) -> bool:
-    """A whole one, or none."""
+    """Whether the sentence has no tree at all, or a whole one with `root` as its root's label."""
     if BLANK in (cells := {*heads, *deprels}):
         return len(cells) == 1
     return ROOT not in cells and deprels[heads.index("0")] == "root"
@@ -72,7 +77,7 @@ def _morphology() -> Any:
 
 @lru_cache(maxsize=2**15)
 def _are_plain_edges(deps: str, dependent: str) -> bool:
-    """Distinct, in order, and from other words."""
+    """Whether the edges of a DEPS cell are distinct, sorted, and from other words or the root."""
     edges = split_deps(deps)
     if any(head == dependent or "." in head for head, _ in edges):
         return False

@@ -1,4 +1,8 @@
-"""The words of a batch of Docs: their tokens, less the whitespace."""
+"""The words of a batch of Docs, which are its tokens less the whitespace, and their forms.
+
+Each distinct form is listed once, so that an encoder does its work once for each. `normalize`
+brings a form into the typography that the models were trained on.
+"""
 
 import unicodedata
 from collections.abc import Sequence
@@ -19,6 +23,8 @@ _PLAIN_TYPOGRAPHY = str.maketrans("‘’ʼ“”„\u2010\u2011", "'''\"\"\"--"
 
 
 class Words(NamedTuple):
+    """A batch's words. A type is a distinct form, given by its index in `forms`."""
+
     rows: Indices  # [words], among all the batch's tokens
     types: Indices  # [words], into `forms`
     forms: list[str]
@@ -58,14 +64,15 @@ def form_hashes(doc: Doc) -> FormHashes:
 
 
 def plain_typography(text: str) -> str:
-    """Curly quotes and typeset hyphens as a keyboard has them, character for character."""
+    """The text with curly quotes and typeset hyphens as a keyboard has them. Offsets stay valid."""
     return text if text.isascii() else text.translate(_PLAIN_TYPOGRAPHY)
 
 
 def is_paragraph_break(whitespace: str) -> bool:
+    """Whether the whitespace holds a blank line, or Unicode's paragraph separator."""
     return max(whitespace.count("\n"), whitespace.count("\r")) > 1 or "\u2029" in whitespace
 
 
 def normalize(text: str) -> str:
-    """As the models read it: with composed accents and plain quotes."""
+    """The text as the models read it: with composed accents, and plain quotes and hyphens."""
     return text if text.isascii() else plain_typography(unicodedata.normalize("NFC", text))

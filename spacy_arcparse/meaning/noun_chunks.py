@@ -1,4 +1,10 @@
-"""Base noun phrases from UD labels. spaCy's English rules expect the ClearNLP ones."""
+"""Base noun phrases from UD's labels, for `doc.noun_chunks`.
+
+spaCy's English rules expect ClearNLP's labels, and many languages have no rules. So a pipeline that
+writes UD's labels puts these rules on its Vocab. A chunk is a noun or pronoun with the modifiers
+before it and the rest of its name. In most languages it also takes short modifiers that follow the
+noun directly.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -12,9 +18,11 @@ from ..eud.tree import universal
 from ..lang import facts_of
 
 _NOUNS = frozenset({"NOUN", "PROPN", "PRON"})
+# The relations by which a word before the noun joins its chunk, as a possessor also does.
 _BEFORE_NOUN = frozenset({"det", "amod", "compound", "nummod", "clf"})
-_AFTER_NOUN = frozenset({"flat", "fixed", "goeswith"})
+_NAME_PARTS = frozenset({"flat", "fixed", "goeswith"})
 _MODIFIERS_AFTER_NOUN = frozenset({"amod", "det", "nummod"})
+# A modifier after the noun joins the chunk only if all words below it have one of these relations.
 _WITHIN_MODIFIER = frozenset({"advmod", "cc", "compound", "conj", "det", "fixed", "flat", "punct"})
 _Rules = Callable[[Doc | Span], Iterator[tuple[int, int, int]]]
 
@@ -27,7 +35,11 @@ def offer_ud_noun_chunks(nlp: Language) -> None:
 
 
 class _RulesByPipeline:
-    """The UD rules, until the pipes that want them are removed. Then the language's again."""
+    """Chooses the rules for noun chunks anew at each call, as pipes come and go.
+
+    The UD rules apply while a pipeline on this Vocab asks for them, or if none of its pipelines is
+    left. Otherwise the language's own rules apply, if spaCy has any.
+    """
 
     def __init__(self, of_language: _Rules | None) -> None:
         self.of_language = of_language
@@ -46,7 +58,10 @@ class _RulesByPipeline:
 
 
 def _ends_with_ud_labels(nlp: Language) -> bool:
-    """The last pipe that writes labels decides. A disabled one counts only if no other runs."""
+    """Whether the last pipe that writes dependency labels asks for the UD rules.
+
+    A disabled pipe counts only if no such pipe is enabled.
+    """
     for pipes in (nlp.pipeline, nlp.components):
         if wishes := [pipe.ud_noun_chunks for _, pipe in pipes if hasattr(pipe, "ud_noun_chunks")]:
             return wishes[-1]
@@ -54,7 +69,7 @@ def _ends_with_ud_labels(nlp: Language) -> bool:
 
 
 def ud_noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
-    """A noun or pronoun with its articles, adjectives and numbers, and the rest of its name."""
+    """The start, end and label of each noun chunk, as spaCy's syntax iterators give them."""
     doc = doclike.doc
     if not (doc.has_annotation("DEP") and doc.has_annotation("POS")):
         if doc.text.strip():
@@ -73,11 +88,14 @@ def ud_noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
 
 
 def _heads_a_phrase(token: Token) -> bool:
-    return token.pos_ in _NOUNS and not token.is_space and universal(token.dep_) not in _AFTER_NOUN
+    return token.pos_ in _NOUNS and not token.is_space and universal(token.dep_) not in _NAME_PARTS
 
 
 def _bounds(noun: Token) -> tuple[int, int] | None:
-    """In whole written words: `du billet` gives `billet`, and the pronoun of `Envíame` nothing."""
+    """The start and end of the noun's chunk, which never cuts a written word.
+
+    So `du billet` gives `billet`, and the pronoun in `Envíame` gives no chunk.
+    """
     start, end = _start(noun), _end(noun)
     own, first, last = (written_word(noun.doc[index]) for index in (noun.i, start, end - 1))
     if len(own) > 1 and noun.pos_ == "PRON":
@@ -90,7 +108,8 @@ def _bounds(noun: Token) -> tuple[int, int] | None:
 
 
 def _end(noun: Token) -> int:
-    name_parts = (child.i for child in noun.rights if universal(child.dep_) in _AFTER_NOUN)
+    """The index after the noun's name, and after the short modifiers that follow it directly."""
+    name_parts = (child.i for child in noun.rights if universal(child.dep_) in _NAME_PARTS)
     end = max(name_parts, default=noun.i) + 1
     if facts_of(noun.doc.lang_).chunks_end_at_noun:
         return end
@@ -108,6 +127,7 @@ def _end(noun: Token) -> int:
 
 
 def _start(noun: Token) -> int:
+    """The index of the first word of the noun's determiners, modifiers and possessor."""
     modifiers = [
         child
         for child in noun.lefts
