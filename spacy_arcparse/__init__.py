@@ -30,7 +30,8 @@ __all__ = [
     "write_conllu",
 ]
 
-# Imported on first use, so that the lower layers import without spaCy.
+# The module of each public name. It is imported when the name is first used, so that the lower
+# layers can be imported without spaCy.
 _MODULES = {
     "Corpus": "search.corpus",
     "EnhancedMatcher": "search.matcher",
@@ -46,7 +47,8 @@ _MODULES = {
     "write_conllu": "doc.files",
 }
 
-# Importing this package registers its extensions. If spaCy comes later, the entry point does it.
+# Importing this package registers its extensions. If spaCy is imported later, then our entry point,
+# `spacy_arcparse_factories`, registers them.
 if "spacy" in sys.modules:
     import_module(f"{__name__}.doc")
 

@@ -1,4 +1,7 @@
-"""Arrays, and sequences that lie end to end in one."""
+"""The array types and small NumPy functions that all layers share.
+
+A record here is a tuple or NamedTuple of arrays, which may hold further records.
+"""
 
 from collections.abc import Callable, Iterable
 from itertools import accumulate, pairwise
@@ -14,31 +17,33 @@ Array = Any
 # Calls a network's function by its name, with arrays and records of arrays.
 Run = Callable[..., Any]
 
-MASKED = -1e9  # finite, so that a masked row gives no NaN, and far below any real score
+# The score of what must not be chosen. It is far below any real score, but finite, so that a row in
+# which everything is masked gives no NaN.
+MASKED = -1e9
 UNKNOWN = -1  # a target that gives no loss
 
 
 def slices(lengths: Iterable[int]) -> list[slice]:
-    """Where each sequence lies."""
+    """The slice of each sequence, when sequences of these lengths lie end to end in one array."""
     return [slice(start, end) for start, end in pairwise([0, *accumulate(lengths)])]
 
 
 def softmax(logits: NDArray) -> NDArray:
-    """Over the last axis."""
+    """The probabilities for these logits, over the last axis."""
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     weights /= weights.sum(axis=-1, keepdims=True)
     return weights
 
 
 def log_softmax(logits: Floats) -> Floats:
-    """Over the last axis."""
+    """The log probabilities for these logits, over the last axis."""
     shifted = logits - logits.max(axis=-1, keepdims=True)
     shifted -= np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
     return shifted
 
 
 def flattened(records: Iterable[Any]) -> list[Array]:
-    """The arrays among these, and those inside records, in their order."""
+    """One list of these arrays, in which each record is replaced by its arrays in order."""
     arrays = []
     for value in records:
         if isinstance(value, tuple):
@@ -49,7 +54,7 @@ def flattened(records: Iterable[Any]) -> list[Array]:
 
 
 def map_arrays(convert: Callable[[Array], Array], value: Any) -> Any:
-    """An array converted, or a tuple or record with all its arrays converted, in their order."""
+    """Convert an array, or each array of a record in order. A record keeps its type."""
     if not isinstance(value, tuple):
         return convert(value)
     return getattr(value, "_make", tuple)(map_arrays(convert, part) for part in value)

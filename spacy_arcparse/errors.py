@@ -1,8 +1,8 @@
-"""The errors that the command line tells without a traceback."""
+"""The errors and warnings that the command line reports in one line, without a traceback."""
 
 
 class InputError(ValueError):
-    """Bad input, told as `file:line: cause`."""
+    """The input is bad. Where the place is known, the message reads `file:line: cause`."""
 
     @classmethod
     def at(cls, source: str, line: int, cause: str) -> "InputError":
@@ -10,11 +10,11 @@ class InputError(ValueError):
 
 
 class InputWarning(UserWarning):
-    """A guess about the input that the user should know of, told as `file:line: warning: ...`."""
+    """The user should know of a guess about the input, or of a part that was passed over."""
 
 
 class PipelineError(ValueError):
-    """A pipeline that cannot run as it is put together."""
+    """A pipeline cannot run as it is put together or stored, or a package it needs is missing."""
 
 
 def check_unicode(text: str) -> None:

@@ -1,7 +1,7 @@
-"""The way from the code that parses to the code that needs an extra.
+"""Reaching the code that needs an optional extra, with a clear error if that is not installed.
 
-Parsing imports none of `nn`, `export` and `training`. It asks for them here, by name, when
-something is trained or has no ONNX model.
+The code that parses imports none of `nn`, `export` and `training`. It asks for their functions
+here, by name, when a network is trained or has no ONNX model.
 """
 
 from importlib import import_module

@@ -8,12 +8,14 @@ import srsly
 
 from .errors import PipelineError
 
-# Format 2 added the checksums, and lets a pipe carry its encoder. In format 3, lemmas and words
-# consult a dictionary. In format 4, a parser's calibration has its threshold for sentences.
+# Format 2 added the checksums, and lets a pipe carry its encoder. In format 3, the lemmatizer and
+# the tokenizer consult a dictionary. In format 4, a parser's calibration holds its threshold for
+# sentence boundaries.
 PIPELINE_FORMAT = 4
 
 
 def check_format(stored: int) -> None:
+    """Raise PipelineError if a part was stored by a release with a newer format."""
     if stored > PIPELINE_FORMAT:
         raise PipelineError(
             f"This pipeline has format {stored}, and this spacy_arcparse reads formats up to "
@@ -26,6 +28,7 @@ def damaged(part: str, cause: object) -> PipelineError:
 
 
 def pack(record: dict[str, Any], *, compress: bool = False) -> bytes:
+    """The record as msgpack, in a wrapper with the format version and a checksum."""
     content = srsly.msgpack_dumps(record)
     content = lzma.compress(content) if compress else content
     return srsly.msgpack_dumps(
@@ -39,7 +42,10 @@ def pack(record: dict[str, Any], *, compress: bool = False) -> bytes:
 
 
 def unpack(data: bytes, part: str) -> dict[str, Any]:
-    """The record that was packed. In format 1 it stands bare, without a checksum."""
+    """The record that `pack` stored. `part` names it in the error if the data is damaged.
+
+    In format 1 the record stands bare, without a wrapper or a checksum.
+    """
     try:
         stored = dict(srsly.msgpack_loads(data))
     except (ValueError, TypeError):

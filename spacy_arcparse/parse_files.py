@@ -1,6 +1,8 @@
 """Choosing the files of a folder that hold parses, so that each parse is read once.
 
-People keep a corpus in several formats side by side, and leave a joined file beside its parts.
+People keep a corpus in several formats side by side, and leave a joined file beside its parts. So
+of files that differ only in their extension, the newest is read. A file is also left out if all its
+sentences stand in other files.
 """
 
 import os
@@ -14,8 +16,8 @@ import numpy as np
 from .errors import InputError
 from .files.listing import list_files, pass_over
 from .files.parquet_reading import read_tables, why_no_parses
+from .files.parsed_records import NotParsedError
 from .files.reading import TREEBANK_FORMATS, Reading
-from .files.records import NotParsedError
 from .files.streams import STANDARD_STREAM, PathLike, without_compression
 from .parses import read_treebank
 from .treebank.documents import id_in
@@ -23,7 +25,10 @@ from .treebank.sentence import comment_value
 
 
 def parse_files_in(path: PathLike, reading: Reading, but: PathLike | None = None) -> list[str]:
-    """The path itself, or those files in the folder. Each that is left out is named, with why."""
+    """The path itself, or the files with parses in that folder, except those under `but`.
+
+    A warning names each other file that is left out, and says why.
+    """
     if path == STANDARD_STREAM or not Path(path).is_dir():
         return [str(path)]
     by_stem = defaultdict(list)
@@ -34,7 +39,7 @@ def parse_files_in(path: PathLike, reading: Reading, but: PathLike | None = None
             by_stem[without_compression(Path(file)).with_suffix("")].append(file)
     newest = []
     for twins in by_stem.values():
-        *older, kept = sorted(twins, key=_age)
+        *older, kept = sorted(twins, key=_newness)
         newest.append(kept)
         for file in older:
             pass_over(f"{file}: {Path(kept).name} has the same name, and is not older")
@@ -45,8 +50,8 @@ def parse_files_in(path: PathLike, reading: Reading, but: PathLike | None = None
     return sorted(_without_repeats(newest, reading) if newest[1:] else newest, key=Path)
 
 
-def _age(file: str) -> tuple[int, bool]:
-    """Of two that are equally new, Parquet is the faster to read."""
+def _newness(file: str) -> tuple[int, bool]:
+    """A key that sorts the newest file last. In a tie Parquet wins, as it is faster to read."""
     return os.stat(file).st_mtime_ns, file.endswith(".parquet")
 
 
@@ -57,7 +62,7 @@ def _why_no_parses(file: str, reading: Reading) -> str | None:
     if file_format == "parquet":
         return str(why_no_parses(file) or "")
     if file_format == "jsonl":
-        with suppress(InputError):  # any other fault is told when the file is read
+        with suppress(InputError):  # any other fault is reported when the file is read
             try:
                 next(read_treebank(file, reading), None)
             except NotParsedError as error:
@@ -66,12 +71,14 @@ def _why_no_parses(file: str, reading: Reading) -> str | None:
 
 
 def _without_repeats(files: list[str], reading: Reading) -> list[str]:
-    """A file is left out if others have all its sentences, as after `convert DIR DIR/all.parquet`.
+    """The files, without any whose sentences all stand in others.
 
-    Of two copies the newer stays, and else the parts stay, since they are what people change.
+    That happens after `arcparse convert DIR DIR/all.parquet`. Of two copies, the newer stays. Of a
+    joined file and its parts, the parts stay, since they are what people change. A file that holds
+    all of another and also sentences that no other has raises InputError.
     """
     keys = {file: np.fromiter(_sentence_keys(file, reading), np.int64) for file in files}
-    kept = sorted((file for file in files if len(keys[file])), key=_age)
+    kept = sorted((file for file in files if len(keys[file])), key=_newness)
     firsts = np.array([keys[file][0] for file in kept])
     left_out: set[str] = set()
     for file in sorted(kept, key=lambda own: -len(keys[own])):
@@ -84,15 +91,14 @@ def _without_repeats(files: list[str], reading: Reading) -> list[str]:
                 f"{file}: it has all the sentences of {parts[0]}, and some that no other file has; "
                 "move one of the two out of the folder, or they would count twice"
             )
-        pass_over(
-            f"{file}: its sentences stand in {parts[0]}{' and others' * (len(parts) > 1)} too"
-        )
+        where = f"{parts[0]} and others" if len(parts) > 1 else parts[0]
+        pass_over(f"{file}: its sentences stand in {where} too")
         left_out.add(file)
     return [file for file in files if file not in left_out]
 
 
 def _sentence_keys(file: str, reading: Reading) -> Iterator[int]:
-    """A hash of each sentence's words and IDs. Bad sentences are told when the file is read."""
+    """A hash of each sentence's words and IDs. A bad sentence is skipped, and reported later."""
     if reading.format_of(file) != "parquet":
         for sentence in read_treebank(file, reading, on_invalid=lambda _: None):
             yield _key(sentence.comments, "\t".join(word.form for word in sentence.words))

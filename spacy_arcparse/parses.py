@@ -1,6 +1,6 @@
-"""Stored parses in any of our formats, read and written as sentences.
+"""Stored parses in any of our formats, read and written as treebank sentences.
 
-Only a `.spacy` file needs spaCy, which takes a second to import. So it is imported on use.
+Only a `.spacy` file needs spaCy, which is slow to import. So spaCy is imported on use.
 """
 
 from collections.abc import Iterable, Iterator
@@ -9,8 +9,8 @@ from .errors import InputError
 from .files.conllu import read_sentences, write_sentences
 from .files.parquet import write_parquet
 from .files.parquet_reading import read_parquet
+from .files.parsed_records import WORD_COLUMNS, read_parses, to_record, word_rows
 from .files.reading import TREEBANK_FORMATS, Reading
-from .files.records import WORD_COLUMNS, read_parses, to_record, word_rows
 from .files.streams import PathLike, read_lines, source_name
 from .files.writing import write_csv, write_json_lines
 from .treebank.documents import documents
@@ -23,6 +23,7 @@ SENTENCE_FORMATS = ("conllu", "jsonl", "csv", "parquet", "spacy")
 def read_treebank(
     path: str, reading: Reading | None = None, on_invalid: OnInvalid | None = None
 ) -> Iterator[Sentence]:
+    """The sentences of a file of parses, in the format that `reading` or its name gives."""
     reading = reading or Reading()
     if (input_format := reading.format_of(path)) == "jsonl":
         return read_parses(read_lines(path, reading.encoding), source_name(path), on_invalid)
@@ -44,7 +45,10 @@ def read_treebank(
 
 
 def write_treebank(sentences: Iterable[Sentence], path: PathLike, output_format: str) -> None:
-    """In one of SENTENCE_FORMATS. A sentence without rows stands for an empty document."""
+    """Write the sentences in one of the SENTENCE_FORMATS.
+
+    A sentence without rows stands for a document without words.
+    """
     if output_format == "conllu":
         write_sentences((sentence for sentence in sentences if sentence.rows), path)
     elif output_format == "parquet":

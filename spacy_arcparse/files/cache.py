@@ -1,4 +1,4 @@
-"""Files that are made once, in the user's cache folder."""
+"""Files that are made once, and then kept in the user's cache folder."""
 
 import os
 import zlib
@@ -12,8 +12,8 @@ from filelock import FileLock
 from ..errors import PipelineError
 from .streams import open_output
 
-CACHE_FOLDER = "ARCPARSE_CACHE"
-_BLOCK_BYTES = 1 << 20
+CACHE_FOLDER = "ARCPARSE_CACHE"  # the environment variable that chooses another folder
+_BLOCK_BYTES = 1 << 20  # how much of a file is in memory at a time, while its checksum is taken
 
 
 def cache_folder() -> Path:
@@ -21,8 +21,12 @@ def cache_folder() -> Path:
 
 
 def cached_file(stem: str, suffix: str, make: Callable[[], bytes]) -> Path:
-    """The file with what `make` returns. Its name holds its checksum, so a damaged one is made
-    again. It appears whole, and other processes wait for it. Reading needs no right to write."""
+    """The path of a cached file. If there is none yet, `make` is called for its content.
+
+    The file's name holds its checksum, so a damaged file is made again. It appears only once it is
+    complete, and other processes wait for it. A file that is there can be used without the right to
+    write to the cache.
+    """
     folder = cache_folder()
     if path := find_cached(stem, suffix):
         return path
@@ -35,13 +39,14 @@ def cached_file(stem: str, suffix: str, make: Callable[[], bytes]) -> Path:
 
 
 def unwritable(cause: object) -> PipelineError:
+    """The error for a cache folder that cannot be written to."""
     return PipelineError(
         f"{cache_folder()}: cannot write to the cache: {cause}; set {CACHE_FOLDER} to another place"
     )
 
 
 def find_cached(stem: str, suffix: str) -> Path | None:
-    """The file, if it is there, can be read and is sound."""
+    """The path of a cached file, if it exists, can be read and matches its checksum."""
     with suppress(OSError):  # the folder cannot be read
         for path in cache_folder().glob(f"{stem}.*.{suffix}"):
             with suppress(OSError):

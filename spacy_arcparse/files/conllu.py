@@ -1,4 +1,4 @@
-"""Treebank files."""
+"""Reading and writing CoNLL-U files. The format itself is defined in `treebank/`."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -23,7 +23,11 @@ def read_sentences(
     sound_graphs: bool = False,
     on_invalid: OnInvalid | None = None,
 ) -> Iterator[Sentence]:
-    """The file's sentences. A bad one raises InputError, or goes to `on_invalid` instead."""
+    """The file's sentences. A bad one raises InputError, or goes to `on_invalid` if that is given.
+
+    With `sound_graphs`, a sentence is also bad if its enhanced graph names a node that it lacks, or
+    does not reach all its nodes.
+    """
     lines, source = read_lines(path, encoding), source_name(path)
     return sentences_in(lines, source, conllx, sound_graphs, on_invalid)
 

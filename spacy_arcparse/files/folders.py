@@ -10,14 +10,21 @@ from .streams import STANDARD_STREAM
 
 
 def files_in(path: str, output: str | Path, reading: Reading) -> list[str]:
-    """The path itself, or the files in that folder that can be parsed. The others are named."""
+    """The files to parse: the path itself, or those in that folder that can be parsed.
+
+    A warning names each file that cannot. What lies in `output` is left out too, so that a command
+    does not read its own results.
+    """
     if path == STANDARD_STREAM or not Path(path).is_dir():
         return [path]
     files = []
     for file in map(str, list_files(Path(path), but=output)):
         by_name = None if reading.format else reading.format_of(file, "text")
-        refusal = why_no_text(file, reading.encoding) if by_name == "text" else None
-        refusal = why_no_parses(file) if by_name == "parquet" else refusal
+        refusal = None
+        if by_name == "text":
+            refusal = why_no_text(file, reading.encoding)
+        elif by_name == "parquet":
+            refusal = why_no_parses(file)
         if refusal:
             pass_over(str(refusal))
         else:

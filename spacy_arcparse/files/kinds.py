@@ -1,4 +1,7 @@
-"""Files that hold no running text, though they could be read as if they did."""
+"""Refusing files that hold no running text, such as HTML or PDF, before they are parsed as text.
+
+A file's kind is told by its extension or by how it starts. The error says what to do instead.
+"""
 
 import re
 from collections.abc import Iterator
@@ -42,11 +45,12 @@ _BY_START = {
     "PDF": r"%PDF-",
     "JSON": r'(\[\s*)?\{\s*"[^"\n]*"\s*:',
 }
+# These limit how much of a file's start is compared with the patterns above.
 _START_CHARACTERS, _START_LINES = 2000, 10
 
 
 def plain_lines(path: PathLike, lines: Lines) -> Iterator[tuple[int, str]]:
-    """The lines, unless the file's name or its start shows another format."""
+    """Pass the lines on, or raise NotTextError if the file's name or start shows another format."""
     _refuse_by_extension(path)
     start = list(islice(rest := iter(lines), _START_LINES))
     _refuse_by_start(path, "".join(line[:_START_CHARACTERS] for _, line in start))
@@ -54,7 +58,10 @@ def plain_lines(path: PathLike, lines: Lines) -> Iterator[tuple[int, str]]:
 
 
 def why_no_text(path: str, encoding: str | None) -> NotTextError | None:
-    """Any other fault is left for the reader to tell."""
+    """The error that says what the file is, if it is not plain text.
+
+    A file with any other fault gives None here, and is reported when it is read.
+    """
     try:
         _refuse_by_extension(path)
         if Path(path).is_file():

@@ -10,10 +10,11 @@ from .streams import PathLike
 
 
 def list_files(folder: Path, but: PathLike | None = None) -> list[Path]:
-    """Those at any depth, in order, without hidden ones and without what lies in `but`.
+    """The folder's files at any depth, sorted, without hidden ones and those under `but`.
 
-    Links are followed. What several paths lead to comes once, under its own name if it has one
-    here. A link to a folder above this one is left out, as it would bring in all its neighbours.
+    Links are followed. A file that several paths lead to is listed once, under its own name if it
+    lies in this folder. A link to a folder above this one is left out, because it would bring in
+    all this folder's neighbours.
     """
     top, left_out = folder.resolve(), None if but is None else Path(but).resolve()
     seen, files, waiting = {top}, [], _entries(folder)
@@ -40,6 +41,6 @@ def pass_over(message: str) -> None:
 
 
 def _entries(folder: Path) -> list[tuple[bool, Path]]:
-    """Each after whether it is a link, and sorted, so that links come last."""
+    """The folder's visible entries as (is_link, path), sorted so that links come last."""
     shown = (entry for entry in folder.iterdir() if not entry.name.startswith("."))
     return sorted((entry.is_symlink(), entry) for entry in shown)

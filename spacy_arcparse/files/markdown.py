@@ -1,4 +1,4 @@
-"""The prose of a Markdown file."""
+"""Reading the prose of a Markdown file, as passages to parse."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,11 +13,13 @@ from ..errors import InputError
 from ..treebank.sentence import Lines
 from .text import Passage, cut_passage
 
-# The parser leaves out all that lies deeper. A list counts twice, with its item.
+# The Markdown parser silently drops what is nested deeper, so such a file is refused. A list takes
+# two levels, one for itself and one for its item.
 _MAX_NESTING = 200
-# Between two rules at the top there may also be prose. Front matter has a key first.
+# Prose may also stand between two `---` lines at the top. Front matter starts with a key.
 _YAML_START = re.compile(r"---[ \t]*\n(?:\s*#.*\n)*\s*[\w\"'][^\s:]*:\s")
 _TOML_FRONT_MATTER = re.compile(r"\A\+\+\+[ \t]*\n.*?^\+\+\+[ \t]*$", re.DOTALL | re.MULTILINE)
+# These HTML tags separate words, so each becomes a space.
 _PARTING_TAG = re.compile(r"(?i)</?(?:br|div|hr|li|p|td|th|tr)\b")
 _TEXTS = ("text", "text_special", "code_inline")  # the second is an entity or an escaped mark
 _BREAKS = {"softbreak": " ", "hardbreak": "\n"}

@@ -1,6 +1,8 @@
-"""Writing sentences as Parquet, a word a row. PyArrow is imported on use: it is in an extra.
+"""Writing sentences as Parquet, with a row for each word. `corpus_schema` has the columns.
 
-A document's fields stand on its first word alone. In format 1 they stood on every word.
+A sentence's comments, multiword tokens and empty nodes stand on its first word, so that its CoNLL-U
+can be rebuilt. A document's fields stand on its first word alone; in format 1 they stood on every
+word. PyArrow is imported on use, because it is in the `[corpus]` extra.
 """
 
 import json
@@ -16,12 +18,15 @@ from ..treebank.sentence import BLANK, Row, Sentence, split_deps
 from .streams import PathLike, open_output
 
 FORMAT_KEY, CORPUS_FORMAT = b"spacy_arcparse.corpus_format", 2
-# It stands for the comment with the document's fields, where the column `fields` gives that back.
+# In `comments`, this takes the place of the comment that has the document's fields, if that comment
+# can be rebuilt from the column `fields`.
 FIELDS_PLACEHOLDER = "fields"
-# A reader holds a group of rows at a time. Each ends with a sentence.
+# A row group ends with the first batch that takes it to either limit, and so with a whole sentence.
+# This bounds the memory of a reader, which holds one group at a time.
 _GROUP_WORDS, _GROUP_BYTES = 100_000, 32_000_000
-_BATCH_WORDS, _BATCH_FIELD_BYTES = 5000, 4_000_000  # as Python's objects
-_LAST_NODE = 2**15 - 1
+# These limit how much waits as Python objects before it is packed into Arrow's smaller arrays.
+_BATCH_WORDS, _BATCH_FIELD_BYTES = 5000, 4_000_000
+_LAST_NODE = 2**15 - 1  # the largest ID that the int16 columns hold
 _Word = dict[str, Any]
 
 
@@ -92,8 +97,10 @@ def _rows_by_sentence(sentences: Iterable[Sentence]) -> Iterator[list[_Word]]:
 
 
 def _field_cells(fields: dict[str, Any], comments: list[str]) -> _Word:
+    """The cells that store a document's fields on its first word."""
     text = json.dumps(fields, ensure_ascii=False)
-    # Readers refuse half of a surrogate pair. It then stays in the comment that has the fields.
+    # Parquet cannot hold half of a surrogate pair. The column then gets "?" in its place, and the
+    # comment that has the true fields is kept.
     if (cell := text.encode(errors="replace").decode()) != text:
         return {"fields": cell}
     usual = fields_comment(fields)
@@ -104,7 +111,7 @@ def _field_cells(fields: dict[str, Any], comments: list[str]) -> _Word:
 
 
 def _word_cells(sentence: Sentence, offsets: list[tuple[int, int]]) -> Iterator[_Word]:
-    """A sentence without a graph has its tree in `edges`."""
+    """Each word's own cells. A sentence without an enhanced graph has its tree in `edges`."""
     has_graph = sentence.has_graph
     for word, head, (start, end) in zip(sentence.words, sentence.heads, offsets, strict=True):
         cells = {name: cell for name, cell in zip(Row._fields, word, strict=True) if cell != BLANK}

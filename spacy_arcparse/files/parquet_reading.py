@@ -1,7 +1,7 @@
-"""Reading our Parquet, also after another program has joined, filtered or rewritten it.
+"""Reading our Parquet files, even after another program has joined, filtered or rewritten them.
 
-Nothing rests on the file's metadata or on its numbers of sentences. A sentence starts wherever a
-word has the ID 1. A file whose sentences are not whole is refused.
+So the file need not have kept its metadata, and its sentence numbers may repeat. A sentence starts
+wherever a word has the ID 1. A file whose sentences are not whole is refused.
 """
 
 import io
@@ -19,27 +19,33 @@ from ..treebank.sentence import BLANK, MAX_SENTENCE_WORDS, Row, Sentence, in_fil
 from .parquet import CORPUS_FORMAT, FIELDS_PLACEHOLDER, FORMAT_KEY, corpus_schema
 from .streams import NotTextError, PathLike, open_input, source_name
 
-# What a sentence is rebuilt from.
+# The columns from which a sentence is rebuilt.
 SENTENCE_COLUMNS = (*Row._fields, "comments", "other_rows")
-_TABLE_WORDS = 2**17  # more than a group of our own has
-_SENTENCES_AT_A_TIME = 250
+_TABLE_WORDS = 2**17  # rows read at a time; a row group that we wrote has fewer, so it comes whole
+_SENTENCES_AT_A_TIME = 250  # limits how many sentences are turned into Python objects at once
 
 
 class WordTable(NamedTuple):
-    """Some whole sentences of a file."""
+    """A part of a Parquet file that consists of whole sentences."""
 
-    table: Any  # PyArrow's. Its strings are dictionary-encoded, and each word has its `fields`
+    table: Any  # a PyArrow Table; its strings are dictionary-encoded, and each word has `fields`
     bounds: np.ndarray  # the row of each sentence's first word, and then the number of rows
     first_line: int  # the number of its first row in the file, from 1
 
 
 def read_tables(path: PathLike, columns: Collection[str]) -> Iterator[WordTable]:
-    """These columns, in parts of bounded size. `other_rows.form` reads one field of a list."""
+    """These columns of the file, in parts of bounded size.
+
+    A name such as `other_rows.form` reads one field of a column of lists. The columns `id`, `head`
+    and `sentence` are always read, to check that the sentences are whole.
+    """
     require_corpus_extra("Parquet")
     import pyarrow
 
     source, line = source_name(path), 1
-    wanted = {"id", "head", "sentence", *columns, *["document"] * ("fields" in columns)}
+    wanted = {"id", "head", "sentence", *columns}
+    if "fields" in wanted:
+        wanted.add("document")
     filler = _FieldFiller(source)
     with open_input(path) as file:
         try:
@@ -53,7 +59,7 @@ def read_tables(path: PathLike, columns: Collection[str]) -> Iterator[WordTable]
 
 
 def read_parquet(path: PathLike) -> Iterator[Sentence]:
-    """A sentence's line is the number of its first row."""
+    """The file's sentences. A sentence's `line` is the number of its first row."""
     source, document, is_marked = source_name(path), None, False
     for part in read_tables(path, [*SENTENCE_COLUMNS, "fields"]):
         firsts = part.bounds[:-1]
@@ -64,6 +70,7 @@ def read_parquet(path: PathLike) -> Iterator[Sentence]:
             if FIELDS_PLACEHOLDER in sentence.comments:
                 place = sentence.comments.index(FIELDS_PLACEHOLDER)
                 sentence.comments[place] = fields_comment(fields_at(part, first))
+            # Another program may have dropped the comments that open a document.
             if is_marked and name != document and not starts_document(sentence):
                 sentence.comments[:0] = opening_comments(name, fields_at(part, first))
             document, is_marked = name, is_marked or starts_document(sentence)
@@ -72,7 +79,7 @@ def read_parquet(path: PathLike) -> Iterator[Sentence]:
 
 
 def sentences_at(part: WordTable, numbers: np.ndarray) -> Iterator[Sentence]:
-    """Those of these numbers in the part, which must have SENTENCE_COLUMNS."""
+    """The sentences at these positions in the part, which must have the SENTENCE_COLUMNS."""
     for start in range(0, len(numbers), _SENTENCES_AT_A_TIME):
         block = numbers[start : start + _SENTENCES_AT_A_TIME]
         firsts, ends = part.bounds[block], part.bounds[block + 1]
@@ -90,17 +97,21 @@ def sentences_at(part: WordTable, numbers: np.ndarray) -> Iterator[Sentence]:
 
 
 def fields_at(part: WordTable, row: int) -> dict[str, Any]:
+    """The fields of the document that this row of the part belongs to."""
     return load_fields(part.table["fields"][row].as_py())
 
 
 def decoded(column: Any) -> list[Any]:
-    """As `to_pylist`, which is slow on a dictionary-encoded column."""
+    """The column as a Python list. `to_pylist` alone is slow on a dictionary-encoded column."""
     array = column.combine_chunks() if hasattr(column, "combine_chunks") else column
     return (array.dictionary_decode() if hasattr(array, "dictionary") else array).to_pylist()
 
 
 def why_no_parses(path: PathLike) -> NotTextError | None:
-    """Any other fault is left for the reader to tell."""
+    """The error that says why, if the Parquet file holds none of our parses or PyArrow is missing.
+
+    A file with any other fault gives None here, and is reported when it is read.
+    """
     try:
         next(read_tables(path, ()), None)
     except NotTextError as error:
@@ -162,13 +173,16 @@ def _check_format(source: str, metadata: Any) -> None:
 
 
 def _is_wanted(path: str, wanted: set[str]) -> bool:
-    """The path of a list's field is like `edges.list.element.label`."""
+    """Whether to read this Parquet column. A list's field is like `edges.list.element.label`."""
     name, *inner = path.split(".")
     return name in wanted or (bool(inner) and f"{name}.{inner[-1]}" in wanted)
 
 
 def _as_ours(column: Any, our_type: Any) -> Any:
-    """pandas, for one, turns integers with gaps into floats, and an empty column into nulls."""
+    """The column in the type that we read, whatever type another program has given it.
+
+    For example, pandas turns integers with gaps into floats, and an empty column into nulls.
+    """
     import pyarrow
 
     if pyarrow.types.is_list(our_type):
@@ -182,7 +196,7 @@ def _as_ours(column: Any, our_type: Any) -> Any:
 
 
 def _at_sentence_ends(tables: Iterator[Any]) -> Iterator[Any]:
-    """The same rows. A sentence that two tables share goes to the later one."""
+    """The same rows in tables of whole sentences. A sentence that was cut goes to the later one."""
     held = None
     for table in filter(len, tables):
         if held is not None and table["id"][0].as_py() != 1:
@@ -210,6 +224,7 @@ def _joined(first: Any, second: Any) -> Any:
 
 
 def _checked_bounds(table: Any, source: str, first_line: int) -> np.ndarray:
+    """The `WordTable.bounds` of the table. Raises InputError if a sentence is not whole."""
     ids, heads, numbers = (
         table[name].fill_null(0).to_numpy() for name in ("id", "head", "sentence")
     )
@@ -225,7 +240,10 @@ def _checked_bounds(table: Any, source: str, first_line: int) -> np.ndarray:
 
 
 class _FieldFiller:
-    """It gives each word the fields of its document, without copying them."""
+    """Gives each word the fields that stand on its document's first word, without copying them.
+
+    A document may go on from one part into the next, so the parts must come in order.
+    """
 
     def __init__(self, source: str) -> None:
         self._source = source

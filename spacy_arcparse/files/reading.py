@@ -28,7 +28,8 @@ class Reading(NamedTuple):
     encoding: str | None = None
     columns: Columns = Columns()
     table: TableOptions = TableOptions()
-    model_language: str | None = None  # that of --model, beside a language column
+    model_language: str | None = None  # the language of --model, if a language column is given too
 
     def format_of(self, path: str, default: str = "conllu") -> str:
+        """The format that the user has named, or else that of the extension, or else `default`."""
         return self.format or _EXTENSIONS.get(extension_of(path), default)

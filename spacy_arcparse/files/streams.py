@@ -1,4 +1,8 @@
-"""Reading lines and writing files safely."""
+"""Opening files for every reader and writer, with compression and standard streams handled here.
+
+Text is read in the encoding that the user names, or else in one that is guessed from its start. An
+output file is written as a draft and then moved into place, so a failure leaves no half file.
+"""
 
 import bz2
 import codecs
@@ -21,7 +25,7 @@ import chardet
 
 from ..errors import InputError, InputWarning
 
-MAX_LINE_BYTES = 10_000_000
+MAX_LINE_BYTES = 10_000_000  # bounds the memory that a file without line breaks can take
 STANDARD_STREAM = "-"
 PathLike = str | os.PathLike[str]
 _COMPRESSIONS: dict[str, Callable[..., Any]] = {
@@ -29,10 +33,11 @@ _COMPRESSIONS: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-# What is written there goes where the shell has sent it, which may be the end of a file.
+# These paths are appended to, not replaced, since the shell may have sent them to a file's end.
 _OPEN_STREAMS = re.compile(r"/dev/(?:stdout|stderr|fd/\d+)|/proc/[^/]+/fd/\d+")
-_SAMPLE_BYTES = 2**20
-# With those of DOS, old Macs and mainframes, chardet misjudges one in ten short English files.
+_SAMPLE_BYTES = 2**20  # how much of a file's start its encoding is guessed from
+# The encodings of DOS, old Macs and mainframes are left out: with them, chardet misjudges one in
+# ten short English files.
 _ENCODINGS_IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
 _ADVICE = "name the file's encoding with --encoding, or save it as UTF-8"
 _MARK_BAD_BYTES = "spacy_arcparse.mark"
@@ -42,7 +47,7 @@ codecs.register_error(
 
 
 class NotTextError(InputError):
-    """A file of another kind. In a folder, it is passed over."""
+    """The file is of another kind than was wanted. In a folder, such a file is passed over."""
 
 
 def source_name(path: PathLike) -> str:
@@ -50,7 +55,7 @@ def source_name(path: PathLike) -> str:
 
 
 def extension_of(path: PathLike) -> str:
-    """In lower case, without its dot, and before that of any compression."""
+    """The extension in lower case, without its dot or a compression: `a.CSV.gz` gives `csv`."""
     return without_compression(Path(path)).suffix.lower().removeprefix(".")
 
 
@@ -99,7 +104,7 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[tuple[in
 
 
 def sample_encoding(file: io.BufferedReader, source: str) -> str:
-    """That of the file's first megabyte, which stays to be read."""
+    """The encoding, guessed from the file's first megabyte, which is not consumed."""
     sample = file.peek(_SAMPLE_BYTES)
     # UTF-16 without a byte order mark can be valid UTF-8, but it has a null in its first line.
     if b"\0" not in sample[: sample.find(b"\n") + 2 if b"\n" in sample else None]:
@@ -130,9 +135,10 @@ def drafts_in(parent: Path) -> Iterator[Path]:
 
 @contextmanager
 def open_output(path: PathLike) -> Iterator[BinaryIO]:
-    """A file that takes its place only once it is complete. Pipes and devices are streamed to.
+    """Open a file that appears at `path` only once it is complete.
 
-    It is compressed if its name says so.
+    The file is compressed if its name says so. Standard output, pipes and devices are written to
+    directly.
     """
     if path == STANDARD_STREAM:
         yield sys.stdout.buffer

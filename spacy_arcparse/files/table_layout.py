@@ -25,9 +25,10 @@ from .records import Columns
 _DELIMITERS = {"csv": ",;\t|", "tsv": "\t,;|"}  # of two that do equally well, the first is taken
 _NO_DELIMITER = "\x1f"  # the unit separator, which no text has
 _ALWAYS_QUOTED = ",;"
+# Excel lets a first line such as `sep=;` name the delimiter.
 _EXCELS_HINT = re.compile(r'"?sep=(.)"?\s*')
-_MOST_TITLES = 20
-_MOST_NAME_WORDS = 4
+_MOST_TITLES = 20  # how many rows may stand above the header
+_MOST_NAME_WORDS = 4  # a cell with more words is taken for data, and not for a column's name
 # Two characters count as a word in a script without spaces.
 WORDS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}|(?<!\S)\S*?\p{L}\S*")
 NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*")
@@ -59,7 +60,10 @@ _Texts = Callable[[], Iterable[str]]  # gives the file's lines, each time from i
 def find_header(
     texts: Iterable[str], source: str, kind: str, columns: Columns, options: TableOptions
 ) -> Header | None:
-    """None for a file without rows."""
+    """The table's header, or None for a file without rows. `kind` is "csv" or "tsv".
+
+    If the user says that there is no header, the columns are named by their numbers, from 1.
+    """
     delimiters = _DELIMITERS[kind]
     filled = (pair for pair in enumerate(texts, 1) if pair[1].strip(f'{delimiters}" \r\n'))
     lines = list(islice(filled, _MOST_TITLES + 1))
@@ -89,6 +93,11 @@ def _as_header(line: int, text: str, delimiters: str) -> Header:
 
 
 def _count_titles(rows: list[Header], text_column: str) -> int:
+    """How many rows stand above the header.
+
+    The header is the first row that is wider than all above it, and that names the text column or
+    looks like names. If no row does, the first is taken.
+    """
     for place, row in enumerate(rows):
         if any(len(above.cells) >= len(row.cells) for above in rows[:place]):
             continue
@@ -100,6 +109,7 @@ def _count_titles(rows: list[Header], text_column: str) -> int:
 
 
 def could_be_names(cells: list[str]) -> bool:
+    """Whether no cell is long, ends as a sentence does, or is a number."""
     return not any(
         len(WORDS.findall(cell)) > _MOST_NAME_WORDS
         or cell.rstrip().endswith((".", "!", "?"))
@@ -113,12 +123,12 @@ def uses_quotes(texts: _Texts, header: Header, source: str) -> bool:
     if header.delimiter in _ALWAYS_QUOTED:
         return True
     plain = read_rows(texts(), header, False, source)
-    if len({len(row.cells) for row in plain}) > 1:
+    if len({len(row.cells) for row in plain}) > 1:  # without quoting, the file is no table
         return True
     try:
         rows = read_rows(texts(), header, True, source)
         spanning = min((row.line for row in rows if row.last_line > row.line), default=None)
-    except InputError:
+    except InputError:  # with quoting, the file is no table
         return False
     if spanning:
         cause = (
@@ -132,7 +142,7 @@ def uses_quotes(texts: _Texts, header: Header, source: str) -> bool:
 def read_rows(
     texts: Iterable[str], header: Header, has_quotes: bool, source: str
 ) -> Iterator[TableRow]:
-    """Those from the header on that are not empty."""
+    """The rows that are not empty, starting with the header itself if there is one."""
     skipped = max(header.line - 1, 0)
     reader = csv.reader(
         islice(texts, skipped, None),
@@ -153,7 +163,7 @@ def read_rows(
 
 
 def trimmed(cells: list[str]) -> list[str]:
-    """Without the empty ones at the end."""
+    """The cells without the empty ones at the end."""
     end = len(cells)
     while end and not cells[end - 1].strip():
         end -= 1
@@ -161,5 +171,6 @@ def trimmed(cells: list[str]) -> list[str]:
 
 
 def find_name(name: str, names: list[str]) -> str | None:
+    """The one of `names` that is `name`, or else the first that differs only in case or padding."""
     alike = [other for other in names if other.strip().casefold() == name.strip().casefold()]
     return name if name in alike else next(iter(alike), None)

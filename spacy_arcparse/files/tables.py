@@ -1,6 +1,9 @@
-"""CSV and TSV, as spreadsheets and databases write them. A row is a document.
+"""Reading texts from CSV and TSV, as spreadsheets and databases write them. A row is a document.
 
-A first row that might be data is not taken for a header, unless the user names a column of it.
+`table_layout.py` finds the header, the delimiter and the quoting. This module chooses the column to
+parse: the user's, or one named `text`, or else the only one that holds prose. That last guess is
+made only if the first row is surely a header, or the user says that there is none. Otherwise a row
+of data could be lost as a header, so the user is asked.
 """
 
 import csv
@@ -30,9 +33,9 @@ from .table_layout import (
 )
 from .text import Passage
 
-_SAMPLE_ROWS = 500  # show which column has the prose
-_PROSE_WORDS = 3
-# A first row with one of these is a header.
+_SAMPLE_ROWS = 500  # how many rows are looked at to find the column with the prose
+_PROSE_WORDS = 3  # a column holds prose if its median cell has at least this many words
+# A first row with one of these names is taken for a header.
 _USUAL_NAMES = re.compile(
     r"(?i)(?:id|text|body|comment|content|description|message|review|sentence|title|tweet)s?"
 )
@@ -46,7 +49,10 @@ def read_table(
     options: TableOptions,
     on_invalid: OnInvalid | None,
 ) -> Iterator[Passage]:
-    """`kind` is csv or tsv. Without a column of IDs, a row has its number, from 1."""
+    """The paragraphs of each row's text. `kind` is "csv" or "tsv".
+
+    Without a column of IDs, a row's ID is its number, from 1.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     # A copy, since a table is read several times and a pipe can be read only once.
     with TemporaryFile("w+", encoding="utf-8", newline="") as copy:
@@ -90,7 +96,7 @@ def _passages(
 
 
 def _names(cells: list[str]) -> list[str]:
-    """Each is distinct, so that no cell is lost."""
+    """A distinct name for each column, so that no cell is lost under a blank or repeated name."""
     names: list[str] = []
     for number, cell in enumerate(cells, 1):
         name = cell.strip() or f"column {number}"
@@ -124,7 +130,7 @@ def _chosen(
 
 
 def _is_surely_header(header: Header, sample: list[TableRow]) -> bool:
-    """It has a usual name, or a word above a column of numbers."""
+    """Whether the row looks like names, and has a usual one or stands above a column of numbers."""
     if not could_be_names(header.cells):
         return False
     names = [name.strip() for name in header.cells]
@@ -136,7 +142,7 @@ def _is_surely_header(header: Header, sample: list[TableRow]) -> bool:
 
 
 def _prose_column(names: list[str], sample: list[TableRow]) -> str | None:
-    """The only column, or the only one that has several words in most cells."""
+    """The only column, or the only one whose cells mostly hold several words, or else None."""
     if len(names) == 1:
         return names[0]
     lengths = {

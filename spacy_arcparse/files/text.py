@@ -1,4 +1,8 @@
-"""Plain text in passages to parse. Joined, the passages are the file's text."""
+"""Cutting plain text into passages, which are the pieces that a pipeline is given.
+
+A passage is a paragraph or a line with the whitespace after it. Joined, the passages are the file's
+text.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -17,10 +21,10 @@ _WORD_START = re.compile(r"(?<=\s)\S")
 
 class Passage(NamedTuple):
     text: str
-    line: int
-    is_cut: bool = False  # whether it ends where no sentence seems to
-    comments: tuple[str, ...] = ()  # for its first sentence
-    language: str | None = None  # of its row, if a column gives that
+    line: int  # where its words begin in the file, or where its record does
+    is_cut: bool = False  # whether it was cut for length where no sentence seems to end
+    comments: tuple[str, ...] = ()  # CoNLL-U comments for its first sentence
+    language: str | None = None  # the language of its record, if a column gives that
 
 
 def read_paragraphs(source: Lines) -> Iterator[Passage]:
@@ -62,14 +66,18 @@ def read_sentence_lines(source: Lines) -> Iterator[Passage]:
 
 
 def read_paragraph_lines(source: Lines) -> Iterator[Passage]:
-    """The same, with a very long line in parts."""
+    """Each line that has text as a paragraph. A very long line comes in parts."""
     return (part for passage in read_sentence_lines(source) for part in cut_passage(passage))
 
 
 def marked(
     passages: Iterable[Passage], opening: tuple[str, ...], *, line_breaks: int = 2
 ) -> Iterator[Passage]:
-    """With a document's `opening` comments, and `# newpar` after so many line breaks."""
+    """The passages of one document, with the comments that mark its start and its paragraphs.
+
+    The first passage gets the `opening` comments and `# newpar`. A later one gets `# newpar` if the
+    passage before it ends with at least `line_breaks` line breaks.
+    """
     comments: tuple[str, ...] = (*opening, NEW_PARAGRAPH)
     for passage in passages:
         yield passage._replace(comments=comments)
@@ -78,13 +86,18 @@ def marked(
 
 
 def check_length(words: int, path: PathLike, line: int) -> None:
+    """Refuse a line that is to be one sentence, if it has too many words for that."""
     if words > MAX_SENTENCE_WORDS:
         cause = f"the line is longer than the limit of {MAX_SENTENCE_WORDS:,} words in a sentence"
         raise InputError.at(source_name(path), line, cause)
 
 
 def cut_passage(passage: Passage) -> Iterator[Passage]:
-    """Parts that end with a sentence if they can, and never inside a word."""
+    """The passage in parts of about MAX_PASSAGE_CHARACTERS at most.
+
+    A part ends with the last sentence in the second half of that length. If no sentence ends there,
+    the part ends between two words. No word is ever cut.
+    """
     text, line = passage.text, passage.line
     start = 0
     while len(text) - start > MAX_PASSAGE_CHARACTERS:

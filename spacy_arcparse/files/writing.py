@@ -1,4 +1,8 @@
-"""The format that an output's name asks for, and JSON Lines and CSV that open safely."""
+"""Choosing an output's format by its name, and writing JSON Lines and CSV.
+
+The CSV is safe to open in a spreadsheet: text that would be run as a formula gets an apostrophe
+before it.
+"""
 
 import csv
 import io
@@ -14,7 +18,7 @@ from .streams import STANDARD_STREAM, PathLike, extension_of, open_output
 
 _SYNONYMS = {"conll": "conllu", "ndjson": "jsonl", "htm": "html"}
 # A file with one of these names is opened by programs that expect that format.
-_TELLING = """
+_KNOWN_EXTENSIONS = """
     arrow bin conllu conllup conllx csv db doc docx html ipynb jpg json jsonl md npy ods parquet pdf
     pickle pkl png spacy sqlite svg tar tsv xls xlsx xml yaml yml zip zst
 """.split()  # noqa: SIM905
@@ -25,12 +29,15 @@ _FORMULA_INSIDE = re.compile(r"""(?<=[;\r\n])(?=['"]*[=+\-@]|['"]*\s+=)""")
 
 
 def format_of(path: PathLike, chosen: str | None, formats: Sequence[str]) -> str:
-    """The first of `formats` unless the name asks for another. One that we lack is refused."""
+    """The format to write: the `chosen` one, or that of the extension, or the first of `formats`.
+
+    A well-known extension that is not among `formats` raises InputError.
+    """
     extension = extension_of(path)
     named = _SYNONYMS.get(extension, extension)
     if chosen or named in formats:
         return chosen or named
-    if named in _TELLING:
+    if named in _KNOWN_EXTENSIONS:
         offered = ", ".join(f".{name}" for name in formats)
         raise InputError(f"{path}: this command cannot write .{extension}; it writes {offered}")
     return formats[0]
@@ -45,7 +52,7 @@ def write_json_lines(records: Iterable[Mapping[str, Any]], path: PathLike) -> No
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]], path: PathLike) -> None:
-    """A file starts with a byte order mark, without which Excel misreads UTF-8."""
+    """Write a table. A file starts with a byte order mark, without which Excel misreads UTF-8."""
     with open_output(path) as file:
         text = io.TextIOWrapper(
             file,
@@ -58,7 +65,7 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]], path: Pat
             for cells in chain([header], rows):
                 row = list(map(_as_cell, cells))
                 has_semicolon = any(isinstance(cell, str) and ";" in cell for cell in row)
-                (quoting if has_semicolon else plain).writerow(map(_as_text, row))
+                (quoting if has_semicolon else plain).writerow(map(_without_formulas, row))
         finally:
             text.detach()  # which flushes it, and leaves the file open
 
@@ -66,8 +73,10 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]], path: Pat
 def write_csv_records(
     columns: Sequence[str], records: Iterable[Mapping[str, Any]], path: PathLike
 ) -> None:
-    """The header has these columns, and then any others that a record has. Since the last record
-    may bring one, the records wait in a scratch file."""
+    """Write records as a table that has these columns, and then any others that a record has.
+
+    Since even the last record may bring a new column, the records wait in a scratch file.
+    """
     names = dict.fromkeys(columns)
     with TemporaryFile("w+", encoding="ascii") as scratch:
         for record in records:
@@ -81,7 +90,8 @@ def _as_cell(value: object) -> object:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
 
 
-def _as_text(cell: object) -> object:
+def _without_formulas(cell: object) -> object:
     if not isinstance(cell, str) or len(cell) < 2:
         return cell
-    return "'" * bool(_FORMULA.match(cell)) + _FORMULA_INSIDE.sub("'", cell)
+    escaped = _FORMULA_INSIDE.sub("'", cell)
+    return f"'{escaped}" if _FORMULA.match(cell) else escaped
