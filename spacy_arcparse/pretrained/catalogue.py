@@ -1,4 +1,9 @@
-"""The list of the pipelines that come with the package. Reading it needs no spaCy."""
+"""The list of the pipelines that come with the package. Reading it needs no spaCy.
+
+`catalogue.toml` describes the English pipelines, each of which is a folder. The other languages are
+listed in `multilingual/languages.json` and `fast/languages.json`. Each of those is an overlay (see
+`overlays.py`) on a pipeline whose network several languages share.
+"""
 
 import json
 import re
@@ -13,14 +18,14 @@ DEFAULT = "en"
 _ACCURATE = "_accurate"
 _FOLDER = Path(__file__).parent
 _CATALOGUE = tomllib.loads((_FOLDER / "catalogue.toml").read_text(encoding="utf-8"))
-# In these two, a network serves several languages, and each language is an overlay on it.
+# In these two folders, a network serves several languages, and each language is an overlay on it.
 MULTILINGUAL, FAST = _FOLDER / "multilingual", _FOLDER / "fast"
-# For each English pipeline, a `clearnlp_labels` that reads its encoder.
+# For each English pipeline, this folder has a `clearnlp_labels` pipe that reads its encoder.
 CLEARNLP, CLEARNLP_LABELS = _FOLDER / "clearnlp", "clearnlp_labels"
 
 
 def languages_in(folder: Path) -> dict[str, dict[str, Any]]:
-    """By language, its entry in MULTILINGUAL or FAST."""
+    """The catalogue's entry for each language of the folder MULTILINGUAL or FAST."""
     return {
         language: _CATALOGUE[folder.name] | {"overlay": f"{folder.name}/{language}.zip"} | entry
         for language, entry in json.loads((folder / "languages.json").read_bytes()).items()
@@ -41,10 +46,13 @@ LANGUAGES = tuple(name for name in _ENTRIES if not name.endswith(_ACCURATE))
 # A language's code names its fastest pipeline, and with the suffix its most accurate one. They may
 # be the same.
 NAMES = tuple(language + suffix for language in LANGUAGES for suffix in ("", _ACCURATE))
+# People write these for languages that ISO 639 calls Modern Greek and Norwegian Bokmål.
 _USUAL_CODES = {"greek": "el", "nor": "nb", "norwegian": "nb"}
 
 
 class Pipeline(NamedTuple):
+    """The description of a pipeline that comes with the package."""
+
     name: str
     language: str
     size: float  # megabytes in the package
@@ -55,19 +63,22 @@ class Pipeline(NamedTuple):
 
 
 def pipelines() -> list[Pipeline]:
-    """The pipelines that `load` knows, each once."""
+    """A description of each pipeline that `load` knows by name."""
     return list(map(describe, _ENTRIES))
 
 
 def listed_name(name: str) -> str:
-    """As `pipelines` has it: a language's only pipeline goes by its code."""
+    """The name under which `pipelines` lists this pipeline. An unknown name raises InputError.
+
+    A language that has only one pipeline is listed by its code, without `_accurate`.
+    """
     if name not in NAMES:
         raise InputError(why_unknown(name))
     return name if name in _ENTRIES else name.removesuffix(_ACCURATE)
 
 
 def most_accurate(name: str) -> str:
-    """The name for this pipeline's language."""
+    """The name of the most accurate pipeline for this pipeline's language."""
     return name.removesuffix(_ACCURATE) + _ACCURATE
 
 
@@ -82,7 +93,7 @@ def overlay_of(name: str) -> Path | None:
 
 
 def why_unknown(name: str) -> str:
-    """With the way out, if the name is a language's code."""
+    """The message for a name that no pipeline has. If it names a language, it says what to use."""
     if (language := _language_name(name.removesuffix(_ACCURATE))) is None:
         return f"there is no pipeline {name!r}; the names are: {', '.join(_ENTRIES)}"
     if own := [other for other in LANGUAGES if _language_name(other) == language]:
@@ -95,8 +106,10 @@ def why_unknown(name: str) -> str:
 
 @lru_cache(maxsize=1024)
 def language_code(written: str) -> str:
-    """Our code for a language as people write it: `DE`, `de-AT`, `deu` or `German`. One that we
-    have no pipeline for stays much as it is."""
+    """Our code for a language as people write it: `DE`, `de-AT`, `deu` or `German`.
+
+    A language that we have no pipeline for is only put in lower case, and loses its region.
+    """
     code = re.split("[-_]", written)[0].lower()
     if code in LANGUAGES:
         return code
@@ -113,7 +126,7 @@ def transformer_licence(name: str) -> str | None:
 
 
 def _language_name(code: str) -> str | None:
-    """`no` is Norwegian Bokmål here, as in Universal Dependencies."""
+    """The language's name in ISO 639, or None. `no` is Norwegian Bokmål here, as in UD."""
     from iso639 import Language, LanguageNotFoundError  # slow to import
 
     try:

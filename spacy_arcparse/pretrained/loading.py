@@ -1,4 +1,4 @@
-"""Loading a pipeline by name."""
+"""Loading a pipeline that comes with the package by its name, or any other from its folder."""
 
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,10 @@ from .overlays import assembled
 
 
 def load(name: str | Path = DEFAULT, **settings: Any) -> Language:
-    """One of `pipelines()`, by default the fast English one, or a pipeline's folder.
+    """Load a pipeline by its name in `pipelines()`, or from a folder.
 
-    `spacy.load`'s keywords follow.
+    The default is the fast English pipeline. Keyword arguments go to `spacy.load`. If the pipeline
+    needs a transformer that is not in the cache, that is downloaded and converted now.
     """
     if isinstance(name, Path) or (name not in NAMES and Path(name, "config.cfg").is_file()):
         return made_ready(spacy.load(Path(name), **settings))
@@ -22,6 +23,7 @@ def load(name: str | Path = DEFAULT, **settings: Any) -> Language:
 
 
 def load_shipped(name: str, **settings: Any) -> Language:
+    """Load a pipeline of the catalogue, without fetching its transformer yet."""
     folder, overlay = folder_of(name), overlay_of(name)
     if overlay is None:
         return spacy.load(folder, **settings)
@@ -33,7 +35,7 @@ def load_shipped(name: str, **settings: Any) -> Language:
 
 
 def made_ready(nlp: Language) -> Language:
-    """A transformer is fetched and converted now, not at the first parse."""
+    """Fetch and convert the pipeline's transformers now, so that the first parse need not."""
     for network in transformers_of(nlp):
         network.converted()
     return nlp

@@ -13,6 +13,7 @@ from .. import formats
 
 
 def write_overlay(pipeline: Path, base: Path, overlay: Path) -> None:
+    """Write a zip file with those files of `pipeline` that `base` lacks or has otherwise."""
     with zipfile.ZipFile(overlay, "w") as archive:
         for file in sorted(file for file in pipeline.rglob("*") if file.is_file()):
             name = file.relative_to(pipeline).as_posix()
@@ -23,12 +24,12 @@ def write_overlay(pipeline: Path, base: Path, overlay: Path) -> None:
 
 @contextmanager
 def assembled(base: Path, overlay: Path) -> Iterator[Path]:
-    """A scratch folder with the whole pipeline."""
+    """A scratch folder with the whole pipeline: a copy of `base`, with the overlay on top."""
     with tempfile.TemporaryDirectory(prefix="arcparse-") as folder:
         for file in (file for file in base.rglob("*") if file.is_file()):
             copy = Path(folder, file.relative_to(base))
             copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)  # not its rights: the package may be read-only
+            shutil.copyfile(file, copy)  # without its permissions: the package may be read-only
         try:
             with zipfile.ZipFile(overlay) as archive:
                 archive.extractall(folder)

@@ -1,4 +1,9 @@
-"""Shipped weights for a pipe that is added to a pipeline with its default model."""
+"""Shipped weights for a pipe that is added to a pipeline with its default model.
+
+This is why `nlp.add_pipe("arc_parser")` parses at once. The pipe's factory calls
+`with_shipped_weights`, which loads the shipped pipeline and takes the pipe's model from it. Pipes
+that are added one by one share a single encoder.
+"""
 
 import inspect
 from typing import Any
@@ -18,31 +23,41 @@ from .loading import load_shipped
 
 _ENCODER = "tok2vec"
 _PIPES = ("treebank_tagger", "arc_parser", "eud_tree_splitter")
-_USUAL = [
+# The architectures in the factories' default configs.
+_USUAL_ARCHITECTURES = [
     "spacy_arcparse.FastEncoder.v1",
     "spacy_arcparse.TagClassifier.v1",
     "spacy_arcparse.ArcVectors.v2",
     "spacy_arcparse.FourTreeLabeller.v1",
 ]
+# These settings of a shipped pipe go along with its weights.
 _OPTIONS = ("boundary_threshold", "layout", "valid_ud")
 
 
 def with_shipped_weights(
     pipe: HeadPipe, factory: str, nlp: Language, pretrained: str | None, *, is_usual: bool = True
 ) -> HeadPipe:
-    """The pipe with the `pretrained` weights, or if all is as by default, with its language's."""
+    """The pipe, with the weights of the `pretrained` pipeline or else those of its language.
+
+    Without `pretrained`, it gets weights only if its model is the default one and `is_usual` says
+    that its other settings fit them. If no shipped weights exist, the pipe keeps the reason in
+    `why_untrained`, to be raised if it is used untrained.
+    """
     pretrained = None if pretrained is None else listed_name(pretrained)
     if pretrained or (is_usual and _is_default(pipe.model)):
         encoders = [encoder for _, other in nlp.components if (encoder := encoder_in(other))]
         name = pretrained or _name_in_use(nlp, encoders)
-        pipe.why_untrained = _why_none(factory, name)
+        pipe.why_untrained = _why_no_weights(factory, name)
         if not pipe.why_untrained:
             pipe.take_weights(_weights(factory, name, encoders))
     return pipe
 
 
 def _weights(factory: str, name: str, encoders: list[Tok2Vec]) -> Weights:
-    """They are linked to one of the pipeline's `encoders`, if that is the very same."""
+    """The pipe's weights from the shipped pipeline of this name, linked to their encoder.
+
+    If one of the `encoders` that the user's pipeline has is the same, the link goes to that one.
+    """
     source = load_shipped(name, exclude=["tokenizer", *set(_PIPES) - {factory}])
     encoder = source.get_pipe(_ENCODER)
     encoder.name = f"{name}_encoder"  # no other component may take its listeners
@@ -57,9 +72,11 @@ def _weights(factory: str, name: str, encoders: list[Tok2Vec]) -> Weights:
 
 
 def _name_in_use(nlp: Language, encoders: list[Tok2Vec]) -> str:
-    """That of an earlier pipe, so that one encoder serves all, and else the language's.
+    """The shipped pipeline to take weights from, when the user has named none.
 
-    The encoder tells which of the two it is, since a stored pipe may call either `de`.
+    It is the one that an earlier pipe came from, so that one encoder serves all, or else the
+    language's. The kind of encoder decides between fast and accurate, because a stored pipe may
+    call either of them `de`.
     """
     name = nlp.lang
     for _, pipe in nlp.components:
@@ -71,7 +88,7 @@ def _name_in_use(nlp: Language, encoders: list[Tok2Vec]) -> str:
     return listed_name(most_accurate(name)) if is_accurate else name
 
 
-def _why_none(factory: str, name: str) -> str | None:
+def _why_no_weights(factory: str, name: str) -> str | None:
     if factory not in _PIPES and not (name in NAMES and (CLEARNLP / name).is_dir()):
         return f'{factory} has weights for "en" and "en_accurate", not for {name!r}.'
     if name not in NAMES:
@@ -87,12 +104,12 @@ def _config(model: Model) -> dict[str, Any]:
 
 
 def _is_default(model: Model) -> bool:
-    """Whether it and its encoder are our usual architectures, with nothing set."""
+    """Whether the model and its encoder are our usual architectures, with default settings."""
     if not (settings := dict(_config(model))):
         return False
     name = settings.pop("@architectures")
     parameters = inspect.signature(spacy.registry.architectures.get(name)).parameters
-    return name in _USUAL and all(
+    return name in _USUAL_ARCHITECTURES and all(
         _is_default(value) if isinstance(value, Model) else value == parameters[key].default
         for key, value in settings.items()
     )

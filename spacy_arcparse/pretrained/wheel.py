@@ -1,4 +1,4 @@
-"""A pipeline as a wheel that `spacy.load` opens. Building one needs no network."""
+"""Packing a pipeline as a wheel that `spacy.load` opens. Building one downloads nothing."""
 
 import re
 import shutil
@@ -35,7 +35,10 @@ def include_transformers(nlp: Language) -> None:
 
 
 def build_wheel(nlp: Language, output: Path, card: Path | None) -> Path:
-    """The wheel, in the folder `output`. Its name, version and licence are those of `nlp.meta`."""
+    """Build the pipeline's wheel in the folder `output`, and return its path.
+
+    Its name, version and licence are those in `nlp.meta`. The model `card` becomes its README.
+    """
     output.mkdir(parents=True, exist_ok=True)
     with drafts_in(output) as scratch:
         saved, sources = Path(scratch, "model"), Path(scratch, "sources")
@@ -60,9 +63,9 @@ def build_wheel(nlp: Language, output: Path, card: Path | None) -> Path:
 
 
 def _requirements(nlp: Language) -> list[str]:
-    """With ours as this release saves the pipeline."""
+    """The pipeline's requirements, with spacy_arcparse at this release or a later one."""
     others = [
         own for own in nlp.meta.get("requirements", []) if not re.match("spacy.arcparse", own)
     ]
-    extra = "[train]" * needs_torch(nlp)
+    extra = "[train]" if needs_torch(nlp) else ""
     return [*others, f"spacy_arcparse{extra}>={version('spacy_arcparse')}"]
