@@ -277,7 +277,6 @@ def test_a_parent_may_lie_outside_the_span(english):
     assert [clause.parent for clause in clauses(doc[4:])] == clauses(doc)[:1]
 
 
-@pytest.mark.hub
 @pytest.mark.parametrize(
     ("language", "cases"),
     [
