@@ -1,4 +1,8 @@
-"""A frozen transformer as it was published, through which its adapters learn."""
+"""A frozen transformer in PyTorch, through which gradients reach its adapters.
+
+Prediction runs a converted copy with the adapters merged in. While they are still learning, they
+are attached to the published weights instead.
+"""
 
 from collections.abc import Sequence
 
@@ -33,11 +37,13 @@ class AdaptableTransformer:
         adapters: Adapters,
         is_train: bool,
     ) -> Array:
-        """[words, layers, width]. For prediction they are as the converted transformer's."""
+        """The words' vectors [words, layers, width]: a tensor for training, and for prediction a
+        NumPy array in half precision, as the converted transformer gives."""
         ids, positions = ids_and_positions(windows)
         embedded = torch.from_numpy(self._table[ids] + self.positions[positions])
         lengths = [len(window.ids) for window in windows]
-        # Kernels for bfloat16 are compiled for each number of rows, so there are few such numbers.
+        # A bfloat16 kernel is compiled for each number of rows, so that number is rounded up to a
+        # multiple of 32 with a window of filler.
         if filler := -len(embedded) % 32:
             embedded, lengths = nn.functional.pad(embedded, (0, 0, 0, filler)), [*lengths, filler]
         autocast = torch.autocast(self.device.type, torch.bfloat16, self._dtype != torch.float32)

@@ -1,4 +1,10 @@
-"""Training a finished pipeline further, on a few sentences."""
+"""Training a finished pipeline further on a few sentences, for `arcparse adapt`.
+
+A pipeline that knows its language must not forget it. So it is held in place: it also reads
+reworded copies of the sentences (see `rehearsal`), and its parser is anchored to the probabilities
+of the starting pipeline wherever those are right. The universal pipeline `xx` is adapted to a new
+language, and so is trained without either restraint.
+"""
 
 import random
 import sys
@@ -31,11 +37,14 @@ from .loop import train
 from .rehearsal import agrees, parsed_anew, rehearsals
 from .specialization import IS_UNIVERSAL
 
-# A smaller treebank is repeated, so that an epoch is worth some steps.
+# A treebank with fewer words is repeated, so that an epoch has enough steps to learn from.
 _LEAST_WORDS = 4000
-_LOGGED_SENTENCES = 300
-_LEAST_TO_HOLD_OUT, _HELD_OUT_PARTS, _RARE_LABEL = 100, 10, 10
-# Adam would else move the weights at full rate on the tiny gradients of what is known already.
+_LOGGED_SENTENCES = 300  # the training log scores at most this many of the training sentences
+# Without a dev file, a treebank of at least this many sentences has one part in so many held out.
+_LEAST_TO_HOLD_OUT, _HELD_OUT_PARTS = 100, 10
+_RARE_LABEL = 10  # a sentence is not held out if it has a relation that occurs fewer times
+# With its usual epsilon, Adam would move the weights at the full rate even on the tiny gradients of
+# what the pipeline knows already.
 _EPSILON = 1e-4
 # Patterns for the names of parameters, with their multiples of the rate. At the plain rate a new
 # label would not part from the old one that it copies.
@@ -44,8 +53,8 @@ _GROUPS = {
     "relations": ("label_scorer[.]3|^relations[.]", 50),
     "tags": ("^(weight|bias|parts[.]weight)$", 5),
 }
-# Where the pipeline is held in place, the layers that choose labels do more of the learning.
-# A few sentences cannot hold the labels that they lack, so they do without these rates.
+# Where the pipeline is held in place, the layers that choose labels do more of the learning. A very
+# small treebank lacks many labels and so cannot hold them, and it does without these rates.
 _GROUPS_WHEN_HELD = {
     "labels": ("label_scorer[.]3", 100),
     "below_labels": ("label_scorer[.]0", 20),
@@ -70,7 +79,7 @@ def adapt(
     refuse_clearnlp_labels(nlp)
     if not any(isinstance(pipe, HeadPipe) for _, pipe in nlp.pipeline):
         raise InputError("the pipeline has none of spacy_arcparse's pipes")
-    given = ["upos"] * reads_gold_upos(nlp)
+    given = ["upos"] if reads_gold_upos(nlp) else []
     sentences = _read(nlp, treebank)
     parses = parsed_anew(nlp, sentences, *given)
     sentences = _without_stale_graphs(sentences, parses)
@@ -85,11 +94,11 @@ def adapt(
     repeats = -(-_LEAST_WORDS // count_words(own))
     scratch.mkdir()
     write_sentences(own[:_LOGGED_SENTENCES], scratch / "dev.conllu")
-    if nlp.meta.get(IS_UNIVERSAL):  # in a new language it has nothing to forget
+    if nlp.meta.get(IS_UNIVERSAL):  # a new language, so nothing needs to be held in place
         choose_context(nlp, ANY_LANGUAGE, own)
         write_sentences(own * repeats, scratch / "train.conllu")
         _configure(nlp, scratch, epochs, learn_rate, _GROUPS)
-    else:  # one long epoch, so that each pass has copies of its own
+    else:  # one long epoch, so that each pass has its own reworded copies
         passes, own_parses = epochs * repeats, [parses[number] for number in taught]
         copies = rehearsals(nlp, own, own_parses, passes, *given)
         write_sentences(chain(own * passes, copies), scratch / "train.conllu")
@@ -132,7 +141,8 @@ def _without_stale_graphs(sentences: list[Sentence], parses: list[Sentence]) -> 
 
 
 def _held_out(sentences: list[Sentence]) -> set[int]:
-    """The numbers of about a tenth of them. Those with a rare label are needed for learning."""
+    """The indices of the sentences to hold out: about a tenth, or none of a small treebank.
+    Sentences with a rare label are needed for learning, and are never held out."""
     counts = Counter(word.deprel for sentence in sentences for word in sentence.words)
     spare = [
         number
@@ -144,7 +154,8 @@ def _held_out(sentences: list[Sentence]) -> set[int]:
 
 
 def _las(gold: list[Sentence], parses: list[Sentence]) -> float:
-    """With subtypes, since a new label often is one."""
+    """The labelled attachment score in percent. It compares subtypes too, since a new label often
+    is one."""
     words, guesses = (chain.from_iterable(own.words for own in side) for side in (gold, parses))
     pairs = zip(words, guesses, strict=True)
     return 100 * mean(agrees(word, guess) for word, guess in pairs if word.head != BLANK)
@@ -157,11 +168,13 @@ def _anchor_parsers(nlp: Language, start: Language) -> None:
 
 
 def _encode(parser: ArcParser, docs: Sequence[Doc]) -> Encoded:
-    """Copies, since an encoder leaves its vectors on a Doc."""
+    """Encode copies of the Docs, since an encoder leaves its vectors on the Doc that it reads."""
     return parser.model.predict([doc.copy() for doc in docs])
 
 
 def _add_labels(nlp: Language, sentences: list[Sentence]) -> None:
+    """Give each pipe the labels that it lacks. The examples carry the pipeline's own guesses, so
+    that a new label can start as a copy of the one that is guessed in its place."""
     given = {"gold_sentences": True, "gold_upos": reads_gold_upos(nlp)}
     examples = [make_example(nlp.vocab, [sentence], **given) for sentence in sentences]
     if nlp.meta.pop(IS_UNIVERSAL, False):
@@ -205,7 +218,7 @@ def _configure(
         "patience": 0,
         "max_epochs": epochs,
         "max_steps": 0,
-        "eval_frequency": 10**9,  # so at the start and at the end
+        "eval_frequency": 10**9,  # so it evaluates only at the start and at the end
         "batcher": {"@batchers": "spacy_arcparse.batch_by_length.v1", "words": 200},
         "optimizer": {
             "@optimizers": "spacy_arcparse.AdamW.v1",

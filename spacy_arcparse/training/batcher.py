@@ -9,7 +9,7 @@ from spacy import registry
 from spacy.util import minibatch
 
 _Item = TypeVar("_Item", bound=Sized)
-_SORTED_TOGETHER = 4096
+_SORTED_TOGETHER = 4096  # items are sorted in buffers of this size, so that a corpus can stream
 
 
 @registry.batchers("spacy_arcparse.batch_by_length.v1")
@@ -20,7 +20,10 @@ def create_length_batcher(words: int = 450) -> Callable:
 
 
 def batch_by_length(items: Iterable[_Item], words: int) -> Iterator[list[_Item]]:
-    """Little is padded, and unlike with spaCy's sorting batcher, lengths do not rise in waves."""
+    """Batches of about this many `words`, each with items of like length, so little is padded.
+
+    The batches are shuffled. With spaCy's own sorting batcher, the lengths would rise in waves.
+    """
     for buffer in minibatch(items, _SORTED_TOGETHER):
         batches: list[list[_Item]] = []
         filled = words

@@ -1,7 +1,9 @@
-"""Calibration for graphs that are carried over to a treebank which has none of its own.
+"""Calibrating the confidence of enhanced edges for a treebank that has no enhanced graphs.
 
-Each treebank that has graphs plays that part in turn. A new splitter learns from the others, and
-is judged on this one's dev split, by head and universal relation.
+A network that learns several treebanks carries graphs over to such a treebank from the others, and
+there is no gold to calibrate them on. So each treebank that does have graphs is treated in turn as
+if it had none. A new splitter learns from the other treebanks, and is judged on this one's dev
+split, by head and universal relation. One calibration is fitted to all those outcomes.
 """
 
 import random
@@ -29,21 +31,28 @@ from .corrections import without_graph
 from .mixture import read_split, treebanks_in
 from .optimizer import create_adamw
 
-_TRAINING_WORDS, _JUDGED_WORDS = 8000, 3000  # of each treebank
-_EPOCHS, _BATCH_WORDS = 3, 400
+# The most words of each treebank that train a splitter, and that judge it.
+_TRAINING_WORDS, _JUDGED_WORDS = 8000, 3000
+_EPOCHS, _BATCH_WORDS = 3, 400  # of each splitter's training
 
 
 def carried_over_calibration(treebanks: Path, load: Callable[[str], Language]) -> Calibration:
-    """`load` gives the network as it reads a treebank. Fewer than two with graphs give nothing."""
+    """The calibration for carried-over graphs, which is empty unless at least two treebanks have
+    graphs.
+
+    `load` takes a treebank's name, and returns the network as a pipeline for that treebank.
+    """
     samples = {
         name: sample
         for name in treebanks_in(treebanks, "train")
         if (sample := _with_graphs(read_split(treebanks / name, "train"), _TRAINING_WORDS))
     }
     names = [name for name in treebanks_in(treebanks, "dev") if name in samples]
+    if len(samples) < 2:  # a splitter would have no other treebank to learn from
+        names = []
     found: dict[str, Outcomes] = defaultdict(Outcomes)
     with TemporaryDirectory() as scratch:
-        for name in names if len(samples) > 1 else ():
+        for name in names:
             for network in transformers_of(nlp := load(name)):
                 network.vector_folder = Path(scratch)  # no later run reads these
             _hold_out(nlp, name, samples)
@@ -53,7 +62,8 @@ def carried_over_calibration(treebanks: Path, load: Callable[[str], Language]) -
 
 
 def _judge(nlp: Language, treebank: Path) -> dict[str, Outcomes]:
-    """The parser is calibrated first, since the confidences of edges lean on its own."""
+    """The outcomes of the pipeline's edges on the treebank's dev split. The parser is calibrated
+    first, since an edge's confidence builds on the parser's."""
     source = str(treebank / "dev.conllu")
     if not (judged := _with_graphs(read_split(treebank, "dev"), _JUDGED_WORDS)):
         return {}
@@ -88,7 +98,7 @@ def _examples(nlp: Language, name: str, sentences: Iterable[Sentence]) -> list[E
 
 
 def _train(splitter: EudTreeSplitter, nlp: Language, examples: list[Example]) -> None:
-    """The splitter alone, on the vectors and trees that the other pipes leave on the Docs."""
+    """Train the splitter alone, on the vectors and trees that the other pipes leave on the Docs."""
     list(nlp.pipe((example.predicted for example in examples), disable=[splitter.name]))
     splitter.initialize(lambda: examples, nlp=nlp)
     batches = [

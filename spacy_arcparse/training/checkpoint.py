@@ -1,4 +1,8 @@
-"""All that a training run needs to go on, in one file that is replaced whole."""
+"""The checkpoint from which a training run resumes.
+
+It is one safetensors file with the pipeline, the optimizer's state and the scores so far. The file
+is replaced whole, so an interrupted run never leaves half of one.
+"""
 
 import json
 from collections import defaultdict
@@ -14,7 +18,7 @@ from ..files.streams import open_output
 from .optimizer import AdamW, Key
 from .parallel import layers_of
 
-# The score and all the scores of each evaluation so far.
+# For each evaluation so far, its weighted score and its separate scores.
 _Evaluations = list[tuple[float, dict[str, Any]]]
 
 
@@ -36,6 +40,8 @@ class Checkpoint:
             file.write(safetensors.torch.save(tensors, metadata))
 
     def restore(self) -> _Evaluations:
+        """Load the pipeline and the optimizer, and return the evaluations so far. Without a
+        checkpoint, nothing changes and there are none."""
         if not self.path.exists():
             return []
         try:
@@ -59,5 +65,6 @@ class Checkpoint:
         return [(score, scores) for score, scores in json.loads(metadata["evaluations"])]
 
     def _layer_ids(self) -> list[int]:
-        """The optimizer knows layers by IDs that differ from one process to the next."""
+        """The IDs by which the optimizer knows the layers. They differ from one process to the
+        next, so the file stores a layer's place in this list instead."""
         return [part.id for layer in layers_of(self.nlp) for part in (layer, *layer.shims)]

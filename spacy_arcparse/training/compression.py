@@ -1,4 +1,4 @@
-"""A pipeline in as few bytes as will do, for shipping."""
+"""Saving a pipeline in few bytes, for shipping."""
 
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from ..runtime.network import networks_in
 
 
 def save_compressed(nlp: Language, path: Path) -> None:
-    """With its ONNX models."""
+    """Save the pipeline with its ONNX models, rounded weights, and no training paths. The pipeline
+    in memory is changed in the same way."""
     export_pipeline(nlp)
     for network in networks_in(nlp):
         network.compress()

@@ -32,7 +32,8 @@ def choose_context(nlp: Language, language: str, treebank: Sequence[Sentence]) -
 
 
 def _oddness(sentence: Sentence) -> tuple[bool, bool, int]:
-    """A plain sentence is a clause of about ten words, with no mark but its last."""
+    """A sort key that puts plain sentences first: clauses of about ten words, with no punctuation
+    but at the end."""
     *words, last = sentence.words
     is_clause = any(word.deprel == "nsubj" for word in words) and last.deprel == "punct"
     has_marks = not all(word.form[0].isalpha() for word in words)

@@ -1,4 +1,8 @@
-"""Training straight from CoNLL-U."""
+"""The corpus reader that trains straight from CoNLL-U, and the making of spaCy's Examples.
+
+Each Example is a run: a few consecutive sentences of one paragraph. A parser learns from runs where
+sentences end.
+"""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -34,9 +38,10 @@ def create_conllu_corpus(
     """Examples with the treebank's own words.
 
     A Doc is a run of up to `max_sentences` sentences of one paragraph. A treebank of fewer than
-    `min_words` is repeated, so that an epoch is worth some steps. With `gold_sentences` and
-    `gold_upos`, the pipeline is given those. With `variants`, Docs get line breaks and curly
-    quotes, and that share of words is added in other cases, in lists and the like.
+    `min_words` is repeated, so that an epoch has enough steps. With `gold_sentences` and
+    `gold_upos`, the pipeline is given the sentence boundaries and the tags. With `variants`, Docs
+    get line breaks and curly quotes, and that share of words is added in other letter cases, in
+    lists and the like.
     """
     if max_sentences < 1:
         raise ValueError(f"max_sentences must be at least 1, not {max_sentences}.")
@@ -69,16 +74,18 @@ class ConlluCorpus:
         return iter(self._cached[1])
 
     def read(self, nlp: Language) -> list[Sentence]:
-        """The sentences of the file, or folder. Graphs are checked if they are used."""
+        """The sentences of the file or folder. Graphs are checked only if the pipeline learns
+        them."""
         if self.path is None:
             raise InputError("no treebank is given: set --paths.train and --paths.dev")
         path = Path(self.path)
         if not path.exists():
             raise InputError(f"{path}: no such file")
         self.skipped = []
+        files = sorted(path.glob("*.conll*")) if path.is_dir() else [path]
         sentences = [
             sentence
-            for file in (sorted(path.glob("*.conll*")) if path.is_dir() else [path])
+            for file in files
             for sentence in read_sentences(
                 file,
                 conllx=self.conllx,
@@ -108,7 +115,7 @@ def count_words(sentences: Iterable[Sentence]) -> int:
 
 
 def cut_runs(sentences: Iterable[Sentence], max_sentences: int, rng: random.Random) -> list[Run]:
-    """Runs of random length, each within a paragraph."""
+    """Cut sentences into runs of random length, each of which stays within a paragraph."""
     runs: list[Run] = []
     room = 0
     for sentence in sentences:
@@ -135,6 +142,8 @@ def sample_runs(
 
 
 def with_variants(runs: list[Run], share: float, rng: random.Random) -> list[Run]:
+    """The runs with varied spaces and quotes, followed by composed variants with this `share` of
+    their words. A share of 0 leaves the runs as they are."""
     if not share:
         return runs
     composed = Composer(runs, rng).compose(share * sum(map(count_words, runs)))

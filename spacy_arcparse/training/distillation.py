@@ -1,4 +1,9 @@
-"""Around the training of a student: the files that it learns from, and its finished pipelines."""
+"""The steps before and after a student's training, for `arcparse distill`.
+
+A student is a fast pipeline that learns from a teacher's parses of raw text. `write_lessons` makes
+its treebank folder (the "lessons"). After training, `prune` cuts its table of wordpieces, and
+`finish` makes a pipeline for each teacher's language.
+"""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -25,15 +30,18 @@ from .specialization import load_for, narrow
 from .wordpieces import keep_wordpieces
 
 STUDENT_CONFIG = Path(__file__).with_name("student.cfg")
-# Of the parses, this many words join the treebank: the student takes its labels from there, and
-# the teacher may give graphs where the treebank has none. Without a treebank, more stand in for it.
+# This many words of the teacher's parses join the treebank, since the student takes its labels from
+# there, and the teacher may give graphs where the treebank has none. Without a treebank, the larger
+# number stands in for it.
 _TAUGHT_WORDS, _TAUGHT_WORDS_ALONE = 8000, 80_000
+# The most words of the dev split. If it is cut from the parses, it takes at most this share of
+# them.
 _DEV_WORDS, _MOST_DEV_SHARE = 25_000, 0.1
-_RUN_SENTENCES = 4
+_RUN_SENTENCES = 4  # the parses are shuffled in runs of up to this many sentences
 
 
 def write_lessons(teacher: Language, parses: Path, treebank: Path | None, folder: Path) -> None:
-    """A treebank's folder for the student, with the teacher's parses for what `treebank` lacks."""
+    """Write the student's treebank folder, with the teacher's parses for what `treebank` lacks."""
     runs = cut_runs(_parses_in(parses), _RUN_SENTENCES, random.Random(0))
     if len(runs) < 2:
         raise InputError(f"{parses}: there is too little text to learn from")
@@ -53,8 +61,10 @@ def write_lessons(teacher: Language, parses: Path, treebank: Path | None, folder
 
 
 def prune(network: Path, lessons: Path, parses: Path, output: Path) -> None:
-    """The network with only those wordpieces that it has read. The two folders have a subfolder
-    for each of its languages."""
+    """Save the network with only the wordpieces that it has read in training.
+
+    `lessons` and `parses` have a subfolder for each of its languages.
+    """
     forms = {
         name: {word.form for word in _words_learned(lessons / name, parses / name)}
         for name in treebanks_in(lessons, "train")
@@ -64,7 +74,8 @@ def prune(network: Path, lessons: Path, parses: Path, output: Path) -> None:
 
 
 def finish(network: Path, teacher: Language, lessons: Path, parses: Path, output: Path) -> None:
-    """The student's pipeline for the teacher's language, with the teacher's words and lemmas."""
+    """Save the student as a pipeline for the teacher's language, with the teacher's tokenizer and
+    lemmas."""
     name, theirs = teacher.lang, _by_factory(teacher)
     settings = teacher.config.interpolate()["components"]
     ours = spacy.util.load_config(network / "config.cfg")["components"]
@@ -85,7 +96,7 @@ def finish(network: Path, teacher: Language, lessons: Path, parses: Path, output
         calibrate(nlp, read_split(lessons / name, "dev"), str(lessons / name / "dev.conllu"))
     nlp.tokenizer = teacher.tokenizer
     nlp.config["nlp"]["tokenizer"] = teacher.config.interpolate()["nlp"]["tokenizer"]
-    nlp.meta.pop("performance", None)  # it is that of all languages together
+    nlp.meta.pop("performance", None)  # those scores are of all languages together
     nlp.meta |= {key: teacher.meta[key] for key in ("license", "sources") if key in teacher.meta}
     nlp.meta |= {"lang": name, "name": "arcparse", "version": "0.1.0"}
     save_compressed(nlp, output)
@@ -122,9 +133,9 @@ def _first(runs: Iterable[list[Sentence]], words: float) -> list[Sentence]:
 
 
 def _with_graphs(teacher: Language, gold: list[Sentence], source: str) -> list[Sentence]:
-    """If they have none, the teacher's over their trees, so that edges can be calibrated."""
-    if any(sentence.has_graph for sentence in gold) or "eud_tree_splitter" not in _by_factory(
-        teacher
-    ):
+    """The gold sentences. If they have no graphs, the teacher adds its own over the gold trees, so
+    that the student's edges can be calibrated."""
+    has_graphs = any(sentence.has_graph for sentence in gold)
+    if has_graphs or "eud_tree_splitter" not in _by_factory(teacher):
         return gold
     return list(Annotator(teacher, keep_heads=True).annotate(gold, source))

@@ -1,7 +1,7 @@
 """A frozen transformer's linear layers in int8, forward and backward.
 
-They take most of the time when adapters learn, and a CPU multiplies integers twice as fast. The
-adapters then also learn under the rounding that they will meet in prediction.
+These layers take most of the time when adapters learn, and a CPU multiplies integers twice as fast
+as floats. The adapters then also learn under the rounding that they will meet in prediction.
 """
 
 from typing import Any
@@ -22,7 +22,7 @@ from ..runtime.transformer_layout import linear_layers
 
 class Int8Layer(nn.Module):
     def __init__(self, weight: Floats, channels: Channels) -> None:
-        """weight [n_out, n_in]. `channels` are those of its input."""
+        """`weight` is [n_out, n_in], and `channels` describes the layer's input."""
         super().__init__()
         self._onward = linear_session(to_int8(weight, channels))
         # A few rows are far larger than the rest, and would take up the range of every column.

@@ -1,4 +1,7 @@
-"""The same words as people lay them out: with other spaces, line breaks and quotes."""
+"""Laying out a treebank's sentences as people do: with other spaces, line breaks and quotes.
+
+The chances below are those with which a training Doc gets each change.
+"""
 
 import random
 
@@ -25,7 +28,8 @@ def laid_out(run: Run, rng: random.Random) -> Run:
 
 
 def wrapped(run: Run, rng: random.Random, indent: str = "") -> Run:
-    """With ragged lines, as when a font is proportional. Exact wrapping needs no teaching."""
+    """The run with hard line breaks. The lines are ragged, as when a font is proportional, since
+    exact wrapping needs no teaching."""
     width, broken = rng.randint(_NARROWEST, _WIDEST), []
     room = width
     for sentence in run:

@@ -1,4 +1,9 @@
-"""spaCy's training loop, able to resume, to learn from a teacher, and to use several processes."""
+"""spaCy's training loop, able to resume, to learn from a teacher, and to use several processes.
+
+spaCy's own `train_while_improving` takes the steps. A resumed run feeds it an empty batch for each
+step that is done and replays the saved scores, so that its schedules and its patience reach the
+same state again. Steps that another process takes are empty batches too.
+"""
 
 import itertools
 import random
@@ -40,8 +45,10 @@ _LOOP_SETTINGS = (
 
 
 class Teacher(NamedTuple):
+    """A teacher's parses, and how they are mixed with the treebank."""
+
     runs: Sequence[TeacherRun]
-    share: int  # its batches for each batch of the treebank
+    share: int  # how many batches of these follow each batch of the treebank
     variants: float = 0.0  # the share of its runs that are shown in another case or style
 
 
@@ -49,11 +56,14 @@ class _Step(NamedTuple):
     number: int
     epoch: int
     batch: Sequence[Any]  # of Examples, or of the teacher's runs
-    teacher: Teacher | None = None
+    teacher: Teacher | None = None  # if the batch is the teacher's
 
 
 def train(nlp: Language, output: Path, teacher: Teacher | None = None, processes: int = 1) -> None:
-    """Train an initialized pipeline. Its config's steps count the treebank's batches alone."""
+    """Train an initialized pipeline, or resume its run, and save it in `output`.
+
+    The steps in its config count only the treebank's batches. A teacher's are added to them.
+    """
     teacher = teacher or Teacher([], 0)
     if processes > 1:
         check_shareable(nlp)
@@ -96,8 +106,9 @@ def train(nlp: Language, output: Path, teacher: Teacher | None = None, processes
             export_pipeline(nlp)
             update_meta(training, nlp, info)
             saved = training["before_to_disk"](nlp) if training["before_to_disk"] else nlp
-            for name in ("model-last", "model-best")[: 1 + is_best]:
-                saved.to_disk(output / name)
+            saved.to_disk(output / "model-last")
+            if is_best:
+                saved.to_disk(output / "model-best")
             evaluations.append((info["score"], info["other_scores"]))
             checkpoint.save(evaluations)
         log_step(None if is_best is None else info)
@@ -119,7 +130,8 @@ def _steps(examples: list[Example], teacher: Teacher, training: dict[str, Any]) 
 def _batches(
     nlp: Language, steps: Iterator[_Step], training: dict[str, Any], last_done: int, processes: int
 ) -> Iterator[tuple[int, list[Example]]]:
-    """Each step's epoch and batch. One that is done, or a helper's, has an empty batch."""
+    """Each step's epoch and batch. The batch is empty if the step was done before the run resumed,
+    or is taken by another process."""
     for step in steps:
         yield step.epoch, _examples(nlp, step, training) if step.number > last_done else []
         if processes > 1 and step.number >= last_done:
@@ -139,7 +151,8 @@ def _examples(nlp: Language, step: _Step, training: dict[str, Any]) -> list[Exam
 
 
 def _learn(nlp: Language, training: dict[str, Any], step: _Step, is_ours: bool) -> None:
-    """A helper's step, as spaCy's loop would take it."""
+    """One step in a forked process, as spaCy's loop would take it. If the step is not this
+    process's, only the schedules advance."""
     if training["before_update"]:
         training["before_update"](nlp, {"step": step.number, "epoch": step.epoch})
     if is_ours:

@@ -1,4 +1,4 @@
-"""Training on several treebanks at once: a folder with a subfolder for each."""
+"""The corpus reader for several treebanks at once, from a folder with a subfolder for each."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ def create_treebank_mixture(
     root of n * `even_words`. With `max_words`, each gives up to that many and none is
     repeated. `universal_share` of them all are added as the treebank `xx`, with universal labels.
     `repeats` says how many times the files of a name are read, as in {"train-everyday": 3}.
-    The other settings are ConlluCorpus's.
+    The other settings are those of ConlluCorpus.
     """
     if min(max_sentences, even_words) < 1 or min(max_words, variants) < 0:
         raise ValueError("max_sentences and even_words are at least 1, and the rest at least 0.")
@@ -134,7 +134,7 @@ def treebanks_in(folder: Path, split: str) -> list[str]:
 
 
 def read_split(treebank: Path, split: str) -> list[Sentence]:
-    """Of `SPLIT.conllu`, and of any further files such as `SPLIT-more.conllu`."""
+    """The sentences of `SPLIT.conllu`, and of any further files such as `SPLIT-more.conllu`."""
     files: Sequence[Path] = sorted(treebank.glob(f"{split}*.conllu"))
     sentences = [sentence for file in files for sentence in read_sentences(file, sound_graphs=True)]
     if not any(head is not None for sentence in sentences for head in sentence.heads):

@@ -1,4 +1,8 @@
-"""AdamW with rates by parameter group, warm-up, and stochastic weight averaging."""
+"""AdamW with rates by parameter group, warm-up, stochastic weight averaging, and Muon's steps.
+
+It is a Thinc optimizer, so spaCy can use it for any layer. Our networks hand it all their tensors
+at once, which lets PyTorch update them in one fused call.
+"""
 
 import re
 from collections import defaultdict
@@ -16,12 +20,13 @@ from ..nn.precision import has_bfloat16
 from ..nn.tensors import as_tensor
 
 Key = tuple[int, str]  # a layer's or a shim's ID, and the name of its parameter
-# The share of each rate that holds until `step_schedules` is first called. A loop of the user's own
-# never calls it, and would else stay at the very start of the warm-up.
+# The share of each rate that holds until `step_schedules` is first called. A user's own loop may
+# never call it, and would otherwise stay at the very start of the warm-up.
 _UNSCHEDULED_SHARE = 0.1
 # Muon (Jordan et al. 2024): the polynomial that draws singular values towards 1, and its rounds.
 _POLYNOMIAL, _ROUNDS = (3.4445, -4.7750, 2.0315), 4
-_ADAM_STEP_SIZE = 0.2  # the root mean square of its usual step, which lets both use one rate
+# The root mean square of Adam's usual step. Muon's is scaled to it, so that both can use one rate.
+_ADAM_STEP_SIZE = 0.2
 
 
 @dataclass(frozen=True)
@@ -55,12 +60,15 @@ def create_adamw(
     weight_decay: float = 0.05,
     grad_clip: float = 1.0,
 ) -> Optimizer:
-    """`warmup` and `averaging_start` are shares of `total_steps`; without it, rates are constant.
+    """AdamW with a schedule over `total_steps`. If that is 0, the rates are constant.
 
-    A rate rises over the warm-up and then falls linearly to `final_share` of itself. From
-    `averaging_start` on it is `averaging_rate`, if that is set, and the weights of all later steps
-    are averaged. A group has a `pattern` and its own `learn_rate`, `warmup` or `averaging_rate`.
-    With `orthogonal`, its matrices take Muon's steps instead, which teach more in a short run.
+    `warmup` and `averaging_start` are shares of `total_steps`. A rate rises over the warm-up and
+    then falls linearly to `final_share` of itself. From `averaging_start` on it is
+    `averaging_rate`, if that is set, and the weights of all later steps are averaged.
+
+    Each of `groups` has a `pattern` for the names of its parameters, and may have its own
+    `learn_rate`, `warmup` and `averaging_rate`. With `orthogonal`, the group's matrices take Muon's
+    steps instead, which teach more in a short run.
     """
     rates: dict[str, Any] = {
         "learn_rate": learn_rate,
@@ -86,9 +94,10 @@ def create_adamw(
 
 
 class AdamW(Optimizer):
-    """The last step puts the average in place of the weights.
+    """The optimizer that `create_adamw` configures.
 
-    Thinc's own `averages` never reach PyTorch weights, and this way works for any layer.
+    Its last step puts the average in place of the weights. Thinc's own `averages` never reach
+    PyTorch weights, and this way works for any layer.
     """
 
     def plan(
@@ -157,8 +166,9 @@ class AdamW(Optimizer):
                 eps=self.eps,
                 maximize=False,
             )
-        for key in due if self._is_averaging else ():
-            _add_to_average(self._states[key])
+        if self._is_averaging:
+            for key in due:
+                _add_to_average(self._states[key])
 
     def _step_orthogonally(self, state: _State, gradient: Tensor, rate: float) -> None:
         momentum = state.tensors["mean"].lerp_(gradient, 1 - self.b1)
@@ -184,7 +194,8 @@ class AdamW(Optimizer):
         )
 
     def _rate(self, group: _Group) -> float:
-        """`learn_rate` is the last group's present rate. Setting it scales all groups alike."""
+        """The group's present rate. `learn_rate` is that of the last group, and a user who sets it
+        scales all groups alike."""
         planned = self._scheduled_rate(self._groups[-1])
         return self._scheduled_rate(group) * (self.learn_rate / planned if planned else 1.0)
 
@@ -203,8 +214,10 @@ class AdamW(Optimizer):
 
 
 def orthogonalized(matrix: Tensor) -> Tensor:
-    """With the same singular vectors, and singular values near 1. PyTorch's own way always
-    takes bfloat16, which is slow on a processor that lacks it."""
+    """A matrix with the same singular vectors, and singular values near 1.
+
+    PyTorch's own version always computes in bfloat16, which is slow on a processor that lacks it.
+    """
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalized(matrix.T).T
     linear, cubic, quintic = _POLYNOMIAL

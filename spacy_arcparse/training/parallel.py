@@ -1,7 +1,8 @@
 """Training in several processes, which update one copy of the weights without locks.
 
 The steps of a small network are too short for threads to share, and here no process waits for
-another. Helpers are forked after each evaluation, and have ended before the next.
+another's step. Each process goes through the same steps, and takes those that no other has claimed.
+The extra processes are forked after each evaluation, and have ended before the next.
 """
 
 import mmap
@@ -45,7 +46,11 @@ def share_steps(
     helpers: int,
     learn: Callable[[_Step, bool], None],
 ) -> Iterator[tuple[_Step, bool]]:
-    """The next `count` steps, and whether each is this process's. Helpers `learn` the others."""
+    """Yield the next `count` steps, each with whether this process has claimed it.
+
+    `helpers` processes are forked. Each calls `learn` with every step, and whether it has claimed
+    it.
+    """
     _share_memory(nlp, optimizer)
     context = multiprocessing.get_context("fork")
     taken: Any = context.Value("q", 0)

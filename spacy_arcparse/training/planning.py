@@ -1,4 +1,7 @@
-"""Fitting a config to its treebank, before anything is initialized."""
+"""Fitting a config to its treebank, before anything is initialized.
+
+Our configs name the callback `fit_to_treebank.v1`, so that this also happens under `spacy train`.
+"""
 
 from collections.abc import Callable, Iterable
 from importlib.metadata import version
@@ -25,7 +28,8 @@ _COLUMNS = {"treebank_tagger": ("lemma", "upos", "xpos", "feats"), "eud_tree_spl
 
 
 class TreebankError(ConfigValidationError, InputError):
-    """`spacy train` tells only a config's errors without a traceback."""
+    """An InputError that is a config error too, since those are the only ones that `spacy train`
+    reports without a traceback."""
 
     def __str__(self) -> str:
         return str(self.desc)
@@ -51,7 +55,8 @@ def fit_to_treebank(nlp: Language) -> None:
 
 
 def set_steps(nlp: Language, steps: int) -> None:
-    """The optimizer's too, as a number: `nlp.resume_training` cannot resolve a reference."""
+    """Set the number of steps for the run and for its optimizer. The optimizer gets the number
+    itself, since `nlp.resume_training` cannot resolve a reference."""
     training = nlp.config["training"]
     training["max_steps"] = steps
     if "total_steps" in training["optimizer"]:
@@ -79,8 +84,9 @@ def _fit(nlp: Language, config: Config) -> None:
 
 
 def _fit_to_mixture(nlp: Language, train: TreebankMixture, dev: Callable) -> None:
-    """An encoder sees too few examples at its start to learn the treebanks' names itself."""
-    dev(nlp)  # a fault in it is told now
+    """Fit the pipeline to several treebanks. The encoders are told the treebanks' names here, since
+    they are initialized on too few examples to find them all."""
+    dev(nlp)  # so that a fault in the dev split is reported now
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, Tok2Vec):
             pipe.model.attrs[TREEBANK] = [ANY_LANGUAGE, *train.names()]
@@ -120,7 +126,11 @@ def _leave_out(nlp: Language, factory: str) -> None:
 
 
 def plan_steps(nlp: Language, docs: Iterable[range]) -> None:
-    """The optimizer's schedule needs the number of steps, and the last one must be evaluated."""
+    """Turn the config's epochs into steps, given a range as long as each training Doc.
+
+    The optimizer's schedule needs the number of steps. That number is rounded down to a whole
+    number of evaluations, so that the last step is evaluated.
+    """
     training = nlp.config.interpolate()["training"]
     batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]
     limits = [training["max_steps"]]

@@ -1,8 +1,8 @@
 """Sentences that hold a pipeline in place while it learns a few corrections.
 
-On a few hundred sentences alone it would learn their words by heart, and hand a new label to any
-word that resembles one of them. So it also reads copies with other words, and is held to its own
-parse of those.
+On a few hundred sentences alone, a pipeline would learn their words by heart, and give a new label
+to any word that resembles one of them. So it also reads copies in which words are replaced by
+others with the same tags, and it is held to its own parse of those.
 """
 
 import random
@@ -19,12 +19,12 @@ from ..treebank.sentence import BLANK, Row, Sentence
 from .corrections import without_graph
 
 _OPEN_CLASSES = ("ADJ", "NOUN", "PROPN", "VERB")
-_REPLACED_SHARE = 0.5
+_REPLACED_SHARE = 0.5  # the chance that a word of those classes is replaced in a copy
 _Forms = Mapping[tuple[str, str], Sequence[str]]  # by UPOS and finer tags
 
 
 def parsed_anew(nlp: Language, sentences: Sequence[Sentence], *given: str) -> list[Sentence]:
-    """From their words and the `given` columns alone."""
+    """The pipeline's parses of the sentences, from their words and the `given` columns alone."""
     words = (sentence.only("misc", *given) for sentence in sentences)
     return list(Annotator(nlp).annotate(words, sentences[0].source))
 
@@ -32,7 +32,8 @@ def parsed_anew(nlp: Language, sentences: Sequence[Sentence], *given: str) -> li
 def rehearsals(
     nlp: Language, gold: Sequence[Sentence], parses: Sequence[Sentence], copies: int, *given: str
 ) -> Iterator[Sentence]:
-    """`parses` are the pipeline's own, of the `gold` sentences."""
+    """This many reworded `copies` of each `gold` sentence. `parses` are the pipeline's own parses
+    of the gold sentences."""
     rng, forms = random.Random(0), _forms_by_tag(nlp, parses)
     for _ in range(copies):
         changed = [_reworded(*pair, forms, rng) for pair in zip(gold, parses, strict=True)]
@@ -55,7 +56,8 @@ def _tagged(word: Row) -> TaggedForm:
 
 
 def _reworded(gold: Sentence, parse: Sentence, forms: _Forms, rng: random.Random) -> Sentence:
-    """A word that was corrected stays, since the correction may be about that very word."""
+    """A copy of the gold sentence with some words replaced. A word that was corrected stays, since
+    the correction may be about that very word."""
     replaced = {}
     for token, _ in gold.tokens():
         if token.is_word and rng.random() < _REPLACED_SHARE:
@@ -67,8 +69,12 @@ def _reworded(gold: Sentence, parse: Sentence, forms: _Forms, rng: random.Random
 
 
 def _held_in_place(changed: Sentence, before: Sentence, after: Sentence) -> Sentence:
-    """A new word has the pipeline's own tags. A word whose parse has moved has no gold head, so
-    the anchor holds it, and then the graph is unknown too."""
+    """The targets for a reworded sentence, given the pipeline's parses `before` and `after` the
+    rewording.
+
+    A new word gets the pipeline's own tags. A word whose parse has moved loses its gold head, so
+    that the parser's anchor holds it instead, and the sentence then loses its graph.
+    """
     words, has_moved = {}, False
     for word, old, new in zip(changed.words, before.words, after.words, strict=True):
         if word.form != old.form and word.upos != BLANK:
@@ -81,4 +87,5 @@ def _held_in_place(changed: Sentence, before: Sentence, after: Sentence) -> Sent
 
 
 def agrees(given: Row, guess: Row) -> bool:
+    """Whether the guess has the given head and relation, as far as those are not blank."""
     return given.head in (BLANK, guess.head) and given.deprel in (BLANK, guess.deprel)

@@ -1,4 +1,8 @@
-"""From a network that has learned several treebanks, a pipeline for each, and `xx` for others."""
+"""Making a pipeline for each treebank that one network has learned, and `xx` for other languages.
+
+The pipelines share the encoder. Each is narrowed to its treebank's labels, and learns its own
+tokenizer, lemmas and calibration.
+"""
 
 import json
 import random
@@ -29,12 +33,14 @@ from .mixture import read_split, treebanks_in
 IS_UNIVERSAL = "is_universal"
 # A treebank's folder may have this file: its name, url, license and author, as spaCy lists sources.
 _SOURCE = "source.json"
-_UNIVERSAL_WORDS = {"train": 4000, "dev": 400}  # of each treebank
-_RUN_SENTENCES = 4
+# The pipeline `xx` learns and is calibrated on at most this many words of each treebank.
+_UNIVERSAL_WORDS = {"train": 4000, "dev": 400}
+_RUN_SENTENCES = 4  # the most sentences in one example
 
 
 def pipeline_names(treebanks: Path) -> list[str]:
-    """A treebank without a dev split has only helped to train the network."""
+    """The pipelines to make: one for each treebank with a dev split, and `xx`. A treebank without a
+    dev split only helps to train the network."""
     return [*treebanks_in(treebanks, "dev"), ANY_LANGUAGE]
 
 
@@ -59,7 +65,8 @@ def specialize(
 
 
 def narrow(nlp: Language, name: str, sentences: list[Sentence]) -> list[Example]:
-    """Keep each pipe to the treebank of these sentences. Returns their examples."""
+    """Limit each pipe to the labels of the treebank with these sentences, and return the sentences
+    as examples."""
     runs = cut_runs(sentences, _RUN_SENTENCES, random.Random(0))
     examples = [make_example(nlp.vocab, run) for run in runs]
     for _, pipe in nlp.pipeline:
@@ -69,7 +76,7 @@ def narrow(nlp: Language, name: str, sentences: list[Sentence]) -> list[Example]
 
 
 def load_for(network: Path, name: str, **settings: Any) -> Language:
-    """The network in the language of this treebank, with a tokenizer that has yet to learn.
+    """Load the network as a pipeline for the treebank `name`, with an untrained tokenizer.
 
     `settings` override its config.
     """
@@ -93,7 +100,8 @@ def load_for(network: Path, name: str, **settings: Any) -> Language:
 
 
 def _language_of(name: str) -> str:
-    """The part before any underscore, or `xx` if spaCy has no such language."""
+    """A treebank's language: its name up to any underscore, or `xx` if spaCy lacks that
+    language."""
     try:
         return spacy.util.get_lang_class(name.partition("_")[0]).lang
     except ImportError:
@@ -111,8 +119,8 @@ def _read(treebanks: Path, name: str, split: str) -> list[Sentence]:
 
 
 def _universal_sample(sentences: list[Sentence], split: str) -> list[Sentence]:
-    """Without lemmas and graphs, and of sentences whose words are tokens without spaces. All
-    else would teach the habits of one language."""
+    """A sample for `xx`, without lemmas and graphs, of sentences that have no multiword token and
+    no word with a space. All of those would teach the conventions of one language."""
     subtypes = subtypes_in(sentences)
     plain = [s for s in sentences if not any(row.is_range or " " in row.form for row in s.rows)]
     runs = sample_runs(plain, min(count_words(plain), _UNIVERSAL_WORDS[split]), 1, random.Random(0))
@@ -122,10 +130,11 @@ def _universal_sample(sentences: list[Sentence], split: str) -> list[Sentence]:
 
 
 def _describe(nlp: Language, treebanks: Path, name: str) -> None:
-    """The network derives from all the treebanks, and so comes under all their licences."""
+    """Fill in the pipeline's meta. The network derives from all the treebanks, and so comes under
+    all their licences."""
     sources = [json.loads(path.read_bytes()) for path in sorted(treebanks.glob(f"*/{_SOURCE}"))]
     licences = {part for source in sources for part in source["license"].split(" AND ")}
-    nlp.meta.pop("performance", None)  # it is that of all treebanks together
+    nlp.meta.pop("performance", None)  # those scores are of all treebanks together
     nlp.meta |= {
         "lang": nlp.lang,
         "name": "arcparse" + name.removeprefix(name.partition("_")[0]),

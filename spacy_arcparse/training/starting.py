@@ -31,10 +31,10 @@ def take_weights(
     """
     first, taken = starts[0], []
     _check_shared(starts, source)
-    goes_on = all(_has_treebank_of(nlp, start) for start in starts)
+    has_their_treebanks = all(_has_treebank_of(nlp, start) for start in starts)
     for name in (name for name in nlp.pipe_names if name in first.pipe_names):
         pipe, trained = nlp.get_pipe(name), first.get_pipe(name)
-        if goes_on and _have_like_settings(pipe, trained):
+        if has_their_treebanks and _have_like_settings(pipe, trained):
             if isinstance(pipe, HeadPipe):
                 pipe.widen([start.get_pipe(name) for start in starts], examples)
             else:
@@ -74,7 +74,8 @@ def _have_like_settings(pipe: Any, trained: Any) -> bool:
 
 
 def _take_encoder(network: Network, trained: Network) -> None:
-    """With its wordpieces, and with all the treebanks that it knows beside this run's."""
+    """Copy a trained encoder with its wordpieces and its treebanks, and add this run's new
+    treebanks."""
     known = trained.sizes["treebanks"]
     new = [name for name in network.sizes["treebanks"] if name not in known]
     network.cfg = deepcopy(trained.cfg)
@@ -103,7 +104,11 @@ def _have_like_sizes(module: torch.nn.Module, other: torch.nn.Module) -> bool:
 
 
 def _offered(trained: torch.nn.Module, new: torch.nn.Module) -> dict[str, Any]:
-    """A finished student's table lacks most wordpieces. It was never trained, so the new stays."""
+    """The trained weights that the new module may take.
+
+    A finished student's table has lost most of its wordpieces. That table is never trained, so the
+    new module keeps its own whole one.
+    """
     weights = trained.state_dict()
     is_fast = isinstance(trained, FastEncoder) and isinstance(new, FastEncoder)
     if is_fast and len(weights["table"]) < len(new.get_buffer("table")):

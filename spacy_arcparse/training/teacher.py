@@ -1,4 +1,8 @@
-"""A teacher's parses as training examples."""
+"""A teacher's parses as training examples.
+
+They are held in memory as CoNLL-U text, and become Examples only when a step needs them. Sentences
+that are held out for evaluation are dropped.
+"""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,10 +20,11 @@ from ..treebank.editing import followed_by, spaces_after
 from ..treebank.sentence import BLANK, Row, Sentence
 from .corpus import make_example
 from .layouts import laid_out
-from .variants import restyled
+from .styles import restyled
 
-_MAX_RUN_SENTENCES = 4
-# Graphs are slow to teach, and need fewer examples than trees do.
+_MAX_RUN_SENTENCES = 4  # in one example
+# Only this share of the batches teach graphs, which are slow to teach and need fewer examples than
+# trees do.
 _SHARE_WITH_GRAPHS = 0.25
 
 
@@ -36,7 +41,8 @@ class TeacherRun:
         return self.words
 
     def example(self, vocab: Vocab, *, with_graphs: bool = True, variants: float = 0.0) -> Example:
-        """`variants` is the chance of another case or style, as ConlluCorpus has them."""
+        """The run as an Example. `variants` is the chance that it is shown in another letter case
+        or style."""
         run = [_unpacked(rows, with_graphs) for rows in self.sentences]
         run[-1] = followed_by(run[-1], " ")
         if variants:
@@ -51,7 +57,8 @@ class TeacherRun:
 
 
 def teacher_examples(runs: Sequence[TeacherRun], vocab: Vocab, variants: float) -> list[Example]:
-    """One batch. It differs from one epoch to the next, as the step's seed has it."""
+    """The examples of one batch. Their variants depend on the step's seed, and so differ from one
+    epoch to the next."""
     with_graphs = random.random() < _SHARE_WITH_GRAPHS
     return [run.example(vocab, with_graphs=with_graphs, variants=variants) for run in runs]
 
@@ -66,7 +73,8 @@ def read_teacher_runs(
     forbidden, rng = set(map(_fingerprint, held_out)), random.Random(0)
     runs: list[TeacherRun] = []
     dropped = 0
-    for file in conllu_files_in(path) if path.is_dir() else [path]:
+    files = conllu_files_in(path) if path.is_dir() else [path]
+    for file in files:
         treebank = next(iter(file.relative_to(path).parts), "") if treebanks else ""
         if treebanks and treebank not in treebanks:
             raise InputError(f"{file}: it is in no subfolder named {' or '.join(treebanks)}")
@@ -98,14 +106,14 @@ def _with_paragraph_starts(sentences: Iterable[Sentence]) -> Iterator[tuple[Sent
 
 
 def _fingerprint(sentence: Sentence) -> str:
-    """The same for any case, punctuation and tokenization."""
+    """A key that is the same for a sentence in any letter case, punctuation and tokenization."""
     text = "".join(token.form for token, _ in sentence.tokens()).casefold()
     return "".join(filter(str.isalnum, text)) or text
 
 
 def _packed(sentence: Sentence) -> bytes:
     if None in sentence.heads or any(word.deprel == BLANK for word in sentence.words):
-        sentence.tree()  # it names the word
+        sentence.tree()  # raises an error that names the word
     return str(replace(sentence, comments=[])).rstrip("\n").encode()
 
 

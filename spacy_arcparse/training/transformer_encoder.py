@@ -1,7 +1,7 @@
 """What we take from Hugging Face's models: TransformerEncoder.v1, and the table of wordpieces.
 
-spacy-transformers loads and stores the model. The forward pass is ours: the stock one tokenizes
-text rather than words, cuts long spans off, and drops the gradient of all layers but the last.
+spacy-transformers loads and stores the model, but the forward pass is ours. Theirs tokenizes text
+rather than words, cuts long spans off, and passes gradients through the last layer only.
 """
 
 from collections.abc import Sequence

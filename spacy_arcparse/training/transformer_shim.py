@@ -1,4 +1,5 @@
-"""spacy-transformers' shim, with a checksum and able to pickle."""
+"""spacy-transformers' shim, made to pickle, to store a checksum, and to refuse unsafe
+tokenizers."""
 
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,8 @@ def _unpickle(bytes_data: bytes) -> TransformerShim:
 
 
 def _check_tokenizer(stored: dict) -> None:
-    """spacy-transformers writes these files out and obeys these keywords, whatever they are."""
+    """Refuse a stored tokenizer that could run code. spacy-transformers writes out its files and
+    obeys its keywords, whatever they are."""
     keywords = set(stored.get("kwargs", ())) - {"use_fast"}
     files = {name for name in stored if Path(name).name != name or name.endswith(".py")}
     if unsafe := sorted(keywords | files):

@@ -1,12 +1,15 @@
-"""A treebank's sentences as people also write them: in other cases, in lists, under headings."""
+"""Composing new training text from a treebank's sentences: lists, headings, quotations and more.
+
+Treebanks hold mostly edited prose, so a pipeline would otherwise see little text of these kinds.
+The variants keep their gold trees. `Composer.compose` weighs how often each kind is made, and the
+chances in its methods choose between the forms of one kind.
+"""
 
 import random
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from ..lang.spelling import without_accents
 from ..pipeline.clearnlp.scheme import HEAD_KEY, LABEL_KEY
 from ..treebank.editing import (
     followed_by,
@@ -20,31 +23,23 @@ from ..treebank.editing import (
 from ..treebank.sentence import BLANK, Row, Sentence
 from ..treebank.spacing import replace_attributes
 from .layouts import Run, wrapped
+from .styles import (
+    in_capitals,
+    in_lower_case,
+    in_title_case,
+    is_editable,
+    unaccented,
+    without_stops,
+)
 
 # The `source` of a sentence whose words are not as the treebank has them.
 VARIANT = "<variant>"
 _GLUED = "SpaceAfter=No"
+# The commoner bullets and numberings are repeated, so that they are chosen more often.
 _BULLETS = "---**•–+"
 _NUMBERINGS = [("", "."), ("", "."), ("", ")"), ("(", ")")]
+# The most words of a heading, of a list item, and of a speech tag such as "he said."
 _MAX_HEADING_WORDS, _MAX_ITEM_WORDS, _MAX_TAG_WORDS = 9, 22, 7
-# Latin and Greek, and Russian's ё. In other scripts a mark makes another letter, and stays.
-_ACCENTED = re.compile("[\u00c0-\u024f\u0386-\u03b0\u03ca-\u03ce\u1e00-\u1fffёЁ]")
-
-
-def restyled(run: Run, rng: random.Random) -> Run:
-    """In another case, or without final stops or accents. Every word that stays keeps its ID."""
-    styles: dict[Callable[[Run], Run], int] = {
-        _in_capitals: 1,
-        _in_lower_case: 4,
-        _as_headlines: 3,
-        _without_stops: 2,
-        _without_accents: 2,
-    }
-    [style] = rng.choices(list(styles), list(styles.values()))
-    if not all(map(_is_editable, run)):
-        return run
-    *earlier, last = style(run)
-    return [*earlier, without_final_stop(last) if rng.random() < 0.5 else last]
 
 
 class Composer:
@@ -52,7 +47,7 @@ class Composer:
 
     def __init__(self, runs: Sequence[Run], rng: random.Random) -> None:
         self._rng = rng
-        self._runs = [run for run in runs if all(map(_is_editable, run))]
+        self._runs = [run for run in runs if all(map(is_editable, run))]
         sentences = [sentence for run in self._runs for sentence in run]
         self._headings = [s for s in sentences if len(s.words) <= _MAX_HEADING_WORDS] or sentences
         self._items = [s for s in sentences if len(s.words) <= _MAX_ITEM_WORDS] or sentences
@@ -96,13 +91,13 @@ class Composer:
         return without_final_stop(sentence) if self._rng.random() < 0.5 else sentence
 
     def _in_capitals(self) -> Run:
-        *earlier, last = _in_capitals(self._run()[:2])
+        *earlier, last = in_capitals(self._run()[:2])
         return [*earlier, self._perhaps_without_stop(last)]
 
     def _headline(self) -> Run:
         headline = without_final_stop(self._rng.choice(self._items))
         is_terse = self._rng.random() < 0.5
-        return [_in_title_case(without_articles(headline) if is_terse else headline)]
+        return [in_title_case(without_articles(headline) if is_terse else headline)]
 
     def _instruction(self) -> Run:
         order = self._perhaps_without_stop(without_articles(self._rng.choice(self._orders)))
@@ -110,14 +105,14 @@ class Composer:
         return [with_forms(order, lambda row: row.form.lower()) if is_lower else order]
 
     def _in_lower_case(self) -> Run:
-        *earlier, last = _in_lower_case(self._run())
+        *earlier, last = in_lower_case(self._run())
         return [*earlier, self._perhaps_without_stop(last)]
 
     def _without_stops(self) -> Run:
-        return _without_stops(self._run())
+        return without_stops(self._run())
 
     def _without_accents(self) -> Run:
-        return _without_accents(self._in_lower_case() if self._rng.random() < 0.6 else self._run())
+        return unaccented(self._in_lower_case() if self._rng.random() < 0.6 else self._run())
 
     def _list(self) -> Run:
         rng = self._rng
@@ -140,13 +135,14 @@ class Composer:
 
     def _under_heading(self) -> Run:
         heading = without_final_stop(self._rng.choice(self._headings))
-        heading = _in_title_case(heading) if self._rng.random() < 0.4 else heading
+        heading = in_title_case(heading) if self._rng.random() < 0.4 else heading
         if self._rng.random() < 0.6:
             heading = with_marks(heading, [_punctuation("#" * self._rng.randint(1, 3))])
         return [followed_by(heading, "\n"), *self._run()[:2]]
 
     def _quotation(self) -> Run:
-        """A whole sentence in quotes, or a question or cry with who said it. Another follows."""
+        """A whole sentence in quotes, or a question or exclamation with who said it, and then
+        another sentence."""
         following = self._rng.choice(self._items)
         if not (self._outcries and self._speech_tags) or self._rng.random() < 0.4:
             following = _in_quotes(following) if self._rng.random() < 0.3 else following
@@ -155,7 +151,7 @@ class Composer:
         return [_reported(quote, self._rng.choice(self._speech_tags)), following]
 
     def _abbreviation_at_end(self) -> Run:
-        """Its full stop ends the sentence too. Another follows."""
+        """A sentence that ends with an abbreviation's full stop, and then another sentence."""
         if not self._before_abbreviation:
             return self._run()
         sentence = followed_by(self._rng.choice(self._before_abbreviation), " ")
@@ -182,14 +178,16 @@ class Composer:
 
 
 def _as_variant(sentence: Sentence) -> Sentence:
-    """Without a second tree in MISC, whose heads are the words' old IDs."""
+    """The sentence marked as a variant. A ClearNLP tree in MISC is dropped, since its heads are the
+    words' old IDs."""
     keys = (HEAD_KEY, LABEL_KEY)
     rows = [row._replace(misc=replace_attributes(row.misc, keys, [])) for row in sentence.rows]
     return replace(sentence, rows=rows, source=VARIANT)
 
 
 def _abbreviations(sentences: Sequence[Sentence]) -> dict[str, list[Row]]:
-    """By UPOS, those that some sentence shows before a word in lower case. A title never is."""
+    """By UPOS, the abbreviations that some sentence has before a word in lower case. That leaves
+    out titles such as Mr., which never end a sentence."""
     found: dict[str, dict[str, Row]] = {"NOUN": {}, "PROPN": {}}
     for sentence in sentences:
         for word, following in pairwise(sentence.words):
@@ -199,52 +197,14 @@ def _abbreviations(sentences: Sequence[Sentence]) -> dict[str, list[Row]]:
     return {upos: list(words.values()) for upos, words in found.items() if words}
 
 
-def _is_editable(sentence: Sentence) -> bool:
-    return None not in sentence.heads and not any(row.is_empty_node for row in sentence.rows)
-
-
-def _in_capitals(run: Run) -> Run:
-    return [with_forms(sentence, lambda row: row.form.upper()) for sentence in run]
-
-
-def _in_lower_case(run: Run) -> Run:
-    return [with_forms(sentence, lambda row: row.form.lower()) for sentence in run]
-
-
-def _without_stops(run: Run) -> Run:
-    return [followed_by(without_final_stop(sentence), "\n") for sentence in run]
-
-
-def _without_accents(run: Run) -> Run:
-    def change(row: Row) -> str:
-        return _ACCENTED.sub(lambda found: without_accents(found[0]), row.form)
-
-    return [with_forms(sentence, change) for sentence in run]
-
-
-def _as_headlines(run: Run) -> Run:
-    return list(map(_in_title_case, _without_stops(run)))
-
-
 def _punctuation(form: str, misc: str = BLANK) -> Row:
     return Row("", form, upos="PUNCT", deprel="punct", misc=misc)
 
 
 def _number(number: int, opening: str, closing: str) -> list[Row]:
     digits = Row("", str(number), upos="NUM", deprel="discourse", misc=_GLUED)
-    return [*[_punctuation(opening, _GLUED)] * bool(opening), digits, _punctuation(closing)]
-
-
-def _in_title_case(sentence: Sentence) -> Sentence:
-    """Short function words stay as they are, and so do clitics."""
-    inner_words = {word.id for _, words in sentence.tokens() for word in words[1:]}
-
-    def change(row: Row) -> str:
-        is_minor = row.upos in ("ADP", "CCONJ", "DET", "PART") and len(row.form) < 4
-        stays = row.id in inner_words or (is_minor and row.id != "1")
-        return row.form if stays else row.form[:1].upper() + row.form[1:]
-
-    return with_forms(sentence, change)
+    before = [_punctuation(opening, _GLUED)] if opening else []
+    return [*before, digits, _punctuation(closing)]
 
 
 def _in_quotes(sentence: Sentence) -> Sentence:
@@ -267,7 +227,7 @@ def _speech_tag(sentence: Sentence) -> Sentence | None:
 
 
 def _reported(quote: Sentence, tag: Sentence) -> Sentence:
-    """One sentence of both, without a graph."""
+    """One sentence made of a quotation and its speech tag, without a graph."""
     tag_rows = shifted(tag.rows, len(quote.words))
     verb = next(row.id for row in tag_rows if row.head == "0")
     rows = [

@@ -12,10 +12,12 @@ from ..runtime.network import network_of
 
 
 def keep_wordpieces(nlp: Language, forms: Mapping[str, Collection[str]]) -> None:
-    """These forms of each language are cut as before, and any other into the pieces that are left.
+    """Keep only the wordpieces that the `forms` of each language need, and their single letters.
 
-    Only a unigram model, such as XLM-R's, can do without some of its pieces. Others stay whole.
-    A table that an earlier run has cut stays as it is, since that run has read other words.
+    Those forms are cut into the same pieces as before, and any other form into the pieces that are
+    left. Only a unigram model, such as XLM-R's, can do without some of its pieces, so other tables
+    stay whole. A table that an earlier run has cut stays as it is, since that run has read other
+    words.
     """
     encoder = nlp.get_pipe("tok2vec").model
     network = network_of(encoder)
@@ -42,5 +44,6 @@ def keep_wordpieces(nlp: Language, forms: Mapping[str, Collection[str]]) -> None
 
 
 def _is_cut(settings: dict) -> bool:
-    """A published tokenizer lists its piece for unknown words among the added ones."""
+    """Whether `keep_wordpieces` has cut this tokenizer. It empties the added tokens, among which a
+    published tokenizer lists its piece for unknown words."""
     return not settings["added_tokens"]

@@ -1,1 +1,1 @@
-"""Each pipe's loss, from its network's tensors and the gold that the pipe has read."""
+"""Each pipe's loss, from its network's tensors and the gold annotation that the pipe has read."""

@@ -1,4 +1,4 @@
-"""The parser's losses."""
+"""The parser's losses: for sentence boundaries, and for the heads and labels of trees."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,8 @@ from ...pipeline.parser.labels import LabelSet
 from ...runtime.arc_scores import ArcScores
 from ...trees.pseudo_projective import plain_label
 
-# A stronger hold on labels would keep a new one from being learned.
+# In `adapt`, how much a word that is held to the starting parser weighs against one that is
+# corrected. A stronger hold on labels would keep a new label from being learned.
 _HOLD_OF_HEADS, _HOLD_OF_LABELS = 16.0, 3.5
 
 
@@ -33,10 +34,11 @@ def tree_loss(
     decoding: Decoding,
     anchor: Encoded | None = None,
 ) -> tuple[Tensor, dict[int, Guess]]:
-    """The loss, and the guess for each of the gold trees.
+    """The loss, and the parser's guess for each of the gold trees, by its index.
 
-    `anchor` is the batch in an earlier state of the parser, which then holds what it has right.
-    A CRF has no anchor, since its scores are no probabilities of single arcs.
+    `anchor` is the batch as an earlier state of the parser encoded it. The parser is then held to
+    that state's probabilities wherever those are right. A CRF ignores the anchor, since its scores
+    are no probabilities of single arcs.
     """
     loss, sentences = batch.vectors.new_zeros(()), [tree.rows for tree in gold]
     guesses: dict[int, Guess] = {}
@@ -61,7 +63,7 @@ def _arc_loss(
     label_ids: Indices,
     decoding: Decoding,
 ) -> Tensor:
-    """heads and label_ids [words]."""
+    """The loss of one chunk's heads, filter and labels. `heads` and `label_ids` are [words]."""
     if decoding.crf:
         loss = tree_crf_loss(scores, heads, decoding.projective)
     else:

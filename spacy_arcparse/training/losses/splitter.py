@@ -1,4 +1,4 @@
-"""The loss of the four-tree labeller."""
+"""The splitter's loss. Each gold graph is split into four trees, whose tags are the targets."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from ...pipeline.splitter.tags import FullTags, TagSet, bracket_tags
 
 class _GoldEdge(NamedTuple):
     tree: int  # which of the four
-    word: int  # among the chunk's
+    word: int  # its index among the chunk's words
     slot: Slot
 
 
@@ -70,7 +70,8 @@ def _brackets_of(tree: int, gold: Sequence[GoldGraph], splits: Sequence[Split]) 
 
 
 def _basic_tree_loss(run: Run, tags: FullTags, chunk: Chunk, gold: Sequence[GoldGraph]) -> Tensor:
-    """Of the relations and cases, which the labeller predicts where no other pipe has."""
+    """The loss of the basic relations and the cases, which the labeller predicts where no other
+    pipe has."""
     trees = [graph.tree for graph in gold]
     logits = score_deprels(run, chunk, [head for tree in trees for head in tree.heads])
     loss = tag_loss(tags.deprels, logits, (deprel for tree in trees for deprel in tree.deprels))
@@ -81,7 +82,8 @@ def _basic_tree_loss(run: Run, tags: FullTags, chunk: Chunk, gold: Sequence[Gold
 def _learnable_edges(
     chunk: Chunk, gold: Sequence[GoldGraph], splits: Sequence[Split]
 ) -> Iterator[_GoldEdge]:
-    """Tree by tree. Where the tree that is shown is wrong, there is no right way to relabel it."""
+    """The gold edges, tree by tree. Where the labeller is shown a wrong basic edge, there is no
+    right way to relabel it, so that word's edge in the basic tree is left out."""
     for tree in range(len(TREES)):
         for span, graph, split in zip(chunk.spans, gold, splits, strict=True):
             for word, slot in split[tree].items():
@@ -91,7 +93,7 @@ def _learnable_edges(
 
 
 def _edge_loss(reading: TreeReading, tags: FullTags, edges: list[_GoldEdge]) -> Tensor:
-    """Of each edge's head, relation and markers."""
+    """The loss of each edge's head, relation and markers."""
     trees, words, heads = np.array([(edge.tree, edge.word, edge.slot.head) for edge in edges]).T
     further = trees != BASIC
     logits = reading.score_heads(words[further], trees[further])

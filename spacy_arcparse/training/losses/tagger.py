@@ -18,7 +18,8 @@ def tag_loss(batch: Encoded, groups: Iterable[Group], tags: Columns) -> Tensor:
         logits, offered = score_tags(batch, group.rows, group.among, tags)
         is_wrong = torch.from_numpy(disagreeing(group.known, offered)).to(logits.device)
         agreeing = logits.masked_fill(is_wrong, MASKED)
-        # By way of any one agreeing tag, since logsumexp is ten times as slow on masked logits.
+        # The log of the agreeing tags' total probability is found by way of any one of them, since
+        # logsumexp is ten times as slow on masked logits.
         one = agreeing.argmax(dim=1, keepdim=True)
         loss = loss + (agreeing.log_softmax(dim=1) - logits.log_softmax(dim=1)).gather(1, one).sum()
     return loss
