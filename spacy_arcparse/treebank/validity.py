@@ -1,4 +1,10 @@
-"""What the UD guidelines forbid in a basic tree, beyond its being a tree. Words count from 1."""
+"""What the UD guidelines forbid in a basic tree, beyond its being a tree. Words count from 1.
+
+The rules say which UPOS may bear a relation, which dependents a function word may have, and which
+relations point rightwards. They also forbid a second subject or object, and punctuation that
+crosses an arc. pipeline/parser/screening.py has a quick test for the same rules, which must learn
+of any rule that is added here.
+"""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
@@ -9,6 +15,8 @@ from ..trees.properties import ancestors
 
 
 class WordFacts(NamedTuple):
+    """What the rules ask about one word."""
+
     upos: str  # "" if it is unknown, and then any relation suits the word
     feats: frozenset[str]  # such as "Poss=Yes"
     may_be_copula: bool
@@ -16,17 +24,20 @@ class WordFacts(NamedTuple):
 
     @property
     def external_upos(self) -> str:
-        """A fixed expression attaches as its ExtPos says."""
+        """The UPOS by which the word attaches. A fixed expression gives that in its ExtPos."""
         return next((feat[7:] for feat in self.feats if feat.startswith("ExtPos=")), self.upos)
 
 
-# The features that any rule asks about begin so.
+# Every feature that a rule asks about starts with one of these.
 FEATURES = ("ExtPos=", "Polarity=Neg", "Poss=Yes", "Typo=Yes")
 
 
 class Fault(NamedTuple):
+    """One violation of a rule."""
+
     words: tuple[int, ...]  # another head or label for one of them may mend it
-    habit: str = ""  # its name, if it is of a kind that a treebank may make its convention
+    # Such as "NOUN as advmod". It is "" for a fault that no treebank may have tolerated.
+    kind: str = ""
 
 
 def _sets(**lists: str) -> dict[str, frozenset[str]]:
@@ -59,17 +70,18 @@ _ALLOWED_CHILDREN = _sets(
     goeswith="",
     punct="punct",
 )
-_ON_POSSESSIVES = ("acl", "appos", "nmod")
-HEAD_FIRST = ("appos", "conj", "fixed", "flat", "goeswith")
+_ON_POSSESSIVES = ("acl", "appos", "nmod")  # further dependents that a possessive `det` may have
+HEAD_FIRST = ("appos", "conj", "fixed", "flat", "goeswith")  # the head stands before the dependent
 _NOMINALS = ("NOUN", "PRON", "PROPN")
 _NOMINAL_RELATIONS = ("dislocated", "expl", "iobj", "nmod", "nsubj", "obj", "obl", "vocative")
+# A nominal may have an `obl` only as the predicate of a clause, which these dependents show.
 _SIGNS_OF_A_CLAUSE = {"cop", "csubj", "nsubj"}
 
 
 def find_faults(
-    words: Sequence[WordFacts], heads: list[int], labels: list[str], habits: Container[str] = ()
+    words: Sequence[WordFacts], heads: list[int], labels: list[str], tolerated: Container[str] = ()
 ) -> list[Fault]:
-    """But for the `habits`, which are allowed."""
+    """The tree's violations of UD's rules, except the kinds in `tolerated`."""
     relations = [label.partition(":")[0] for label in labels]
     children: dict[int, list[int]] = defaultdict(list)
     for word, head in enumerate(heads, 1):
@@ -87,16 +99,19 @@ def find_faults(
             if not _may_head(words[head - 1], of_head, facts, relation, of_family):
                 role_of_head = of_head if of_head in _ALLOWED_CHILDREN else "a content word"
                 faults.append(Fault((word, head), f"{relation} on {role_of_head}"))
-            if relation == "goeswith" and set(range(head + 1, word)) - _parts(family, of_family):
+            if relation == "goeswith" and set(range(head + 1, word)) - _goeswith_parts(
+                family, of_family
+            ):
                 faults.append(Fault((word,)))
         if len(family) > 1:
             faults += _doubled_arguments(family, labels)
     faults += _crossing_punctuation(heads, relations)
-    return [fault for fault in faults if fault.habit not in habits]
+    return [fault for fault in faults if fault.kind not in tolerated]
 
 
 @lru_cache(maxsize=4096)
 def suits(word: WordFacts, relation: str) -> bool:
+    """Whether the word may bear this universal relation."""
     upos = word.external_upos
     if relation == "goeswith":
         return word.may_go_with
@@ -118,6 +133,8 @@ def always_heads(of_head: str, relation: str) -> bool:
 def _may_head(
     head: WordFacts, of_head: str, word: WordFacts, relation: str, of_family: list[str]
 ) -> bool:
+    """Whether `head`, whose relation is `of_head`, may have `word` as a dependent by `relation`.
+    `of_family` has the relations of all the head's dependents."""
     if of_head in _ALLOWED_CHILDREN and relation not in _ALLOWED_CHILDREN[of_head]:
         is_negation = (
             relation == "advmod" and word.upos in ("ADV", "PART") and "Polarity=Neg" in word.feats
@@ -131,7 +148,7 @@ def _may_head(
     return relation != "fixed" or head.external_upos != "PROPN"
 
 
-def _parts(family: list[int], relations: list[str]) -> set[int]:
+def _goeswith_parts(family: list[int], relations: list[str]) -> set[int]:
     return {
         word for word, relation in zip(family, relations, strict=True) if relation == "goeswith"
     }
@@ -148,6 +165,7 @@ def _doubled_arguments(family: list[int], labels: list[str]) -> Iterator[Fault]:
 
 @lru_cache(maxsize=1024)
 def role(label: str) -> str:
+    """The role that a head may fill only once: "subject", "object", or "" for any other label."""
     relation, _, subtype = label.partition(":")
     if relation in ("csubj", "nsubj") and subtype != "outer":
         return "subject"

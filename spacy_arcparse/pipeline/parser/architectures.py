@@ -1,4 +1,5 @@
-"""The parser's registered architectures."""
+"""The parser's registered architectures. Each checks its settings and names a scorer of arcs in
+nn/, which is not imported until the network is needed in PyTorch."""
 
 from typing import Any
 
@@ -23,7 +24,8 @@ def build_neighbour_arc_vectors(
     projection_dropout: float = 0.1,
     upos_width: int = 0,
 ) -> Head:
-    """Each of a layer's four attention heads reads one kind of neighbouring arc."""
+    """The default parser, which refines a vector for each of a word's likeliest arcs. Each of a
+    layer's four attention heads reads one kind of neighbouring arc."""
     require_at_least(1, projection_width=projection_width, arc_width=arc_width)
     require_at_least(1, kept_heads=kept_heads, kept_in_prediction=kept_in_prediction)
     require_at_least(0, layers=layers)
@@ -59,6 +61,8 @@ def build_arc_vectors(
     straight_through: bool = False,
     upos_width: int = 0,
 ) -> Head:
+    """Arc vectors in their published form, with attention over all the arcs that the filter
+    keeps."""
     kept_in_prediction = kept_heads if kept_in_prediction is None else kept_in_prediction
     require_at_least(
         1,
@@ -97,6 +101,7 @@ def build_loc(
     dropout: float = 0.15,
     upos_width: int = 0,
 ) -> Head:
+    """The usual biaffine parser, which scores each arc by itself."""
     require_at_least(1, arc_width=arc_width, label_width=label_width)
     return build_parser(
         tok2vec,
@@ -117,6 +122,7 @@ def build_crf2o(
     dropout: float = 0.15,
     upos_width: int = 0,
 ) -> Head:
+    """The second-order biaffine parser, which also scores pairs of adjacent siblings."""
     require_at_least(1, arc_width=arc_width, label_width=label_width, sibling_width=sibling_width)
     return build_parser(
         tok2vec,
@@ -130,7 +136,11 @@ def build_crf2o(
 
 
 def build_parser(tok2vec: Encoder | None, scorer: str, upos_width: int, **settings: Any) -> Head:
-    """A config that names an architecture loses the default's encoder, so it is supplied here."""
+    """A parser's model with the arc scorer of this name, which takes the `settings`.
+
+    A config that names an architecture loses the default config's encoder, so a fast encoder is
+    supplied here if `tok2vec` is None.
+    """
     require_at_least(0, upos_width=upos_width)
     network = Network("nn.parser.ParserNetwork", scorer=scorer, upos_width=upos_width, **settings)
     return build_head("arc_parser", tok2vec or build_fast_encoder(), network)

@@ -1,4 +1,8 @@
-"""The heads and labels that the user has fixed."""
+"""The heads and labels that the user has fixed on a Doc before parsing.
+
+They first limit where sentences may be cut, and then become a `Request` for each sentence.
+Constraints that no tree can meet raise an InputError that names the tokens.
+"""
 
 from collections.abc import Iterable
 
@@ -16,7 +20,7 @@ from .forest import Request
 
 
 class Constraints:
-    """By token index. A root is its own head."""
+    """One Doc's fixed heads and labels, by token index. A root is its own head here."""
 
     def __init__(self, doc: Doc) -> None:
         self.doc = doc
@@ -45,7 +49,8 @@ class Constraints:
         return bool(self.heads or self.labels)
 
     def bind_boundaries(self, words: Indices, flags: Indices, probabilities: Probabilities) -> None:
-        """Amend the flags: no boundary under a fixed arc, and one between any two fixed roots."""
+        """Amend the boundary flags in place, so that no sentence starts under a fixed arc, and one
+        starts between any two fixed roots. Each argument is [the Doc's words]."""
         if not self.heads:
             return
         dependents, heads = np.searchsorted(words, np.array(sorted(self.heads.items())).T)
@@ -58,7 +63,8 @@ class Constraints:
                 flags[between.start + likeliest] = 1
 
     def request(self, words: Indices, first_row: int) -> Request:
-        """The sentence of these tokens, in a batch where the Doc starts at `first_row`."""
+        """The request to parse the tokens `words` as one sentence, in a batch where the Doc starts
+        at `first_row`."""
         request = Request(words + first_row)
         ids = {index: word for word, index in enumerate(words.tolist(), 1)}
         request.labels = {

@@ -1,4 +1,8 @@
-"""What a treebank settles for the rules of UD: its copulas, and the rules that it sets aside."""
+"""What a treebank settles about the rules of UD: its copulas, and the faults that it tolerates.
+
+Some treebanks break a rule as a matter of course, as Korean-GSD does with nouns as `advmod`. To
+mend such a fault would only depart from the treebank, so `valid_ud` leaves it in the parse.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,18 +14,23 @@ from ...doc.sentences import given_sentences
 from ...doc.tokens import NO_HEAD, Tokens
 from ...doc.trees import read_trees
 from ...trees.properties import is_tree
-from .screening import Facts
+from .screening import UdChecker
 
+# The key of the tolerated faults in the parser's `cfg`, as stored pipelines and the docs have it.
+TOLERATED = "habits"
+# A lemma that stands as `cop` only once may be an annotator's slip.
 _LEAST_COPULA_USES = 2
-# A fault is a habit if it is this common, and else an annotator's slip.
-_LEAST_HABIT_USES, _LEAST_HABIT_SHARE = 10, 0.002
-_DOCS_AT_A_TIME = 256
+# A kind of fault is tolerated if it occurs this often, both in all and as a share of the tokens
+# (once in 500). A rarer one counts as a slip.
+_LEAST_TOLERATED_USES, _LEAST_TOLERATED_SHARE = 10, 0.002
+_DOCS_AT_A_TIME = 256  # bounds the size of the arrays that are read from the Docs
 
 
 def learn_conventions(references: Iterable[Doc]) -> dict[str, list[str]]:
-    """Entries for the parser's `cfg`."""
+    """The copulas and the tolerated faults of these gold Docs, as entries for the parser's
+    `cfg`."""
     docs = [doc for doc in references if doc.has_annotation("DEP")]
-    return {"copulas": _copulas(docs), "habits": _habits(docs)}
+    return {"copulas": _copulas(docs), TOLERATED: _tolerated(docs)}
 
 
 def _copulas(docs: list[Doc]) -> list[str]:
@@ -29,15 +38,15 @@ def _copulas(docs: list[Doc]) -> list[str]:
     return sorted(lemma for lemma in lemmas if lemma and lemmas[lemma] >= _LEAST_COPULA_USES)
 
 
-def _habits(docs: list[Doc]) -> list[str]:
-    """Such as Korean-GSD's nouns as `advmod`. To mend them would only depart from the treebank."""
+def _tolerated(docs: list[Doc]) -> list[str]:
+    """The kinds of fault that are common in the Docs' complete trees."""
     counts = Counter[str]()
     for batch in minibatch(docs, _DOCS_AT_A_TIME):
         tokens = Tokens(batch)
-        facts, sentences = Facts.read(tokens, copulas=()), given_sentences(tokens)
+        checker, sentences = UdChecker.read(tokens, copulas=()), given_sentences(tokens)
         for rows, tree in zip(sentences, read_trees(tokens, sentences), strict=True):
             if NO_HEAD not in tree.heads and is_tree(tree.heads):
-                faults = facts.fault_finder(rows)(list(tree.heads), list(tree.deprels))
-                counts.update(fault.habit for fault in faults if fault.habit)
-    least = max(_LEAST_HABIT_USES, _LEAST_HABIT_SHARE * sum(map(len, docs)))
-    return sorted(habit for habit, count in counts.items() if count >= least)
+                faults = checker.fault_finder(rows)(list(tree.heads), list(tree.deprels))
+                counts.update(fault.kind for fault in faults if fault.kind)
+    least = max(_LEAST_TOLERATED_USES, _LEAST_TOLERATED_SHARE * sum(map(len, docs)))
+    return sorted(kind for kind, count in counts.items() if count >= least)

@@ -1,4 +1,12 @@
-"""From the parser's scores to labelled trees."""
+"""From the parser's scores to labelled trees.
+
+Sentences are scored in chunks of similar length. In most sentences the words' best heads already
+make a tree, so heads and labels are first chosen for the whole chunk by argmax. A sentence gets a
+`Forest` and a real decoder only if that gives no tree, if the user has fixed something in it, or if
+the pipe's options ask for more. Last, trees that break a rule of UD may be repaired.
+
+The losses call `score_boundaries` and `score_arcs` too, and then the arrays are PyTorch tensors.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -17,13 +25,14 @@ from .forest import MAX_PROBABILITY, Decoding, Forest, Parse, Request
 from .gaps import layout_features
 from .labels import LabelSet
 from .repair import Repairer
-from .screening import Facts, Screen
+from .screening import Screen, UdChecker
 
 _HEADS_AT_A_TIME = 32  # bounds the memory for labelling every arc
 
 
 def score_boundaries(batch: Encoded, before: Indices, after: Indices) -> Array:
-    """The rows of neighbouring words [pairs] each -> logits [pairs, 2]."""
+    """Score the gaps between the words in the rows `before` and `after`, [pairs] each. The logits
+    [pairs, 2] are for no boundary and for a boundary."""
     layout = np.zeros((len(after), 0), np.float32)
     if batch.network.sizes.get("n_layout"):
         features = layout_features(batch.tokens)
@@ -35,6 +44,7 @@ def score_boundaries(batch: Encoded, before: Indices, after: Indices) -> Array:
 def score_arcs(
     batch: Encoded, sentences: Sequence[Indices], decoding: Decoding
 ) -> Iterator[tuple[Chunk, ArcScores]]:
+    """Score every arc of the sentences, a chunk at a time."""
     settings = batch.network.settings
     upos = upos_ids(batch.docs) if settings["upos_width"] else None
     for chunk in batch.chunks(sentences, power=3 if decoding.second_order else 2):
@@ -47,7 +57,7 @@ def score_arcs(
 
 
 def least_heads(settings: Mapping[str, Any]) -> int:
-    """A scorer with these settings keeps this many heads of a word, however short its sentence."""
+    """How many heads of a word a scorer with these settings keeps, however short the sentence."""
     return max(settings.get("kept_heads", 0), settings.get("kept_in_prediction", 0))
 
 
@@ -64,7 +74,7 @@ def _score_siblings(run: Run, words: tuple, chunk: Chunk, index: ArcIndex) -> li
 
 
 def boundary_probabilities(batch: Encoded) -> NDArray[np.float32]:
-    """[words]: that a sentence starts at each word."""
+    """The probability [words] that a sentence starts at each word."""
     rows = batch.words.rows
     logits = score_boundaries(batch, np.concatenate([rows[-1:], rows[:-1]]), rows)
     return 0.5 + 0.5 * np.tanh((logits[:, 1] - logits[:, 0]) / 2)
@@ -75,10 +85,12 @@ def parse(
     requests: Sequence[Request],
     labels: LabelSet,
     decoding: Decoding,
-    facts: Facts | None = None,
+    checker: UdChecker | None = None,
 ) -> Parse:
-    """Of all the requests' words, in the order of their rows. With `facts`, it is valid UD."""
-    rows, parses, screen = [], [], facts and Screen(facts, labels.plain)
+    """The parse of all the requests' words, in the order of their rows. With a `checker`, trees
+    that break a rule of UD are repaired."""
+    screen = Screen(checker, labels.plain) if checker else None
+    rows, parses = [], []
     for chunk, scores in score_arcs(batch, [request.rows for request in requests], decoding):
         rows.append(chunk.rows)
         parses.append(_ChunkDecoder(chunk, scores, requests, labels, decoding).parse(screen))
@@ -93,18 +105,18 @@ def best_parses(
     request: Request,
     labels: LabelSet,
     decoding: Decoding,
-    facts: Facts | None,
+    checker: UdChecker | None,
     count: int,
 ) -> list[tuple[float, Parse]]:
-    """Up to `count` parses with distinct heads, best first."""
+    """Up to `count` parses of one sentence with distinct heads, each with its score, best first."""
     found: dict[bytes, tuple[float, Parse]] = {}
     [(chunk, scores)] = score_arcs(batch, [request.rows], decoding)
     decoder = _ChunkDecoder(chunk, scores, [request], labels, decoding)
     [forest] = decoder.forests([0]).values()
     for score, heads in forest.ranked():
         labelled = forest.label(heads, by_label := decoder.label_probabilities(np.array(heads)))
-        if facts:
-            find_faults = facts.fault_finder(request.rows)
+        if checker:
+            find_faults = checker.fault_finder(request.rows)
             labelled = Repairer(forest, find_faults, labelled, by_label).repaired()
         # Two trees may be restored or repaired to the same one.
         found.setdefault(labelled.heads.tobytes(), (score, labelled))
@@ -114,7 +126,7 @@ def best_parses(
 
 
 class _ChunkDecoder:
-    """A sentence is its place in the chunk here."""
+    """Decodes one chunk. Its methods name a sentence by its place in the chunk."""
 
     def __init__(
         self,
@@ -172,10 +184,10 @@ class _ChunkDecoder:
         return softmax(logits)
 
     def _repair(self, screen: Screen, parse: Parse, by_label: NDArray[np.float64]) -> None:
-        """In place."""
+        """Mend, in place, the sentences of `parse` that break a rule of UD."""
         rows, spans = self.chunk.rows, self.chunk.spans
         suspects = screen.suspects(rows, parse.heads, parse.labels.tolist(), self.chunk.layout)
-        finders = {one: screen.facts.fault_finder(rows[spans[one]]) for one in suspects}
+        finders = {one: screen.checker.fault_finder(rows[spans[one]]) for one in suspects}
         invalid = [
             one
             for one, find_faults in finders.items()
@@ -187,6 +199,7 @@ class _ChunkDecoder:
             parse.put(span, repairer.repaired())
 
     def _not_greedy(self, best_heads: list[int]) -> list[int]:
+        """The sentences whose parse cannot simply be each word's best head and label."""
         may_be_greedy = self.decoding.may_be_greedy and not self.labels.is_marked
         sentences = enumerate(zip(self.requests, self.chunk.spans, strict=True))
         return [

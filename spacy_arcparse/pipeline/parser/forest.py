@@ -1,4 +1,8 @@
-"""The scored trees of one sentence, under the user's constraints."""
+"""The scored trees of one sentence, under the user's constraints.
+
+This module also has the types that decoding passes around: its options (`Decoding`), a sentence to
+parse (`Request`) and the result (`Parse`).
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,18 +19,20 @@ from ...trees.pseudo_projective import restore
 from ...trees.search import best_tree, force_arc, marginals, ranked_trees
 from .labels import LabelSet, exclusive_groups, make_arguments_unique
 
-# Only what the user has fixed is certain.
+# A prediction's probability stays below 1, because only what the user has fixed is certain.
 MAX_PROBABILITY = 1 - 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
 class Decoding:
-    projective: bool
-    crf: bool
-    second_order: bool
-    mbr: bool
-    unique_arguments: bool
-    filter_loss: bool
+    """The pipe's options that decide how trees are learned and decoded."""
+
+    projective: bool  # Eisner's decoder, and else Chu-Liu-Edmonds
+    crf: bool  # scores are normalized over whole trees, and else over each word's heads
+    second_order: bool  # pairs of siblings are scored too
+    mbr: bool  # minimum Bayes risk: the best tree is that with the most right heads expected
+    unique_arguments: bool  # no head gets two subjects or two objects
+    filter_loss: bool  # the filter that chooses the arcs to refine has a loss of its own
 
     @property
     def may_be_greedy(self) -> bool:
@@ -44,7 +50,7 @@ class Request:
 
 
 class Parse(NamedTuple):
-    """Of one sentence, or of several end to end. Each field is [words]."""
+    """The labelled tree of one sentence, or those of several end to end. Each field is [words]."""
 
     heads: Indices
     labels: NDArray[np.object_]
@@ -60,12 +66,20 @@ class Parse(NamedTuple):
 
 
 class UnsatisfiableError(InputError):
+    """No tree meets a request. The pipe turns this into an error that names the tokens."""
+
     def __init__(self, request: Request) -> None:
         super().__init__("no tree meets the constraints")
         self.request = request
 
 
 class Forest:
+    """All the trees that one sentence may have, given its arc scores and its request.
+
+    `scores` [dependent, head] are what the decoder maximizes, with -inf for the arcs that the
+    request rules out. `probabilities` [dependent, head] are the network's, without the constraints.
+    """
+
     def __init__(
         self,
         scores: Matrix,
@@ -95,7 +109,7 @@ class Forest:
         self.rivals = exclusive_groups(request.labels) if decoding.unique_arguments else []
 
     def favour(self, word: int, log_probabilities: NDArray[np.float32]) -> None:
-        """Draw a word to some heads. log_probabilities [head], and may be padded."""
+        """Weigh the heads of `word` by `log_probabilities` [head], which may be padded."""
         log_probabilities = log_probabilities[: len(self.scores)]
         if self.decoding.mbr:
             allowed = self.scores[word] > -np.inf
@@ -104,6 +118,7 @@ class Forest:
             self.scores[word] += log_probabilities
 
     def best(self) -> list[int]:
+        """The heads of the best tree. Raises UnsatisfiableError if there is none."""
         if not self.rivals and (
             heads := best_tree(self.scores, self.decoding.projective, self.siblings)
         ):
@@ -111,8 +126,10 @@ class Forest:
         return next(self.ranked())[1]
 
     def ranked(self) -> Iterator[tuple[float, list[int]]]:
-        # Fixed arcs that cross are kept even where the decoder is Eisner's.
-        for projective in (True, False) if self.decoding.projective else (False,):
+        """Every tree's score and heads, best first. Raises UnsatisfiableError if there is none."""
+        # If fixed arcs cross, Eisner's decoder finds no tree, and Chu-Liu-Edmonds takes over.
+        attempts = (True, False) if self.decoding.projective else (False,)
+        for projective in attempts:
             trees = ranked_trees(
                 self.scores, projective, self.siblings if projective else None, self.rivals
             )
@@ -123,7 +140,8 @@ class Forest:
         raise UnsatisfiableError(self.request)
 
     def label(self, heads: list[int], probabilities: NDArray[np.float64]) -> Parse:
-        """probabilities [word, label], for these heads."""
+        """Label the tree `heads`, given the labels' `probabilities` [word, label] under those
+        heads. Arcs that the pseudo-projective transform has lifted are lowered again."""
         words = np.arange(len(heads))
         head_probabilities = self.probabilities[words + 1, heads].clip(0, MAX_PROBABILITY)
         names = [self.labels.names[index] for index in probabilities.argmax(axis=1).tolist()]

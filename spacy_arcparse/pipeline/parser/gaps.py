@@ -1,4 +1,9 @@
-"""What a reader sees between two words, besides the words: lines, list marks, quotes, brackets."""
+"""The layout features by which the boundary classifier judges the gap between two words.
+
+They are what a reader sees there: capitals and stops, line breaks, the marks of lists and headings,
+and open quotes and brackets. The network's weights are stored in the order of these features, so
+that order must not change.
+"""
 
 import re
 from itertools import pairwise
@@ -16,8 +21,10 @@ Features = NDArray[np.float32]
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028]")
 _LIST_MARK = re.compile(r"([-*+•◦▪‣·●–—]|\(?(\d{1,3}|[a-z]|[ivx]{2,4})[.)])(?= \S)")
 _HEADING_MARK = re.compile(r"#{1,6}(?= \S)")
-_MARK_WORDS = 3  # as in "(", "1" and ")"
-_SHORT_LINE, _LONG_LINE = 30, 60  # characters
+_MARK_WORDS = 3  # the most words that a list mark has, as in "(", "1" and ")"
+# In characters: the lengths below and above which a line has the feature of that name. Trained
+# weights depend on both.
+_SHORT_LINE, _LONG_LINE = 30, 60
 
 
 class _WordKind(NamedTuple):
@@ -33,10 +40,10 @@ class _WordKind(NamedTuple):
 
 class _Line(NamedTuple):
     start: int  # its first word
-    length: int  # in characters, as the next one
-    first_chunk: int  # up to the first space
+    length: int  # in characters
+    first_word_length: int  # in characters, up to the first space
     list_mark: int  # the words that the mark takes up, or 0
-    heading_mark: int
+    heading_mark: int  # the words that the `#` signs take up, or 0
     is_indented: bool
 
 
@@ -54,14 +61,15 @@ class _LineBreak(NamedTuple):
     starts_heading: bool
 
 
-# Both words' kinds; the break; a mark or no space before the word; five of quotes and brackets.
+# The kinds of both words; the line break; whether a mark, and whether no space, stands before the
+# second word; and five features of quotes and brackets.
 N_FEATURES = 2 * len(_WordKind._fields) + len(_LineBreak._fields) + 2 + 5
 
 
 def layout_features(tokens: Tokens) -> Features:
-    """[words, N_FEATURES], of the gap before each word.
+    """The features [words, N_FEATURES] of the gap before each word.
 
-    The line breaks of hard-wrapped prose are no features, so it parses as if it were unwrapped.
+    The line breaks of hard-wrapped prose are left out, so that it parses as if it were unwrapped.
     """
     words = tokens.words
     by_form = np.frombuffer(b"".join(map(_kind_of, words.forms)), bool)
@@ -106,11 +114,16 @@ def _kind_of(form: str) -> bytes:
 
 
 def _previous(values: NDArray) -> NDArray:
+    """For each word, the value of the word before it. The first word keeps its own."""
     return np.concatenate([values[:1], values[:-1]])
 
 
 def _enclosure_features(kinds: _WordKind, is_glued: NDArray, is_first: NDArray) -> list[NDArray]:
-    """Five of [words]. A quote closes if it is glued to the word before it, and else opens."""
+    """Five features, [words] each: whether the gap lies in a quote, lies in a bracket, follows a
+    closing quote, precedes an opening quote, and precedes a closing quote.
+
+    A quotation mark closes if it is glued to the word before it, and otherwise opens.
+    """
     closes_quote = kinds.is_quote & is_glued
     opens_quote = kinds.is_quote & ~is_glued
 
@@ -125,7 +138,8 @@ def _enclosure_features(kinds: _WordKind, is_glued: NDArray, is_first: NDArray) 
 
 
 def _line_features(tokens: Tokens, is_glued: NDArray, is_first: NDArray) -> tuple[NDArray, NDArray]:
-    """[words, the fields of _LineBreak], and whether each word follows a part of a mark."""
+    """The line break before each word [words, the fields of _LineBreak], which is zeros if there is
+    none, and whether each word [words] follows a word of a list's or a heading's mark."""
     breaks = np.zeros((len(is_glued), len(_LineBreak._fields)), np.float32)
     after_mark = np.zeros(len(is_glued), bool)
     indents = line_starts(tokens)
@@ -152,7 +166,7 @@ class _LineReader:
         self._ends: Indices = self._starts + tokens.lengths[rows]
 
     def line(self, start: int, end: int) -> _Line:
-        """Of these words."""
+        """Describe the line that holds the words from `start` up to `end`."""
         second = next((word for word in range(start + 1, end) if not self._is_glued[word]), end)
         opening = ""
         if second < end and second - start <= _MARK_WORDS:
@@ -160,7 +174,7 @@ class _LineReader:
         return _Line(
             start=start,
             length=int(self._ends[end - 1] - self._starts[start]),
-            first_chunk=int(self._ends[second - 1] - self._starts[start]),
+            first_word_length=int(self._ends[second - 1] - self._starts[start]),
             list_mark=second - start if _LIST_MARK.match(opening) else 0,
             heading_mark=second - start if _HEADING_MARK.match(opening) else 0,
             is_indented=self._indents.get(start, False),
@@ -177,12 +191,12 @@ def _without_chance_marks(lines: list[_Line]) -> list[_Line]:
 
 def _breaks_between(lines: list[_Line]) -> list[_LineBreak]:
     # A single long word, such as an address, overruns any width.
-    width = max((line.length for line in lines if line.first_chunk < line.length), default=1)
+    width = max((line.length for line in lines if line.first_word_length < line.length), default=1)
     return [
         _LineBreak(
             is_break=True,
             fullness=min(line.length / width, 1),
-            has_room=line.length + 1 + following.first_chunk <= width,
+            has_room=line.length + 1 + following.first_word_length <= width,
             is_short=line.length < _SHORT_LINE,
             is_long=line.length > _LONG_LINE,
             next_fullness=min(following.length / width, 1),
@@ -197,6 +211,7 @@ def _breaks_between(lines: list[_Line]) -> list[_LineBreak]:
 
 
 def _is_wrapped_prose(breaks: list[_LineBreak]) -> bool:
+    """Whether every line is full, and no break starts a list item or borders on a heading."""
     return not any(
         gap.has_room or gap.starts_item or gap.starts_heading or gap.ends_heading for gap in breaks
     )

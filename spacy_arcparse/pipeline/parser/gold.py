@@ -1,4 +1,8 @@
-"""What the parser learns from an example."""
+"""What the parser learns from an example: gold trees and gold sentence boundaries.
+
+Both are given in the rows of the predicted Docs, so they can index a batch's vectors. Whatever the
+example leaves open is marked as unknown or left out.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -18,8 +22,8 @@ from ...trees.pseudo_projective import lift
 
 class GoldTree(NamedTuple):
     rows: Indices
-    heads: list[int]  # or NO_HEAD
-    labels: list[str]  # or ""
+    heads: list[int]  # as CoNLL-U counts them, with NO_HEAD for an unknown one
+    labels: list[str]  # with "" for an unknown one
 
 
 class GoldGaps(NamedTuple):
@@ -47,7 +51,8 @@ def gold_trees(example: Example, aligned: AlignedExample, first_row: int = 0) ->
 
 
 def made_projective(tree: GoldTree, *, with_marks: bool) -> GoldTree:
-    """The tree with its crossing arcs lifted, if it is whole."""
+    """The tree with its crossing arcs lifted. An incomplete tree is returned as it is. With
+    `with_marks`, the labels record the lifts, so that decoding can undo them."""
     if NO_HEAD in tree.heads or not is_tree(tree.heads):
         return tree
     heads, marked = lift(tree.heads, tree.labels)

@@ -1,4 +1,4 @@
-"""The parser's labels, and the rule that a head has one subject and one object."""
+"""The parser's labels, and the rule that a head has at most one subject and one object."""
 
 import itertools
 from collections import defaultdict
@@ -16,7 +16,10 @@ _ROLES = {"nsubj": _SUBJECT, "csubj": _SUBJECT, "obj": _OBJECT}
 
 
 class LabelSet:
-    """The network's labels, ROOT first. Pseudo-projective marks make several of one plain label."""
+    """The network's labels, ROOT first. The `untrained` ones are never predicted.
+
+    With the pseudo-projective transform, several `names` are marked versions of one `plain` label.
+    """
 
     def __init__(self, names: Sequence[str], untrained: Sequence[str] = ()) -> None:
         self.names = list(names)
@@ -28,11 +31,12 @@ class LabelSet:
         self.untrained = [self.ids[name] for name in untrained]
 
     def id_of(self, name: str) -> int:
-        """A label whose marks the network lacks is learned without them."""
+        """The class of a label, or UNKNOWN. A label whose marks the network lacks is learned
+        without them."""
         return self.ids.get(name, self.ids.get(plain_label(name), UNKNOWN))
 
     def merge_marked(self, probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
-        """[words, label] -> [words, plain label]."""
+        """Add up the marked versions of each label: [words, label] -> [words, plain label]."""
         if not self.is_marked:
             return probabilities
         columns = [self.plain_ids[plain_label(name)] for name in self.names]
@@ -57,7 +61,8 @@ def make_arguments_unique(
 ) -> list[str]:
     """The likeliest labels that give no head two subjects or two objects.
 
-    probabilities [word, name].
+    `probabilities` is [word, label], with the labels in the order of `names`. The words in `fixed`
+    count from 1, and take up the roles that their fixed labels have.
     """
     chosen = list(labels)
     families = defaultdict(list)
@@ -83,7 +88,10 @@ def make_arguments_unique(
 
 
 def _best_holders(gains: NDArray[np.float64], taken: set[int | None]) -> tuple[int | None, ...]:
-    """gains [word, role] -> the subject and the object. None leaves a role unfilled."""
+    """The words that become the subject and the object, with None for a role that stays unfilled.
+
+    `gains` [word, role] is the log probability that a word gains by having a role instead of none.
+    """
     # Only the two words that gain most from a role can get it.
     candidates = [
         [None] if role in taken else [None, *np.argsort(-gains[:, role])[:2].tolist()]

@@ -1,4 +1,9 @@
-"""Mending a parse that the UD guidelines forbid, one cheap change at a time."""
+"""Mending a parse that the UD guidelines forbid, one cheap change at a time.
+
+For each fault, the words involved try other likely heads and labels, in the order of the log
+probability that the change costs. The first change that leaves fewer faults is made. A fault that
+no change mends stays in the parse.
+"""
 
 from itertools import chain
 
@@ -10,15 +15,18 @@ from ...trees.properties import ancestors, nonprojective_words
 from .forest import MAX_PROBABILITY, Forest, Parse
 from .screening import FindFaults
 
+# How many of its likeliest heads and labels a word tries. The number of tries is their product.
 _TRIED_HEADS, _TRIED_LABELS = 8, 8
-# Each try reads the whole sentence. This bounds the time for an endless one of random words.
+# Each try reads the whole sentence. This bounds the time for a very long one of random words.
 _MOST_WORDS_READ = 100_000
-# Its cost in log probability, a word, and the word's new head and label. Most are never tried.
+# A change's cost in log probability, a word, and the word's new head and label. It is a plain
+# tuple, since many are made and most are never tried.
 _Change = tuple[float, int, int, str]
 
 
 class Repairer:
-    """What the user has fixed stays, and so does the root, even where a fault then remains."""
+    """Mends one sentence's parse. It changes neither the root nor what the user has fixed, even
+    where a fault then remains."""
 
     def __init__(
         self,
@@ -27,8 +35,8 @@ class Repairer:
         parse: Parse,
         by_label: NDArray[np.float64],
     ) -> None:
-        """by_label [word, label]: the probabilities under the parse's heads, which stand in for
-        those under any other head."""
+        """`by_label` [word, label] has the labels' probabilities under the parse's heads. They
+        stand in for those under any other head, so that the network need not run again."""
         self._forest, self._find_faults, self._parse = forest, find_faults, parse
         self._by_label = forest.labels.merge_marked(by_label)
         self._heads: list[int] = parse.heads.tolist()
@@ -49,7 +57,8 @@ class Repairer:
         return self._as_parse()
 
     def _mend(self, fault: Fault, n_faults: int) -> list[Fault] | None:
-        """Make the cheapest change that leaves fewer faults, and return those."""
+        """Make the cheapest change that leaves fewer faults, and return the faults that are left.
+        Return None if no change does."""
         for _, word, head, label in sorted(chain.from_iterable(map(self._changes, fault.words))):
             if (head, label) == (self._heads[word - 1], self._labels[word - 1]):
                 continue
@@ -67,6 +76,7 @@ class Repairer:
         return self._find_faults(heads, labels)
 
     def _changes(self, word: int) -> list[_Change]:
+        """The pairs of a head and a label that `word` may try, each with its cost."""
         request, names = self._forest.request, self._forest.labels.plain
         head, label = self._heads[word - 1], self._labels[word - 1]
         if not head:
@@ -87,7 +97,8 @@ class Repairer:
         ]
 
     def _likely_heads(self, word: int, by_head: list[float]) -> list[int]:
-        """With the present one, and the neighbours, to which no arc crosses another."""
+        """The heads to try that make no cycle: the likeliest ones, the present one, and the word's
+        two neighbours, since an arc to a neighbour crosses no other."""
         likeliest = np.argsort(np.negative(by_head))[:_TRIED_HEADS].tolist()
         return [
             head

@@ -25,6 +25,7 @@ class ScoredTree(NamedTuple):
 
 
 def scored_tree(span: Span, words: list[int], parse: Parse, score: float) -> ScoredTree:
+    """The parse of the tokens `words` as a tree over all the span's tokens, whitespace included."""
     arcs = {
         index: (words[head - 1] if head else index, label)
         for index, head, label in zip(words, parse.heads, parse.labels, strict=True)
@@ -45,7 +46,8 @@ def write_confidences(
     parse: Parse,
     calibration: Mapping[str, list[float]],
 ) -> NDArray[np.float64]:
-    """Store those of the heads and of the labels. Returns their products [words]."""
+    """Store the calibrated confidences of heads and labels on the Docs, and return their products
+    [words]."""
     of_heads = calibrated(calibration.get("head"), parse.head_probabilities)
     of_labels = calibrated(
         calibration.get("dep"), parse.label_probabilities, parse.head_probabilities

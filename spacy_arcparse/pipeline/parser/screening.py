@@ -1,4 +1,9 @@
-"""Finding, for a whole batch at once, the few sentences that may break a rule of UD."""
+"""Finding, for a whole batch at once, the few sentences that may break a rule of UD.
+
+The rules themselves are in treebank/validity.py, which checks one sentence in plain Python. To
+spare most sentences that check, `Screen` turns the rules into tables by label, and looks up all the
+words of a chunk together.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
@@ -22,18 +27,21 @@ FindFaults = Callable[[list[int], list[str]], list[Fault]]  # from a sentence's 
 _ROLES = {"": 0, "subject": 1, "object": 2}
 
 
-class Facts(NamedTuple):
-    """What the rules ask about a batch's tokens."""
+class UdChecker(NamedTuple):
+    """Checks the trees of a batch against UD's rules. It holds what they ask about each token."""
 
-    kinds: list[WordFacts]
-    ids: Indices  # [rows], into `kinds`
-    habits: Collection[str] = ()  # the faults that the treebank makes as a rule
+    word_facts: list[WordFacts]  # shared by the tokens that are alike
+    ids: Indices  # [rows], into `word_facts`
+    tolerated: Collection[str] = ()  # the kinds of fault that the treebank makes as a rule
 
     @classmethod
     def read(
-        cls, tokens: Tokens, copulas: Collection[str], habits: Collection[str] = ()
-    ) -> "Facts":
-        """Without `copulas`, any word may be one."""
+        cls, tokens: Tokens, copulas: Collection[str], tolerated: Collection[str] = ()
+    ) -> "UdChecker":
+        """Read the tokens' tags, features and lemmas from their Docs.
+
+        `copulas` are the lemmas that may stand as `cop`. If there are none, any word may.
+        """
         vocab = tokens.docs[0].vocab
         tags, morphs, lemmas, spaces = tokens.read([POS, MORPH, LEMMA, SPACY]).T.tolist()
         # Of a lemma, only this matters: None if it is unknown, and else whether it is a copula.
@@ -41,20 +49,25 @@ class Facts(NamedTuple):
         of_lemmas = map(as_copula.get, lemmas, repeat(not copulas))
         keys = list(zip(tags, morphs, of_lemmas, [0, *spaces], strict=False))
         ids = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-        kinds = [
-            _facts(upos, vocab.morphology.get(morph) if morph else "", is_copula, follows_space)
+        word_facts = [
+            _word_facts(
+                upos, vocab.morphology.get(morph) if morph else "", is_copula, follows_space
+            )
             for upos, morph, is_copula, follows_space in ids
         ]
-        return cls(kinds, np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys)), habits)
+        return cls(
+            word_facts, np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys)), tolerated
+        )
 
     def fault_finder(self, rows: Indices) -> FindFaults:
-        """For the sentence of these rows."""
-        words = list(map(self.kinds.__getitem__, self.ids[rows].tolist()))
-        return partial(validity.find_faults, words, habits=self.habits)
+        """A function that finds the faults in any tree over the words in these rows."""
+        words = list(map(self.word_facts.__getitem__, self.ids[rows].tolist()))
+        return partial(validity.find_faults, words, tolerated=self.tolerated)
 
 
 class _LabelRules(NamedTuple):
-    """By label. One more, the last, stands for any that the parser does not know."""
+    """The rules as tables by label. An extra last entry stands for any label that the parser
+    lacks."""
 
     ids: dict[str, int]
     needs_a_look: Flags  # [the head's label, the word's]
@@ -64,24 +77,30 @@ class _LabelRules(NamedTuple):
 
 
 class Screen:
-    """It lets no fault through. `find_faults` then decides on the sentences that it names."""
+    """A quick test that names every sentence with a fault, and some without one. `find_faults` then
+    decides on the sentences that it names."""
 
-    def __init__(self, facts: Facts, labels: Sequence[str]) -> None:
-        self.facts, names = facts, tuple(labels)
+    def __init__(self, checker: UdChecker, labels: Sequence[str]) -> None:
+        self.checker, names = checker, tuple(labels)
         self._rules = _label_rules(names)
-        self._unsuited = np.array([_unsuited(kind, names) for kind in facts.kinds])  # [kind, label]
+        # [distinct word facts, label]
+        self._unsuited = np.array([_unsuited(facts, names) for facts in checker.word_facts])
 
     def suspects(
         self, rows: Indices, heads: Indices, labels: Sequence[str], layout: Layout
     ) -> list[int]:
-        """rows, heads and labels [words], of the layout's sentences -> some of those."""
+        """The numbers of the layout's sentences that may have a fault. The other arguments are
+        [words]."""
         rules, positions = self._rules, layout.position + 1
         ids = np.fromiter(map(rules.ids.get, labels, repeat(-1)), np.int64, len(labels))
+        # The place of each word's head in the chunk. A root stands in for its own head.
         above = np.arange(len(heads)) - positions + np.where(heads, heads, positions)
-        is_suspect = self._unsuited[self.facts.ids[rows], ids] | rules.needs_a_look[ids[above], ids]
+        is_suspect = (
+            self._unsuited[self.checker.ids[rows], ids] | rules.needs_a_look[ids[above], ids]
+        )
         is_suspect |= rules.is_head_first[ids] & (positions < heads)
         roles = rules.roles[ids]
-        places = above * len(_ROLES) + roles
+        places = above * len(_ROLES) + roles  # equal for two subjects, or two objects, of one head
         is_suspect |= (np.bincount(places)[places] > 1) & (roles > 0)
         marks = (rules.is_punctuation[ids] & (abs(heads - positions) > 1)).nonzero()[0]
         is_suspect[marks] |= _is_crossed(marks, heads, layout)
@@ -89,7 +108,7 @@ class Screen:
 
 
 def _is_crossed(words: Indices, heads: Indices, layout: Layout) -> Flags:
-    """[words]: whether another arc crosses each one's."""
+    """For each of `words`, whether another arc of its sentence crosses the arc to its head."""
     positions = layout.position + 1
     starts, ends = np.minimum(heads, positions), np.maximum(heads, positions)
     others = layout.padding.slots[layout.sentence[words]]  # [words, position]
@@ -100,7 +119,7 @@ def _is_crossed(words: Indices, heads: Indices, layout: Layout) -> Flags:
 
 
 @lru_cache(maxsize=4096)
-def _facts(upos: int, feats: str, is_copula: bool | None, follows_space: int) -> WordFacts:
+def _word_facts(upos: int, feats: str, is_copula: bool | None, follows_space: int) -> WordFacts:
     is_bare = POS_NAMES[upos] in ("", "X") and feats in ("", "_") and is_copula is None
     telling = frozenset(feat for feat in feats.split("|") if feat.startswith(validity.FEATURES))
     return WordFacts(
@@ -110,6 +129,7 @@ def _facts(upos: int, feats: str, is_copula: bool | None, follows_space: int) ->
 
 @lru_cache(maxsize=4096)
 def _unsuited(word: WordFacts, labels: tuple[str, ...]) -> Flags:
+    """Whether the word may not bear each label, with a last True for any unknown label."""
     relations = map(universal, labels)
     return np.array([*(r != "ROOT" and not validity.suits(word, r) for r in relations), True])
 
