@@ -12,9 +12,11 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from thinc.api import Model
 
-if "spacy_arcparse" in sys.modules:  # before spaCy, so its extensions are still to be registered
+# If the package was imported before spaCy, it has left its extensions to be registered now.
+if "spacy_arcparse" in sys.modules:
     import_module("spacy_arcparse.doc")
 
+# By default, a pipe has an encoder of its own, and so depends on no other component.
 _UNSHARED_ENCODER = {"@architectures": "spacy_arcparse.FastEncoder.v1"}
 
 
@@ -66,6 +68,7 @@ def make_arc_parser(
     pretrained: str | None,
     scorer: Callable | None,
 ) -> TrainablePipe:
+    """The pipe that finds sentences and their basic trees."""
     from spacy_arcparse.pipeline.parser.pipe import ArcParser
     from spacy_arcparse.pretrained.supply import with_shipped_weights
 
@@ -126,6 +129,7 @@ def make_eud_tree_splitter(
     pretrained: str | None,
     scorer: Callable | None,
 ) -> TrainablePipe:
+    """The pipe that adds the Enhanced UD graph."""
     from spacy_arcparse.pipeline.splitter.pipe import EudTreeSplitter
     from spacy_arcparse.pretrained.supply import with_shipped_weights
 
@@ -160,6 +164,7 @@ def make_eud_tree_splitter(
 def make_treebank_tagger(
     nlp: Language, name: str, model: Model, pretrained: str | None, scorer: Callable | None
 ) -> TrainablePipe:
+    """The pipe that adds UPOS, XPOS, features and lemmas."""
     from spacy_arcparse.pipeline.tagger.pipe import TreebankTagger
     from spacy_arcparse.pretrained.supply import with_shipped_weights
 
@@ -179,6 +184,7 @@ def make_treebank_tagger(
 def make_clearnlp_labels(
     nlp: Language, name: str, model: Model, pretrained: str | None
 ) -> TrainablePipe:
+    """The pipe that replaces the UD tree with one in the scheme of spaCy's English pipelines."""
     from spacy_arcparse.pipeline.clearnlp.pipe import ClearNlpLabels
     from spacy_arcparse.pretrained.supply import with_shipped_weights
 

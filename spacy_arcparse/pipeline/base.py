@@ -1,4 +1,9 @@
-"""What our pipes share."""
+"""The base class of our pipes, which trains, saves and loads them.
+
+It also swaps shipped weights in and out. A pipe that a factory has given shipped weights keeps the
+untrained model of its config aside, and goes back to that model when it is initialized for
+training, or when other weights are loaded.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -30,14 +35,15 @@ Scorer = Callable[..., dict[str, Any]]
 GetExamples = Callable[[], Iterable[Example]]
 # During an update, the parser leaves its guesses under this key in `Example.predicted.user_data`.
 GUESSED_TREES = "arcparse_guessed_trees"
-_SAMPLE_DOCS = 10
+_SAMPLE_DOCS = 10  # how many Docs an encoder is shown when it is initialized
 _Value = TypeVar("_Value")
 
 
 class HeadPipe(TrainablePipe):
-    """A pipe whose model is a network over word vectors.
+    """A pipe whose model is a head: a network over an encoder's word vectors.
 
-    `cfg` holds its labels and calibration, and is stored beside the model.
+    `cfg` holds the pipe's labels and calibration, and is stored beside the model. A subclass
+    supplies `initialize`, `predict`, `set_annotations`, `_loss`, `_read_cfg` and `_sizes`.
     """
 
     def __init__(self, nlp: Language, model: Head, name: str, scorer: Scorer | None) -> None:
@@ -48,8 +54,9 @@ class HeadPipe(TrainablePipe):
         self.name = name
         self.scorer = scorer
         self.cfg: dict[str, Any] = {"format": formats.PIPELINE_FORMAT, "calibration": {}}
-        self.why_untrained: str | None = None  # if the factory has found no shipped weights
-        self._untrained: Weights | None = None  # what shipped weights have replaced
+        # If the factory has found no shipped weights: the message for a user who tries to predict.
+        self.why_untrained: str | None = None
+        self._untrained: Weights | None = None  # the model and cfg that shipped weights replaced
         link_upstream(model, nlp)
 
     @property
@@ -58,13 +65,14 @@ class HeadPipe(TrainablePipe):
 
     @name.setter
     def name(self, name: str) -> None:
-        """A pipeline names each pipe that it takes in, which is all that a sourced one hears."""
+        """spaCy names each pipe that it adds. Only so does a sourced pipe learn its pipeline."""
         Pipe.name.__set__(self, name)  # the field that spaCy's compiled code reads
         if nlp := naming_pipeline():
             self._join(nlp)
 
     @property
     def is_built(self) -> bool:
+        """Whether the network has weights, from `initialize` or from loading."""
         return network_of(self.model).is_built
 
     def update(
@@ -114,36 +122,45 @@ class HeadPipe(TrainablePipe):
             return super().from_disk(path, exclude=exclude)
 
     def take_weights(self, weights: Weights) -> None:
-        """Shipped ones, in place of its config's untrained model, which `initialize` restores."""
+        """Use shipped weights in place of the config's untrained model, which `initialize`
+        restores."""
         self._untrained = Weights(self.model, self.cfg)
         self.model, self.cfg = weights
         self._set_cfg()
 
     def extend_labels(self, examples: Sequence[Example]) -> None:
-        """Add the examples' new labels to a trained pipe. Their Docs hold its predictions."""
+        """Add the examples' new labels to a trained pipe. The examples' predicted Docs must hold
+        the pipe's predictions, which decide where a new label's weights start."""
         raise NotImplementedError
 
     def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
-        """Keep to the labels of one of the treebanks that it knows, given all its examples."""
+        """Restrict a pipe that has learned several treebanks to the labels of one, given all the
+        examples of that treebank."""
         raise NotImplementedError
 
     def widen(self, narrowed: Sequence[Self], examples: Sequence[Example]) -> None:
-        """Undo `narrow`: take the weights of pipes that were narrowed from one network. This pipe
-        has been initialized with the examples, and keeps a class for each of their labels."""
+        """Undo `narrow` by taking the weights of pipes that were narrowed from one network.
+
+        This pipe has been initialized with the examples, and keeps a class for each of their
+        labels.
+        """
         raise NotImplementedError
 
     def follow(self, teacher: Self) -> None:
-        """Take from the pipe that has taught it all that no network holds."""
+        """Copy from this pipe's teacher what no network holds, and distillation thus cannot
+        teach."""
         raise NotImplementedError
 
     def _join(self, nlp: Language) -> None:
+        """Note that this pipe is now in `nlp`."""
         self._membership.add(nlp)
 
     def _loss(self, batch: Encoded, examples: list[Example]) -> Array:
+        """The batch's loss, as a scalar tensor."""
         raise NotImplementedError
 
     def _read_cfg(self) -> None:
-        """Rebuild what the pipe derives from `cfg`. Called whenever that changes."""
+        """Rebuild what the pipe derives from `cfg`. `_set_cfg` calls this after every change."""
         raise NotImplementedError
 
     def _sizes(self) -> dict[str, Any]:
@@ -151,7 +168,7 @@ class HeadPipe(TrainablePipe):
         raise NotImplementedError
 
     def _take_network(self, trained: Self) -> None:
-        """Its sizes and weights. The caller makes `cfg` agree with them."""
+        """Copy the sizes and weights of a trained pipe. The caller makes `cfg` agree with them."""
         network, theirs = network_of(self.model), network_of(trained.model)
         network.build(**theirs.sizes)
         network.set_weights(theirs.weights())
@@ -161,12 +178,14 @@ class HeadPipe(TrainablePipe):
         self._read_cfg()
 
     def _option(self, name: str, value: _Value | None, default: _Value) -> _Value:
-        """One that is not set is as the shipped pipeline has it, whose weights the pipe took."""
+        """The option's `value` if that is set. Otherwise its value in the shipped pipeline whose
+        weights the pipe has, if there is one, and otherwise `default`."""
         shipped = self.cfg[ORIGIN]["options"] if ORIGIN in self.cfg else {}
         return shipped.get(name, default) if value is None else value
 
     def _prepare_for(self, stored_cfg: dict[str, Any]) -> None:
-        """Shipped weights need another network than the one in the pipeline's config."""
+        """Put the right model in place before weights are loaded. A pipe that was saved with
+        shipped weights needs their network, and not the one in the pipeline's config."""
         self._give_back_shipped_weights()
         if ORIGIN in stored_cfg:
             self._untrained = Weights(self.model, deepcopy(self.cfg))
@@ -193,6 +212,8 @@ class HeadPipe(TrainablePipe):
 
     @contextmanager
     def _loading(self, source: str) -> Iterator[None]:
+        """Surround the loading of a pipe: report a damaged or too new `source` as such, check that
+        `cfg` fits the network, and restore the link to a shared encoder."""
         try:
             yield
         except (ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
@@ -203,8 +224,9 @@ class HeadPipe(TrainablePipe):
         formats.check_format(self.cfg["format"])
         self._set_cfg(format=formats.PIPELINE_FORMAT)
         network = network_of(self.model)
-        sizes = self._sizes().items() if network.is_built else ()
-        if any(network.sizes.get(name, 0) != size for name, size in sizes):
+        if network.is_built and any(
+            network.sizes.get(name, 0) != size for name, size in self._sizes().items()
+        ):
             raise formats.damaged(source, "its cfg does not fit its model")
         restore_link(self, next(reversed(self._membership.pipelines_of(self)), None))
 

@@ -5,11 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-_EPSILON = 1e-7
+_EPSILON = 1e-7  # keeps the logits of 0 and 1 finite
+_NEWTON_STEPS = 30  # a fixed number, in place of a test for convergence
 
 
 def calibrated(weights: Sequence[float] | None, *probabilities: ArrayLike) -> NDArray[np.float64]:
-    """Without weights, the first probabilities as they are. A certainty stays one."""
+    """The chance that each item is right, given one or more of the model's probabilities for it.
+
+    `weights` come from `fit_calibration`. Without them, the first probabilities are returned as
+    they are. An item whose first probability is exactly 1 stays certain.
+    """
     first = np.asarray(probabilities[0], np.float64)
     if weights is None:
         return first
@@ -19,11 +24,15 @@ def calibrated(weights: Sequence[float] | None, *probabilities: ArrayLike) -> ND
 
 
 def fit_calibration(right: ArrayLike, *probabilities: ArrayLike) -> list[float]:
-    """Newton's method, pulled a little to no change so that few or flawless data do no harm."""
+    """The weights for `calibrated`: a slope for the logit of each input, and then a bias.
+
+    They are found by Newton's method. A small penalty pulls them towards the weights that leave the
+    first probabilities unchanged, so that few or flawless data do no harm.
+    """
     features, targets = _features(probabilities), np.asarray(right, np.float64)
     unchanged = np.eye(features.shape[1])[0]
     weights = np.zeros_like(unchanged)
-    for _ in range(30):
+    for _ in range(_NEWTON_STEPS):
         predicted = _sigmoid(features @ weights)
         gradient = features.T @ (predicted - targets) + weights - unchanged
         curvature = (features.T * predicted * (1 - predicted)) @ features + np.eye(len(weights))

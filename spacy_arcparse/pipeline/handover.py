@@ -1,7 +1,8 @@
-"""What the parser hands to the splitter beside the Docs, so that the splitter need not read the
-sentences, trees and confidences back from them, and check them again.
+"""What the parser hands to the splitter beside the Docs.
 
-It travels with the batch's cached vectors. It is used only if the Docs are as the parser left them.
+It spares the splitter reading the sentences, trees and confidences back from the Docs, and checking
+them again. It travels with the batch's cached vectors, and is used only if the Docs are still as
+the parser left them.
 """
 
 from typing import NamedTuple
@@ -12,18 +13,19 @@ from numpy.typing import NDArray
 from ..arrays import Indices
 from ..doc.tokens import Tokens
 
-PARSED = "parsed"  # its key in `Encoded.handed_over`
+PARSED = "parsed"  # the key of a ParsedBatch in `Encoded.handed_over`
 
 
 class ParsedBatch(NamedTuple):
-    sentences: list[Indices]  # the rows of each one's words
+    sentences: list[Indices]  # the rows of each sentence's words
     heads: Indices  # [words], as CoNLL-U counts them
     labels: list[str]  # [words], as spaCy has them
-    confidences: NDArray[np.float64]  # [words]: that both head and label are right
+    confidences: NDArray[np.float64]  # [words]: the chance that both head and label are right
     # The Docs after the parser: their `Tokens.syntax`, and the sizes of their `user_data`.
     syntax: Indices
     n_entries: list[int]
 
     def is_true_of(self, tokens: Tokens) -> bool:
+        """Whether the Docs still have the parser's trees, and as many entries in `user_data`."""
         is_same_size = [len(doc.user_data) for doc in tokens.docs] == self.n_entries
         return is_same_size and np.array_equal(tokens.syntax, self.syntax)

@@ -1,4 +1,10 @@
-"""A network on top of any spaCy tok2vec layer or listener."""
+"""A head: a pipe's network on top of any spaCy tok2vec layer or listener, as a Thinc model.
+
+"Head" here is the part of a model above its encoder, and not a word's head in a tree. The model's
+forward pass runs only the encoder, and returns an `Encoded` batch. The pipe then calls the
+network's functions by name through `Encoded.run`, because what it asks next depends on what it has
+decoded so far. A row is a token's place among all the tokens of the batch.
+"""
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -21,19 +27,20 @@ from ..runtime.batching import batches_by_cost
 from ..runtime.layout import Layout
 from ..runtime.network import Network, network_of
 
+# These bound a chunk's memory. The first is on its words, padding included. The second is on its
+# cost in length² or length³, since arc vectors take n²·r memory, and sibling scores n³.
 _MAX_PADDED_WORDS = 2048
-# Of length² and of length³: arc vectors take n²·r memory, and sibling scores n³.
 _MAX_COST = {2: 100_000, 3: 8_000_000}
 
 
 @dataclass
 class Encoded:
-    """A batch of Docs in the network. A sentence is its words' rows in `vectors`."""
+    """A batch of Docs with their vectors, and the network that is to read them."""
 
     docs: Sequence[Doc] = field(repr=False)
     words: Words = field(repr=False)
     network: Network
-    run: Run  # the network's, for prediction or for training
+    run: Run  # calls a function of the network, in the mode for prediction or for training
     vectors: Array  # [tokens, width]
     handed_over: dict[str, Any] = field(default_factory=dict, repr=False)  # as in DocVectors
 
@@ -42,7 +49,10 @@ class Encoded:
         return Tokens(self.docs, self.words)
 
     def chunks(self, sentences: Sequence[Indices], power: int = 2) -> Iterator["Chunk"]:
-        """The sentences by length, in batches of bounded memory."""
+        """Group the sentences by length, in chunks of bounded memory.
+
+        Each sentence is given as its words' rows, and needs memory in its length to this `power`.
+        """
         lengths = [len(rows) for rows in sentences]
         for members in batches_by_cost(
             lengths, max_words=_MAX_PADDED_WORDS, power=power, max_cost=_MAX_COST[power]
@@ -54,6 +64,8 @@ class Encoded:
 
 @dataclass
 class Chunk:
+    """Some sentences of similar length, which the network reads together, end to end."""
+
     members: list[int]  # which of the batch's sentences
     rows: Indices  # [words]
     words: Array  # [words, width]
@@ -61,7 +73,7 @@ class Chunk:
     spans: list[slice]  # where each member's words lie
 
 
-# Its backward pass takes the loss, a scalar computed from the Encoded batch.
+# A head's backward pass takes no gradient but the loss, a scalar computed from the Encoded batch.
 Head: TypeAlias = Model[list[Doc], Encoded]
 
 
@@ -72,6 +84,7 @@ def build_head(name: str, tok2vec: Encoder, network: Network, **attrs: Any) -> H
 
 
 def initialize_head(model: Head, docs: list[Doc], **sizes: Any) -> None:
+    """Initialize the encoder on sample Docs, and build the network for the encoder's width."""
     tok2vec = model.get_ref("tok2vec")
     tok2vec.initialize(X=docs)
     width = tok2vec.get_dim("nO") if tok2vec.has_dim("nO") else tok2vec.predict(docs)[0].shape[1]
@@ -91,7 +104,7 @@ def _forward(model: Head, docs: list[Doc], is_train: bool) -> tuple[Encoded, Cal
     if isinstance(by_doc, DocVectors) and by_doc.flat.shape[1] == width:
         flat, words, handed_over = by_doc.flat, by_doc.words, by_doc.handed_over
     else:
-        flat, words, handed_over = _join(model, docs, by_doc, width), read_words(docs), {}
+        flat, words, handed_over = _concatenated(model, docs, by_doc, width), read_words(docs), {}
     if not is_train:
         return Encoded(docs, words, network, network.run, to_numpy(flat), handed_over), lambda _: []
     vectors, gradient_of = network.body().track(flat)
@@ -104,8 +117,9 @@ def _forward(model: Head, docs: list[Doc], is_train: bool) -> tuple[Encoded, Cal
     return Encoded(docs, words, network, network.runner(is_train), vectors), backprop
 
 
-def _join(model: Head, docs: list[Doc], by_doc: list[Floats2d], width: int) -> Floats2d:
-    """[tokens, width]. spaCy's listeners give zeros when their encoder has not run."""
+def _concatenated(model: Head, docs: list[Doc], by_doc: list[Floats2d], width: int) -> Floats2d:
+    """The Docs' vectors as one array [tokens, width]. All zeros are refused, since that is what
+    spaCy's listeners give when their encoder has not run."""
     for doc, vectors in zip(docs, by_doc, strict=True):
         if len(doc) and not (vectors.shape[1:] == (width,) and (vectors.any() or _is_blank(doc))):
             raise PipelineError(MISSING_ENCODER)
@@ -114,6 +128,7 @@ def _join(model: Head, docs: list[Doc], by_doc: list[Floats2d], width: int) -> F
 
 
 def _is_blank(doc: Doc) -> bool:
+    """Whether the Doc has no visible text, so that an encoder may rightly give it zeros."""
     # A wordpiece tokenizer also drops invisible characters.
     text = doc.text.replace("\ufffd", "")
     return not any(unicodedata.category(character)[0] in "LNPS" for character in text)

@@ -12,7 +12,10 @@ from spacy.language import Language
 
 
 class Membership:
-    """It keeps no pipeline alive. An unpickled pipe knows none, and so saves its own encoder."""
+    """The pipelines that one pipe has joined, held by weak references so that none is kept alive.
+
+    An unpickled pipe knows no pipeline, and so saves its own encoder.
+    """
 
     def __init__(self) -> None:
         self._joined: WeakKeyDictionary[Language, None] = WeakKeyDictionary()
@@ -24,11 +27,14 @@ class Membership:
         self._joined[nlp] = None
 
     def pipelines_of(self, pipe: object) -> list[Language]:
-        """In the order in which it joined them, and without those that have removed it."""
+        """The pipelines that still have the pipe, in the order in which it joined them."""
         return [nlp for nlp in self._joined if any(pipe is own for _, own in nlp.components)]
 
 
 def naming_pipeline() -> Language | None:
-    """For the setter of a pipe's name: its direct caller, if that is a pipeline."""
+    """The pipeline that is setting a pipe's name, or None if something else is setting it.
+
+    This looks two frames up the stack, so only the name's setter may call it.
+    """
     caller = sys._getframe(2).f_locals.get("self")
     return caller if isinstance(caller, Language) else None

@@ -1,7 +1,8 @@
-"""Where a trained pipe's new labels start.
+"""Where the weights of a trained pipe's new labels start.
 
-Each starts as a copy of the old label that the pipe gives in its place. A small step then tells the
-two apart. From zero it would need large steps, and would take words from unrelated labels.
+Each new label starts as a copy of the old label that the pipe predicts in its place. A small step
+then tells the two apart. Starting from zero, it would need large steps, and would take words from
+unrelated labels.
 """
 
 from collections import Counter
@@ -29,7 +30,8 @@ def confusions(
 def likest(
     new: Sequence[_Label], known: Sequence[_Label], confused: Counter[tuple[_Label, _Label]]
 ) -> list[int]:
-    """For each new label, the known one most often given for it, or else the nearest by name."""
+    """For each new label, the index of the known label that is most often predicted in its place,
+    or else of the one that is nearest by name."""
 
     def nearness(label: _Label, other: _Label) -> tuple[int, int, int]:
         return confused[label, other], len(commonprefix([tuple(label), tuple(other)])), -len(other)

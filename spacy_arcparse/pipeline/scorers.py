@@ -1,6 +1,7 @@
-"""Scores during training, by the official definitions: punctuation counts, and subtypes do not.
+"""The pipes' registered scorers, which `spacy train` and `nlp.evaluate` call.
 
-Words are compared by their place in the text, so tokens and sentences may differ.
+They follow UD's official definitions: punctuation counts, and LAS ignores subtypes. Words are
+compared by their place in the text, so the two Docs' tokens and sentences may differ.
 """
 
 from collections import defaultdict
@@ -61,7 +62,7 @@ def _score_tags(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
 def score_trees(
     examples: Iterable[Example], *, punctuation: bool = True, **kwargs: Any
 ) -> dict[str, Any]:
-    """Words without a gold head are left out."""
+    """UAS, LAS and the scores of sentences. Words without a gold head are left out."""
     heads, labelled, sentences = Counts(), Counts(), Counts()
     by_label: dict[str, Counts] = defaultdict(Counts)
     for example in examples:
@@ -103,7 +104,8 @@ def score_trees(
 
 
 def score_graphs(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-    """Docs without a gold graph are left out."""
+    """The F1 of enhanced edges without labels (EUAS), with universal relations (EULAS) and with
+    whole labels (ELAS). Docs without a gold graph are left out."""
     views: dict[str, Callable[[str], str]] = {
         "euas": lambda label: "",
         "eulas": universal_path,
@@ -125,6 +127,7 @@ def _f1(counts: Counts) -> float | None:
 
 
 def _spans(doc: Doc) -> dict[int, _Span]:
+    """Each word's place in the text, by its token index."""
     words = word_indices(doc)
     return dict(zip(words.tolist(), word_spans(doc, words), strict=True))
 

@@ -1,4 +1,9 @@
-"""Cutting Docs into the sentences to parse."""
+"""Cutting Docs into the sentences to parse.
+
+Each word has a flag, for what the Doc already settles, and a probability that a sentence starts
+there. Flags always win. A sentence that comes out too long is cut again at its likeliest
+boundaries, with a warning.
+"""
 
 import warnings
 from bisect import bisect_left
@@ -18,6 +23,9 @@ from ..treebank.sentence import MAX_SENTENCE_WORDS
 
 Probabilities = NDArray[np.floating]
 _SENTENCIZER = Sentencizer()
+# The stand-in probability after a comma or the like. It is too low to start a sentence, but a
+# forced cut prefers such a place to any other.
+_AFTER_PUNCTUATION = 0.25
 
 
 class ForcedCutWarning(UserWarning):
@@ -27,7 +35,8 @@ class ForcedCutWarning(UserWarning):
 
 
 def binding_flags(tokens: Tokens) -> Indices:
-    """[words]: 1 where a sentence must start, -1 where none may, and 0 where the pipe decides."""
+    """A flag for each word: 1 where a sentence must start, -1 where none may, and 0 where the pipe
+    decides. Unless the Doc says otherwise, none may start inside a multiword token."""
     flags = word_flags(tokens.flags, tokens.words.rows)
     if flags.all():
         return flags
@@ -45,12 +54,14 @@ def binding_flags(tokens: Tokens) -> Indices:
 
 
 def by_punctuation(tokens: Tokens) -> Probabilities:
-    """[words]: stand-ins for a model's probabilities that a sentence starts."""
+    """Stand-ins [words] for a model's probabilities that a sentence starts, from spaCy's
+    Sentencizer."""
     words = tokens.words.rows
     starts = [start for doc in tokens.docs for start in _SENTENCIZER.predict([doc])[0]]
     is_punctuation = np.array([token.is_punct for doc in tokens.docs for token in doc])
     after_punctuation = np.roll(is_punctuation[words], 1)
-    return np.maximum(word_flags(np.array(starts, np.int64), words), 0.25 * after_punctuation)
+    at_starts = word_flags(np.array(starts, np.int64), words)
+    return np.maximum(at_starts, _AFTER_PUNCTUATION * after_punctuation)
 
 
 def segment(
@@ -61,7 +72,12 @@ def segment(
     limit: int = MAX_SENTENCE_WORDS,
     threshold: float = 0.5,
 ) -> list[Indices]:
-    """The rows of each sentence. A blank line ends one too, where the flags leave that open."""
+    """The rows of each sentence's words. `flags` and `probabilities` are [words].
+
+    Where the flags leave it open, a sentence starts at each paragraph and wherever the probability
+    is above `threshold`. A sentence over `max_length` is cut if the flags allow that, and one that
+    stays over `limit` is refused.
+    """
     is_likely = probabilities > threshold
     is_likely[[start for start, _ in tokens.words.paragraphs]] = True
     is_start = np.where(flags == 0, is_likely, flags == 1)
@@ -82,18 +98,21 @@ def segment(
 def _force_cuts(
     tokens: Tokens, is_start: NDArray[np.bool_], merits: Probabilities, max_length: int
 ) -> None:
-    """Cut overlong sentences, in place, where the merit is best. A negative one forbids a cut."""
+    """Cut overlong sentences by setting `is_start` in place, at the words with the best merits. A
+    negative merit forbids a cut."""
     words, starts = tokens.words.rows, np.flatnonzero(is_start).tolist()
     for first, end in zip(starts, [*starts[1:], len(words)], strict=True):
         allowed = np.flatnonzero(merits[first:end] >= 0) + first
         start, cuts = first, 0
         while end - start > max_length:
+            # The piece gets from a quarter of `max_length` to all of it. If no cut is allowed in
+            # that range, the first one after it is taken.
             low, high = np.searchsorted(
                 allowed, [start + max(max_length // 4, 1), start + max_length + 1]
             )
             if not len(candidates := allowed[low : max(high, low + 1)]):
                 break
-            # Of equally good points, the last.
+            # Among equally good cuts, the last one wins.
             start = candidates[::-1][merits[candidates][::-1].argmax()]
             is_start[start] = True
             cuts += 1

@@ -6,7 +6,7 @@ from ...encoders.vectors import Encoder
 from ..head import Head, require_at_least
 from ..parser.architectures import build_parser
 
-_DROPOUT = 0.1
+_DROPOUT = 0.1  # the default of `ArcVectors.v1`
 
 
 @registry.architectures("spacy_arcparse.RereadingArcVectors.v1")

@@ -1,4 +1,9 @@
-"""The `clearnlp_labels` pipe."""
+"""The `clearnlp_labels` pipe, for code that expects the trees of spaCy's English pipelines.
+
+The ClearNLP scheme differs from UD in its heads as well as its labels, so the pipe parses each
+sentence again, with the parser's own decoding. It replaces `Token.head` and `Token.dep`, and leaves
+the enhanced graph as it is.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
@@ -56,7 +61,7 @@ class ClearNlpLabels(HeadPipe):
         self._initialize_model(get_examples, nlp)
 
     def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
-        """Its labels are the same for any treebank."""
+        """Do nothing, since this pipe's labels are the same for any treebank."""
 
     def widen(self, narrowed: Sequence[Self], examples: Sequence[Example]) -> None:
         self._take_network(narrowed[0])
@@ -79,7 +84,7 @@ class ClearNlpLabels(HeadPipe):
         tokens, sentences, parse = scores
         tokens = tokens if tokens.docs == docs else Tokens(docs)
         write_trees(tokens, sentences, parse.heads.tolist(), parse.labels.tolist(), tokens.flags)
-        for doc in docs:  # they are those of the UD tree, which is gone
+        for doc in docs:  # the confidences were those of the UD tree, which is gone
             storage.forget(doc, storage.HEAD_CONFIDENCE, storage.DEP_CONFIDENCE)
 
     def _loss(self, batch: Encoded, examples: list[Example]) -> Array:
@@ -102,6 +107,10 @@ def _lacks_sentences(doc: Doc) -> bool:
 
 
 def refuse_clearnlp_labels(nlp: Language) -> None:
-    """For work that compares a pipeline's trees with a treebank's."""
-    for name in (name for name, pipe in nlp.pipeline if isinstance(pipe, ClearNlpLabels)):
-        raise PipelineError(f"{name} replaces the UD tree: remove it, and add it again afterwards")
+    """Raise PipelineError if `nlp` has this pipe. Work that compares a pipeline's trees with a UD
+    treebank's calls this first."""
+    for name, pipe in nlp.pipeline:
+        if isinstance(pipe, ClearNlpLabels):
+            raise PipelineError(
+                f"{name} replaces the UD tree: remove it, and add it again afterwards"
+            )

@@ -23,7 +23,8 @@ HEAD_KEY, LABEL_KEY = "ClearHead", "ClearRel"
 
 
 def gold_trees(example: Example, first_row: int) -> Iterator[GoldTree]:
-    """The sentences that have any such head, if both Docs have the same words."""
+    """The gold ClearNLP trees in MISC, for the sentences that have any head there. An example whose
+    two Docs differ in their words gives none."""
     misc = storage.entries(example.reference, storage.MISC)
     if not any(HEAD_KEY in column for column in misc.values()):
         return

@@ -16,8 +16,12 @@ def build_four_tree_labeller(
     dropout: float = 0.1,
     separate: bool = False,
 ) -> Head:
-    """`rounds` of mixing along the basic tree serve the `full` split. With `separate`, which serves
-    the `paper` split, each tree reads its own quarter of the encoder's output."""
+    """The labeller of either split.
+
+    `rounds` is for the `full` split, and says how often words mix their states along the basic
+    tree. `separate` is for the `paper` split, and gives each tree its own quarter of the encoder's
+    output.
+    """
     require_at_least(1, width=width)
     require_at_least(0, rounds=rounds)
     network = Network(

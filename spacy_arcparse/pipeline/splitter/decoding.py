@@ -1,4 +1,11 @@
-"""From the scores of the `full` split's labeller to four trees."""
+"""From the scores of the `full` split's labeller to four trees.
+
+The labeller reads each sentence's basic tree, which it first predicts if no parser has given one.
+Bracket tags then say which words have an edge in each of the three further trees, and edge scores
+check the head that the brackets give. Every edge gets a template for its label, and a template that
+needs markers points at their words. A word whose only edge is its unchanged basic edge gets no
+slot, which spares most words any further work.
+"""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -35,11 +42,14 @@ class _Edges(NamedTuple):
 
 
 class ChunkDecoder:
+    """Runs the `full` split's labeller on one chunk of sentences."""
+
     def __init__(self, run: Run, tags: FullTags, chunk: Chunk) -> None:
         self.run, self.tags, self.chunk = run, tags, chunk
 
     def predict(self, trees: Sequence[Tree]) -> list[Predicted]:
-        """For the chunk's basic trees. A blank one is predicted too."""
+        """The four trees of each sentence, given its basic tree. A blank basic tree is
+        predicted."""
         kept, layout = np.empty(len(self.chunk.rows)), self.chunk.layout
         sentences = [
             Predicted([{} for _ in TREES], tree, kept[span])
@@ -63,6 +73,7 @@ class ChunkDecoder:
         return sentences
 
     def _with_basic_trees(self, sentences: list[Predicted]) -> list[Predicted]:
+        """The sentences, with the labeller's own basic tree in place of each blank one."""
         chunk = self.chunk
         logits = self.run("score_basic_brackets", chunk.words)
         tags, tag_probabilities = self.tags.brackets[BASIC].decode(logits)
@@ -85,6 +96,7 @@ class ChunkDecoder:
         return list(map(completed, sentences, chunk.spans))
 
     def _fill_in_cases(self, trees: Sequence[Tree]) -> None:
+        """Predict, in place, the morphological case of the words that have none."""
         cases, _ = self.tags.cases.decode(self.run("score_cases", self.chunk.words))
         for tree, span in zip(trees, self.chunk.spans, strict=True):
             tree.cases = [
@@ -92,7 +104,10 @@ class ChunkDecoder:
             ]
 
     def _further_edges(self, reading: TreeReading) -> _Edges | None:
-        """Brackets say which words have an edge, and with which head. Edge scores mend pairs."""
+        """The edges of the three further trees, or None if no word is likely to have one.
+
+        Brackets say which words have an edge, and propose its head. Edge scores may overrule that.
+        """
         logits = reading.brackets
         has_edge = self._edge_probabilities(logits)
         further_trees, words = (has_edge >= _LEAST_PROBABILITY).nonzero()
@@ -107,7 +122,8 @@ class ChunkDecoder:
         return _Edges(trees[kept], words[kept], by_head.argmax(axis=1)[kept], probabilities[kept])
 
     def _edge_probabilities(self, logits: NDArray[np.float32]) -> NDArray[np.floating]:
-        """logits [words, brackets] -> [further tree, words]: that the word has an edge there."""
+        """From bracket logits [words, brackets], the probability [further tree, words] that a word
+        has an edge in that tree."""
         starts = [columns.start for columns in self.tags.further_columns]
         peaks = np.maximum.reduceat(logits, starts, axis=1)  # [words, further tree]
         weights = np.exp(logits - peaks.repeat(list(map(len, self.tags.brackets[1:])), axis=1))
@@ -132,7 +148,8 @@ class ChunkDecoder:
     def _label(
         self, reading: TreeReading, edges: _Edges
     ) -> tuple[Indices, list[Slot], Probabilities]:
-        """The edges that need a slot, those slots, and the confidence of each basic edge."""
+        """Label the edges, of which the basic ones come first. Returns the indices of the edges
+        that need a slot, those slots, and the confidence of each basic edge."""
         vectors, *by_tree = reading.label_edges(edges.words, edges.heads)
         templates, confidences, is_changed = self._templates(by_tree, edges.trees)
         confidences *= edges.probabilities
@@ -161,8 +178,8 @@ class ChunkDecoder:
     def _templates(
         self, by_tree: Sequence[Floats], trees: Indices
     ) -> tuple[NDArray[np.object_], Probabilities, NDArray[np.bool_]]:
-        """[edges] each: the likeliest relation in the edge's own tree, its probability, and
-        whether that is more than the word's basic edge."""
+        """Three arrays [edges]: each edge's likeliest template in its own tree, the template's
+        probability, and whether the edge differs from the word's plain basic edge."""
         templates, probabilities = np.empty(len(trees), object), np.empty(len(trees))
         is_changed = np.ones(len(trees), bool)
         for tree, span in enumerate(slices(np.bincount(trees).tolist())):

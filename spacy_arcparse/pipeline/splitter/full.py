@@ -1,4 +1,5 @@
-"""The `full` split, whose labeller reads the basic tree."""
+"""The `full` split as the pipe uses it: to split, predict and collate. Its labeller reads the basic
+tree."""
 
 from collections.abc import Sequence
 
@@ -14,12 +15,14 @@ from .tags import FullTags
 
 
 class FullSplit(FullTags):
-    """What the pipe asks of a split. `PaperSplit` has the same methods."""
+    """The `full` split's classes, with the methods that the pipe calls. `PaperSplit` has the same
+    methods."""
 
     def split(self, arcs: list[Arc], tree: Tree) -> Split:
         return split_graph(arcs, tree, self.lexicon)
 
     def collate(self, predicted: Predicted) -> list[Arc]:
+        """The arcs of the words that have more than their unchanged basic edge."""
         arcs = collate(predicted.split, predicted.tree, self.lexicon)
         if OBJECT in self.relations[CONJUNCT].ids:  # not every treebank shares objects
             _add_shared_objects(arcs, predicted)

@@ -1,4 +1,4 @@
-"""The functions of the `full` split's labeller that read a chunk's basic trees."""
+"""Typed calls to the functions of the `full` split's labeller, for both decoding and the loss."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -13,7 +13,10 @@ from .tags import FullTags
 
 
 class TreeReading:
-    """A word is its place in the chunk, and a head its position in the sentence."""
+    """The labeller's states after it has read a chunk's basic trees, and the scores that follow.
+
+    A word is named by its place in the chunk, and a head by its position in the sentence.
+    """
 
     def __init__(self, run: Run, tags: FullTags, chunk: Chunk, trees: Sequence[Tree]) -> None:
         heads = np.fromiter(chain.from_iterable(tree.heads for tree in trees), np.int64)

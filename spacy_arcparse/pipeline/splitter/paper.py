@@ -1,4 +1,5 @@
-"""The `paper` split, whose labeller reads no tree."""
+"""The `paper` split as the pipe uses it. Its labeller reads no tree, and gives each word a bracket
+tag and a relation in each of the four trees (see eud/paper.py)."""
 
 from collections.abc import Sequence
 from operator import mul
@@ -17,13 +18,15 @@ from .tags import TagSet
 
 
 class _TreeTags(NamedTuple):
-    """Of one of the four trees, for all words."""
+    """The tags of all words in one of the four trees."""
 
     brackets: list[str]
     relations: list[str]
 
 
 class PaperSplit:
+    """The `paper` split's classes, with the same methods as `FullSplit`."""
+
     def __init__(self, stored: dict[str, Any]) -> None:
         self.lexicon = stored["lexicon"]
         self.brackets = [TagSet(tags) for tags in stored["brackets"]]
@@ -31,6 +34,8 @@ class PaperSplit:
 
     @staticmethod
     def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:
+        """The classes and the marker lexicon of these gold graphs, as the pipe's `cfg` stores
+        them."""
         by_tree = gold_tags(graphs)
         return {
             "lexicon": learn_lexicon(graphs),
@@ -52,7 +57,7 @@ class PaperSplit:
         return paper.collate(predicted.split, predicted.tree, self.lexicon)
 
     def predict(self, run: Run, chunk: Chunk, trees: Sequence[Tree]) -> list[Predicted]:
-        """A blank tree is replaced by the predicted basic tree."""
+        """The four trees of each sentence. A blank tree is replaced by the predicted basic tree."""
         splits: list[Split] = [[] for _ in trees]
         for tree, (bracket_logits, relation_logits) in enumerate(score_trees(run, chunk)):
             tags, tag_probabilities = self.brackets[tree].decode(bracket_logits)
@@ -79,6 +84,7 @@ def _predicted(split: Split, given: Tree) -> Predicted:
 
 
 def gold_tags(graphs: Sequence[tuple[Tree, list[Arc]]]) -> list[_TreeTags]:
+    """For each of the four trees, the tags of all the graphs' words, end to end."""
     by_tree = [_TreeTags([], []) for _ in TREES]
     for tree, arcs in graphs:
         for tags, slots in zip(by_tree, paper.split_graph(arcs, tree), strict=True):

@@ -1,4 +1,14 @@
-"""The `eud_tree_splitter` pipe."""
+"""The `eud_tree_splitter` pipe.
+
+It takes the sentences and basic trees from the parser, or reads them from the Docs, or finds them
+itself if the Docs have none. It then predicts four trees for each sentence, and collates them into
+the enhanced graph. Its `cfg` holds:
+
+- `split`: "full" or "paper".
+- `tags`: the labeller's classes and the marker lexicon, from the split's `learn`.
+- `known_labels`: the treebank's enhanced labels, to which `valid_ud` keeps the output.
+- `shares_root`: whether a conjunct of the root may be a root too.
+"""
 
 import random
 from collections import Counter
@@ -43,12 +53,14 @@ from .sentences import (
 from .writing import Labelled, write_graphs, write_new_trees
 
 _SPLITS: dict[str, type[FullSplit] | type[PaperSplit]] = {"full": FullSplit, "paper": PaperSplit}
-_DEFAULT_PREDICTED_TREES = 0.3
-_AS_IN_FILES = {ROOT: to_file_label(ROOT)}
-_SCORED_AT_A_TIME = 256
+_DEFAULT_PREDICTED_TREES = 0.3  # the same as in the factory's default config
+_AS_IN_FILES = {ROOT: to_file_label(ROOT)}  # the one label that spaCy and CoNLL-U spell differently
+_SCORED_AT_A_TIME = 256  # examples; it bounds the memory that scoring takes
 
 
 class EudTreeSplitter(HeadPipe):
+    """A pipe that adds the Enhanced UD graph to each sentence."""
+
     def __init__(
         self,
         nlp: Language,
@@ -103,7 +115,8 @@ class EudTreeSplitter(HeadPipe):
             network_of(self.model).grow(likest(new, templates, Counter()), **self._sizes())
 
     def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
-        """Each relation stays a class, but loses the parts that the treebank's labels lack."""
+        """Fit the templates to one treebank. Each stays a class of the network, but loses the parts
+        that the treebank's labels lack."""
         own = self._split.learn(graphs := reference_graphs(examples))
         if graphs:
             parts = parts_in(template for templates in own["relations"] for template in templates)
@@ -116,7 +129,8 @@ class EudTreeSplitter(HeadPipe):
         self._set_cfg(tags=tags, known_labels=labels_in(graphs), shares_root=shares_root(graphs))
 
     def widen(self, narrowed: Sequence[Self], examples: Sequence[Example]) -> None:
-        """A relation has all its parts in the treebanks that use it, so it is the longest there."""
+        """Take the narrowed pipes' network, and give each template back its parts. A template has
+        kept all of them in a treebank that uses it, so its longest version is the original."""
         versions = (pipe.cfg["tags"]["relations"] for pipe in narrowed)
         relations = [
             [max(templates, key=len) for templates in zip(*of_tree, strict=True)]
@@ -153,6 +167,7 @@ class EudTreeSplitter(HeadPipe):
         return Labelled(tokens, sentences, in_order, confidences)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Labelled | None) -> None:
+        """Write the graphs to the Docs, and any basic trees that the labeller had to predict."""
         if scores is None:
             return
         docs = list(docs)
@@ -183,7 +198,7 @@ class EudTreeSplitter(HeadPipe):
         return arcs
 
     def _beside_predictions(self, examples: list[Example]) -> Iterator[tuple[GoldGraph, Predicted]]:
-        """The gold graphs whose sentence the pipe has found too."""
+        """Each gold graph with its prediction, if the pipe has found the same sentence."""
         for batch in minibatch(examples, _SCORED_AT_A_TIME):
             if not (labelled := self.predict(example.predicted for example in batch)):
                 continue
@@ -202,14 +217,18 @@ class EudTreeSplitter(HeadPipe):
         gold = []
         for example, first in zip(examples, first_rows(batch.docs), strict=True):
             for graph in aligned_graphs(example):
+                # The labeller sometimes reads a parser's tree, as it will in prediction.
                 is_predicted = random.random() < self._predicted_trees
                 shown = parsed_tree(example.predicted, graph) if is_predicted else graph.tree
                 gold.append(graph._replace(rows=graph.rows + first, shown=shown))
         return from_train_extra("training.losses.splitter.graph_loss")(batch, self._split, gold)
 
     def _refuse_idle_options(self) -> None:
-        """Only when training starts, and only other values than the defaults: a stored config has
-        every key, and must still open."""
+        """Refuse the options that have no effect with the `paper` split.
+
+        This is checked only when training starts, and only for values other than the defaults,
+        because a stored config has every key and must still open.
+        """
         is_set = {
             "predicted_trees": self._predicted_trees != _DEFAULT_PREDICTED_TREES,
             "rounds": network_of(self.model).settings["rounds"] != DEFAULT_ROUNDS,

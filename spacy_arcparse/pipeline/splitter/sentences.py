@@ -1,4 +1,8 @@
-"""A sentence as the labeller learns it, and as it predicts it."""
+"""A sentence as the labeller learns it (`GoldGraph`), and as it predicts it (`Predicted`).
+
+A blank tree has the words but no heads or labels. It stands for a sentence whose basic tree the
+labeller must predict itself.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -34,19 +38,20 @@ class GoldGraph(NamedTuple):
 class Predicted(NamedTuple):
     split: Split
     tree: Tree
-    # [words]: for each that has no slot, how likely the graph has its basic edge unchanged.
+    # [words]: for each word without a slot, the probability that its basic edge stays unchanged.
     kept: NDArray[np.float64]
-    # The labeller's probability of each word's basic edge, or None if it leans on a parser's.
+    # The labeller's probability of each word's basic edge, or None if a parser's confidence holds.
     basic_probabilities: list[float] | None = None
     is_new_tree: bool = False  # whether no parser gave the tree
 
     def whole_split(self) -> Split:
-        """With a slot in the basic tree for every word."""
+        """The four trees, with a slot in the basic tree for every word."""
         plain = {word: Slot(head, RELATION) for word, head in enumerate(self.tree.heads, 1)}
         return [plain | self.split[BASIC], *self.split[1:]]
 
 
 def reference_graphs(examples: Iterable[Example]) -> list[tuple[Tree, list[Arc]]]:
+    """The basic tree and the collapsed graph of each gold sentence that has both."""
     return [(gold.tree, gold.arcs) for example in examples for gold in _graphs(example.reference)]
 
 
@@ -71,6 +76,7 @@ def parsed_tree(doc: Doc, gold: GoldGraph) -> Tree:
 
 
 def complete_or_blank(tree: Tree) -> Tree:
+    """The tree if every word has a head and a label and they make a tree, or else a blank tree."""
     blank = [NO_HEAD] * len(tree.ids), [""] * len(tree.ids)
     return tree if _is_complete(tree) else tree.with_syntax(*blank)
 
@@ -85,8 +91,8 @@ def _graphs(doc: Doc) -> Iterator[GoldGraph]:
     trees, graphs = read_trees(tokens, sentences), sentence_graphs(storage.Stored(doc), sentences)
     for rows, tree, (graph, _) in zip(sentences, trees, graphs, strict=True):
         if graph.edges and _is_complete(tree) and len(rows) <= MAX_SENTENCE_WORDS:
-            for node in graph.unreachable():
-                text = doc[rows[0] : rows[-1] + 1].text[:60]
+            if unreachable := graph.unreachable():
+                node, text = unreachable[0], doc[rows[0] : rows[-1] + 1].text[:60]
                 raise InputError(f"node {node} is unreachable in the enhanced graph of {text!r}")
             yield GoldGraph(rows, tree, collapse(graph), shown=tree)
 

@@ -1,4 +1,4 @@
-"""The labeller's classes."""
+"""The labeller's classes: bracket tags, relation templates, basic relations and cases."""
 
 from collections.abc import Iterable, Sequence
 from itertools import repeat
@@ -15,8 +15,11 @@ from ..segmentation import Probabilities
 
 
 class TagSet:
-    """A tag may stand several times, as other treebanks' do in a narrowed pipe. Its first place
-    then gets the probability of all."""
+    """The classes of one classifier, in the order of its logits.
+
+    A tag may stand several times, because narrowing a pipe can shorten different templates to the
+    same one. The tag's first place then gets the probability of all its places.
+    """
 
     def __init__(self, tags: Sequence[str]) -> None:
         self.tags, self.by_id = list(tags), np.array(tags, object)
@@ -29,6 +32,7 @@ class TagSet:
         return len(self.tags)
 
     def indices(self, tags: Iterable[str]) -> Indices:
+        """The first place of each tag, or UNKNOWN."""
         return np.fromiter(map(self.ids.get, tags, repeat(UNKNOWN)), np.int64)
 
     def decode(self, logits: Floats) -> tuple[list[str], list[float]]:
@@ -37,7 +41,7 @@ class TagSet:
         return self.by_id[best].tolist(), probabilities.tolist()
 
     def best(self, logits: Floats) -> tuple[Indices, Probabilities]:
-        """Likewise, with the tags' places."""
+        """From logits [items, tags], the place of each item's best tag, and its probability."""
         probabilities = softmax(logits)
         return best_of(probabilities if self.merging is None else probabilities @ self.merging)
 
@@ -51,7 +55,7 @@ class _Deprels(TagSet):
 
 
 class FullTags:
-    """The classes of the `full` split, from what `learn` gave."""
+    """The classes of the `full` split, built from the dict that `learn` returns."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self.lexicon = stored["lexicon"]
@@ -66,6 +70,8 @@ class FullTags:
 
     @staticmethod
     def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:
+        """The classes and the marker lexicon of these gold graphs, as the pipe's `cfg` stores
+        them."""
         lexicon = learn_lexicon(graphs)
         tags: list[set[str]] = [{""} for _ in TREES]
         templates: list[set[str]] = [{RELATION} for _ in TREES]
@@ -93,6 +99,7 @@ class FullTags:
 
 
 def bracket_tags(slots: dict[int, Slot], tree: Tree) -> list[str]:
+    """Each word's bracket tag for one of the four trees."""
     if not slots:
         return [""] * len(tree.ids)
     return brackets.encode({word: slot.head for word, slot in slots.items()}, len(tree.ids))

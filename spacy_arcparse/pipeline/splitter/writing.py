@@ -1,4 +1,8 @@
-"""The labeller's predictions onto their Docs: a graph with calibrated confidences."""
+"""Writing the labeller's predictions to their Docs, as a graph with calibrated confidences.
+
+The edges between words are stored for the whole batch at once. The rare paths through empty nodes
+are restored afterwards, a sentence at a time.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -30,14 +34,14 @@ class Labelled(NamedTuple):
     """A batch's sentences with their four trees."""
 
     tokens: Tokens
-    sentences: list[Indices]  # the rows of each one's words
+    sentences: list[Indices]  # the rows of each sentence's words
     predicted: list[Predicted]
-    # [words]: that each one's basic edge is right. None if that has to be read from the Docs.
+    # [words]: the chance that each basic edge is right, or None if it must be read from the Docs.
     basic_confidences: NDArray[np.float64] | None = None
 
 
 def write_new_trees(batch: Labelled) -> None:
-    """The basic trees of each Doc in which the labeller had to predict any."""
+    """Write the basic trees of each Doc in which the labeller had to predict any."""
     if not any(sentence.is_new_tree for sentence in batch.predicted):
         return
     tokens = batch.tokens
@@ -51,7 +55,7 @@ def write_new_trees(batch: Labelled) -> None:
 
 
 def write_graphs(batch: Labelled, changes: Sequence[list[Arc]], calibration: Calibration) -> None:
-    """In place of any graph that the Docs have.
+    """Store the batch's graphs, in place of any that the Docs have.
 
     `changes` are each sentence's collated arcs. A word that has none there keeps its basic edge.
     """
@@ -80,7 +84,8 @@ def write_graphs(batch: Labelled, changes: Sequence[list[Arc]], calibration: Cal
 
 
 def basic_confidences(doc: Doc, offsets: Sequence[int]) -> list[float]:
-    """That each word's basic edge is right. A tree that came without confidences is trusted."""
+    """The chance that the basic edge is right, for the word at each character offset. A tree that
+    came without confidences is trusted."""
     of_heads = map(storage.entries(doc, storage.HEAD_CONFIDENCE).get, offsets)
     of_labels = map(storage.entries(doc, storage.DEP_CONFIDENCE).get, offsets)
     pairs = zip(of_heads, of_labels, strict=True)
@@ -116,7 +121,8 @@ class _Edges(NamedTuple):
 
 
 def _basic_confidences(batch: Labelled) -> NDArray[np.float64]:
-    """[words]."""
+    """The chance [words] that each basic edge is right: the labeller's own probability where it has
+    one, and otherwise what the Docs store."""
     rows, confidences = batch.tokens.words.rows, []
     for doc, _, words in batch.tokens.by_doc(rows):
         confidences += basic_confidences(doc, batch.tokens.offsets[rows[words]].tolist())
@@ -130,7 +136,8 @@ def _basic_confidences(batch: Labelled) -> NDArray[np.float64]:
 def _calibrated(
     edges: _Edges, of_basic_edge: NDArray[np.float64], calibration: Calibration
 ) -> NDArray[np.float64]:
-    """[edges], from the labeller's probability and that of the word's basic edge."""
+    """The confidence of each edge, from the labeller's probability and from that of the word's
+    basic edge. Edges with the basic tree's head are calibrated apart from further edges."""
     confidences = calibrated(calibration.get("basic"), edges.probabilities * of_basic_edge)
     if len(beyond := (~edges.is_in_tree).nonzero()[0]):
         given = edges.probabilities[beyond], of_basic_edge[beyond]
@@ -139,6 +146,7 @@ def _calibrated(
 
 
 def _write_empty_nodes(batch: Labelled, sentence: int, paths: list[Arc]) -> None:
+    """Add the empty nodes and edges that these paths stand for to the sentence's stored graph."""
     tokens, rows = batch.tokens, batch.sentences[sentence]
     number, _ = tokens.locate(int(rows[0]))
     doc, indices = tokens.docs[number], rows - tokens.bounds[number]

@@ -9,7 +9,7 @@ from ...arrays import MASKED, Array, Indices
 from ..head import Encoded
 from .tags import Columns
 
-_BLOCK_WORDS = 256  # their logits stay in the processor's cache
+_BLOCK_WORDS = 256  # words are scored this many at a time, so their logits stay in the CPU's cache
 
 
 class Group(NamedTuple):
@@ -17,11 +17,12 @@ class Group(NamedTuple):
 
     rows: Indices
     known: Columns  # [words, column]: the gold columns, or those that are given
-    among: Indices | None  # None for all of the pipe's tags
+    among: Indices | None  # the tags to choose from, or None for all of the pipe's
 
 
 def best_tags(batch: Encoded, group: Group, tags: Columns) -> Indices:
-    """[words], into `tags`."""
+    """For each word of the group, the index in `tags` of the best tag that agrees with its known
+    columns."""
     chosen = np.empty_like(group.rows)
     for start in range(0, len(group.rows), _BLOCK_WORDS):
         block = slice(start, start + _BLOCK_WORDS)
@@ -35,14 +36,18 @@ def best_tags(batch: Encoded, group: Group, tags: Columns) -> Indices:
 def score_tags(
     batch: Encoded, rows: Indices, among: Indices | None, tags: Columns
 ) -> tuple[Array, Columns]:
-    """Logits [words, offered tags], and those tags."""
+    """The logits [words, offered tags] of the words in `rows`, and the offered tags' columns.
+    `among` names the offered tags, and None offers all."""
     if among is None:
         return batch.run("score_tags", batch.vectors[rows]), tags
     return batch.run("score_some_tags", batch.vectors[rows], among), tags[among]
 
 
 def disagreeing(known: Columns, tags: Columns) -> NDArray[np.bool_]:
-    """[words, tags]. A column that would leave no tag is passed over."""
+    """Whether each tag contradicts each word's known columns, [words, tags].
+
+    The columns apply in turn, and one that would leave a word no tag is passed over.
+    """
     distinct, kinds = np.unique(known, axis=0, return_inverse=True)
     allowed = np.ones((len(distinct), len(tags)), bool)
     for wanted, offered in zip(distinct.T, tags.T, strict=True):

@@ -1,4 +1,7 @@
-"""The parts of a tag: its UPOS, each feature, and the pieces of its XPOS."""
+"""The parts of a tag: its UPOS, each feature, and the pieces of its XPOS.
+
+`TagPartsClassifier.v1` has weights for each part, which all the tags with that part share.
+"""
 
 import re
 from collections import Counter
@@ -7,11 +10,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from ...treebank.sentence import BLANK
 from .tags import Tag
 
-_MOST_XPOS_PARTS = 64  # for each treebank; a positional tag set has a thousand
+# Only a treebank's commonest XPOS pieces become parts, since a positional tag set has a thousand.
+_MOST_XPOS_PARTS = 64
 
 
 def learn_parts(counts: Mapping[Tag, int]) -> set[str]:
-    """Of one treebank. An XPOS needs no part if the other columns imply it."""
+    """The parts of one treebank's tags. An XPOS needs no part if the other columns imply it."""
     alike = Counter((tag.upos, tag.feats) for tag in counts)
     of_xpos: Counter[str] = Counter()
     for tag in sorted(counts):
@@ -35,6 +39,7 @@ def _plain_parts(tag: Tag) -> list[str]:
 
 
 def _xpos_parts(tag: Tag) -> list[str]:
-    """The last of several pieces is told apart: in Korean it is the word's ending."""
+    """The pieces of an XPOS between `+` or `|`. The last piece is kept distinct from the same piece
+    in an earlier place, because in Korean it is the word's ending."""
     *earlier, last = re.split(r"(?<=.)[+|]", tag.xpos)
     return [*(f"xpos {piece}+" for piece in earlier), f"xpos {last}"] if tag.xpos else []

@@ -1,4 +1,10 @@
-"""The `treebank_tagger` pipe: UPOS, XPOS, features and lemmas in one pass."""
+"""The `treebank_tagger` pipe: UPOS, XPOS, features and lemmas in one pass.
+
+The network chooses one whole tag for each word, so the three columns always make a combination that
+the treebank has. The lemmatizer, which needs no network, then reads the form and that tag. A pipe
+that has learned several treebanks lists each one's tags in `cfg["treebanks"]`, until `narrow` keeps
+those of one.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,10 +42,12 @@ from .parts import index_parts, learn_parts
 from .quotes import fill_in_quote_tags, learn_quote_tags
 from .tags import COLUMNS, Columns, Tag, fullest, to_columns
 
-# It is kept packed among the model's attributes, since `cfg` is stored as plain JSON.
+# The packed lemmatizer is an attribute of the model, since `cfg` is stored as plain JSON.
 _LEMMATIZER = "lemmatizer"
-_SPACE_XPOS = "_SP"
-_MOST_UNIVERSAL_TAGS = 2000  # all treebanks together have many that occur once
+_SPACE_XPOS = "_SP"  # the tag of whitespace in spaCy's own pipelines
+# The pipe for any language keeps only the commonest tags, since all the treebanks together have
+# many that occur once.
+_MOST_UNIVERSAL_TAGS = 2000
 _SPACE_COLUMNS = (POS_IDS["SPACE"], get_string_id(_SPACE_XPOS), 0)
 
 
@@ -49,7 +57,7 @@ class _Tagged(NamedTuple):
 
 
 class TreebankTagger(HeadPipe):
-    """It fills in what a Doc lacks, and prefers the tags that agree with what the Doc has."""
+    """A tagger that fills in what a Doc lacks, and prefers the tags that agree with what it has."""
 
     def __init__(self, nlp: Language, model: Head, name: str, *, scorer: Scorer | None) -> None:
         super().__init__(nlp, model, name, scorer)
@@ -66,7 +74,10 @@ class TreebankTagger(HeadPipe):
         nlp: Language | None = None,
         word_list: str | None = None,
     ) -> None:
-        """`word_list` is a file or "spacy-lookups-data". Lemmas are checked against it."""
+        """Learn the tag set and the lemmas from the examples, and build an untrained network.
+
+        `word_list` is a file or "spacy-lookups-data". Lemmas are checked against it.
+        """
         validate_get_examples(get_examples, "TreebankTagger.initialize")
         self._give_back_shipped_weights()
         examples = list(get_examples())
@@ -78,6 +89,7 @@ class TreebankTagger(HeadPipe):
         self._initialize_model(get_examples, nlp)
 
     def narrow(self, treebank: str, examples: Sequence[Example]) -> None:
+        """Drop the tags and parts that the treebank does not use, with their weights."""
         among, network = self.cfg["treebanks"][treebank], network_of(self.model)
         used = sorted({part for tag in among for part in network.sizes["parts"][tag]})
         weights = network.weights()
@@ -92,7 +104,8 @@ class TreebankTagger(HeadPipe):
         )
 
     def widen(self, narrowed: Sequence[Self], examples: Sequence[Example]) -> None:
-        """A tag or part that none of them has starts at zero."""
+        """Take each tag's and each part's weights from the narrowed pipes. A tag or part that none
+        of them has starts at zero."""
         network = network_of(self.model)
         weights = {name: np.zeros_like(rows) for name, rows in network.weights().items()}
         for pipe in narrowed:
@@ -108,7 +121,8 @@ class TreebankTagger(HeadPipe):
         self._set_lemmatizer(teacher._lemmatizer)
 
     def learn_shortcuts(self, words: Iterable[TaggedForm]) -> None:
-        """To the lemmas of words like these, which it then finds faster."""
+        """Give the lemmatizer shortcuts, by which it finds the lemmas of words like these
+        faster."""
         if isinstance(self._lemmatizer, Lemmatizer):
             self._set_lemmatizer(self._lemmatizer.with_shortcuts(words))
 
@@ -131,16 +145,17 @@ class TreebankTagger(HeadPipe):
         network_of(self.model).grow(like, **self._sizes())
 
     def known_words(self) -> Iterable[TaggedForm]:
-        """Those of its treebank, with their tags."""
+        """The forms that the lemmatizer has seen in its treebank, with their tags."""
         return self._lemmatizer.seen if isinstance(self._lemmatizer, Lemmatizer) else ()
 
     @property
     def dictionary(self) -> Dictionary:
-        """Its lemmatizer's, or an empty one."""
+        """The lemmatizer's dictionary, or an empty one if it has none."""
         own = self._lemmatizer
         return own.dictionary if isinstance(own, Lemmatizer) else dictionary_of("")
 
     def predict(self, docs: Iterable[Doc]) -> _Tagged | None:
+        """The batch's words with a tag for each, or None if it has no words."""
         if not (batch := self._encode(docs)):
             return None
         rows = batch.words.rows
@@ -152,6 +167,7 @@ class TreebankTagger(HeadPipe):
         return _Tagged(batch.words, tags)
 
     def set_annotations(self, docs: Iterable[Doc], scores: _Tagged | None) -> None:
+        """Fill in the tags and lemmas that the Docs lack."""
         if scores is None:
             return
         docs, attributes = list(docs), [*COLUMNS, LEMMA]
@@ -182,8 +198,11 @@ class TreebankTagger(HeadPipe):
     def _lemmas(
         lemmatizer: Lemmatizer | SuffixLemmatizer, words: Words, tags: list[tuple[str, str, str]]
     ) -> list[str]:
-        """A token that is too long for a word is its own lemma. The lemmatizer never sees it, since
-        its time grows with the square of a word's length, and its caches would keep the token."""
+        """The lemma of each word. A token that is too long to be a word is its own lemma.
+
+        The lemmatizer never sees such a token, since its time grows with the square of a word's
+        length, and its caches would keep the token.
+        """
         if max(map(len, words.forms)) <= LONGEST_WORD:
             return lemmatizer.lemmas(words.form_of_each(), tags, words.paragraphs)
         forms = words.form_of_each()
@@ -203,7 +222,8 @@ class TreebankTagger(HeadPipe):
         return from_train_extra("training.losses.tagger.tag_loss")(batch, groups, self._columns)
 
     def _groups(self, batch: Encoded, rows: Indices, known: Columns) -> Iterator[Group]:
-        """A word chooses from the tags of its Doc's treebank, if the pipe has several."""
+        """Group the words by the tags that they may get: those of their Doc's treebank, if the pipe
+        has several."""
         if not self._by_treebank:
             yield Group(rows, known, None)
             return
@@ -234,7 +254,7 @@ class TreebankTagger(HeadPipe):
         )
 
     def learn_lemmas(self, examples: Sequence[Example], word_list: str | None = None) -> None:
-        """And the tags of quotes, which also need no network."""
+        """Learn all that needs no network: the lemmatizer, and the tags of curly quotes."""
         self._set_cfg(quote_tags=learn_quote_tags(example.reference for example in examples))
         texts = _gold_lemmas(original_references(examples))
         words = read_word_list(word_list, self.vocab.lang)
@@ -251,7 +271,7 @@ class TreebankTagger(HeadPipe):
     def _read_cfg(self) -> None:
         self._tags = list(map(Tag._make, self.cfg["tags"]))
         self._columns = to_columns(self._tags)
-        # They go into the keys of a cache, where a named tuple keeps the garbage collector busy.
+        # Tags go into the keys of a cache, where named tuples would slow the garbage collector.
         self._plain_tags = [(tag.upos, tag.xpos, tag.feats) for tag in self._tags]
         self._by_treebank = {name: np.array(tags) for name, tags in self.cfg["treebanks"].items()}
         self._lemmatizer: Lemmatizer | SuffixLemmatizer | None = None
@@ -280,7 +300,7 @@ def _count_tags(references: Iterable[Doc]) -> Counter[Tag]:
 
 
 def _gold_lemmas(references: Iterable[Doc]) -> list[GoldText]:
-    """Of the Docs that have any."""
+    """The tagged words and their lemmas, for each Doc that has any lemmas."""
     return [
         [
             (TaggedForm.of(form_of(token), *Tag.of(token)), token.lemma_)

@@ -1,4 +1,8 @@
-"""Encoders read curly quotes as straight ones, so the XPOS that a quote's shape tells is fixed."""
+"""The XPOS of curly quotes, which is looked up and not predicted.
+
+A treebank may tag opening and closing quotes differently. A curly quote shows which it is, but the
+encoders read it as a straight one, so the network cannot see that.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -11,6 +15,7 @@ from ...doc.words import Words
 from .tags import COLUMNS, Columns
 
 _CURLY_QUOTES = ("“", "”", "„", "‘", "’")
+# A quote's XPOS is looked up if it has that XPOS this often, and in this share of its uses.
 _LEAST_USES, _LEAST_SHARE = 3, 0.9
 
 
@@ -28,8 +33,10 @@ def learn_quote_tags(references: Iterable[Doc]) -> dict[str, str]:
 
 
 def fill_in_quote_tags(given: Columns, words: Words, quote_tags: Mapping[str, str]) -> None:
-    """given [words, column], in place."""
+    """Give each curly quote that has no XPOS its usual one, in place in `given` [words, column]."""
+    if not quote_tags:
+        return
     xpos = given[:, COLUMNS.index(TAG)]
-    for quote in quote_tags.keys() & words.forms if quote_tags else ():
-        is_open = (words.types == words.forms.index(quote)) & (xpos == 0)
-        xpos[is_open] = get_string_id(quote_tags[quote])
+    for quote in quote_tags.keys() & words.forms:
+        is_untagged = (words.types == words.forms.index(quote)) & (xpos == 0)
+        xpos[is_untagged] = get_string_id(quote_tags[quote])

@@ -19,7 +19,8 @@ Columns = NDArray[np.uint64]
 
 
 class Tag(NamedTuple):
-    """Each field is "" if it is unknown."""
+    """A word's UPOS, XPOS and features. A field is "" if it is unknown, and `feats` is "_" if the
+    word is known to have none."""
 
     upos: str
     xpos: str
@@ -31,11 +32,11 @@ class Tag(NamedTuple):
 
 
 def fullest(tags: set[Tag]) -> list[Tag]:
-    """The tags in order, less those that are another one with columns left out."""
-    parts = {
-        part for tag in tags for part in product(*({column, ""} for column in tag)) if part != tag
+    """The tags in sorted order, except those that are another tag with some columns left out."""
+    partial_tags = {
+        less for tag in tags for less in product(*({column, ""} for column in tag)) if less != tag
     }
-    return sorted(tag for tag in tags if tag not in parts)
+    return sorted(tag for tag in tags if tag not in partial_tags)
 
 
 def to_columns(tags: Sequence[Tag]) -> Columns:
