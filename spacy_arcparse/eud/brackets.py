@@ -1,9 +1,11 @@
-r"""A tree as one tag of brackets a word (Strzyz et al. 2019).
+r"""A tree as a tag of brackets for each word (Strzyz et al. 2019).
 
 `<` opens an arc at a dependent and `\` closes it at its head; `/` opens one at a head and `>`
-closes it at its dependent. A `*` moves a bracket to the second plane, and `^` marks a root.
-As published, the brackets that a word opens stand in the next word's tag (`shifted`), which
-ties two words' facts into one tag.
+closes it at its dependent. A `*` moves a bracket to the second plane, so that its arc may cross
+those of the first, and `^` marks a root.
+
+In the `published` form the tags are shifted: the brackets that a word opens stand in the next
+word's tag, which ties facts about two words into one tag.
 """
 
 import re
@@ -27,7 +29,9 @@ def assign_planes(heads: Mapping[int, int], planes: int = 2) -> dict[int, int]:
         if not head or right - left == 1:
             assigned[word] = 0
             continue
-        for plane in range(planes if head != word else 0):
+        if head == word:  # brackets cannot encode a loop
+            continue
+        for plane in range(planes):
             others = spans[plane, head < word]
             if not any(a < left < b < right or left < a < right < b for a, b in others):
                 others.append((left, right))
@@ -37,7 +41,8 @@ def assign_planes(heads: Mapping[int, int], planes: int = 2) -> dict[int, int]:
 
 
 def encode(heads: Mapping[int, int], length: int, *, published: bool = False) -> list[str]:
-    """Tags for the words 1 to `length`. Published ones are shifted, in one plane, without `^`."""
+    """The tags of the words 1 to `length`. Published tags are shifted, use one plane, and have no
+    `^`."""
     opens: list[list[str]] = [[] for _ in range(length + 1)]
     closes: list[list[str]] = [[] for _ in range(length + 1)]
     planes = dict.fromkeys(heads, 0) if published else assign_planes(heads)

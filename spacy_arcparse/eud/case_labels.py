@@ -16,7 +16,7 @@ from .tree import Arc, Slot, Tree
 RELATION = "{rel}"
 CASE = "{case}"
 WORD = "{word}"
-SPELLINGS = ("{marker}", WORD, "{pair}")
+SPELLINGS = ("{marker}", WORD, "{pair}")  # the ways to spell a marker, in the order of preference
 _MARKING_RELATIONS = frozenset({"case", "mark", "cc"})
 # What the UD validator allows in a label.
 _LEGAL_MARKER = regex.compile(r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(_[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)*")
@@ -27,7 +27,8 @@ Lexicon = Mapping[str, str]
 
 
 def to_slot(arc: Arc, tree: Tree, lexicon: Lexicon, *, basic: bool) -> Slot:
-    """The arc's template and markers. Only the basic tree's slots refer to the basic relation."""
+    """The arc as a slot, with a template and markers for its label. Only a slot of the `basic` tree
+    may refer to the word's basic relation."""
     word = tree[arc.dependent]
     if basic and arc.label == word.deprel:
         return Slot(arc.head, RELATION)
@@ -90,7 +91,11 @@ def _spellings(template: str) -> tuple[str, str]:
 
 
 def learn_lexicon(sentences: Iterable[tuple[Tree, list[Arc]]]) -> dict[str, str]:
-    """How the labels spell each marker, so that `&` gives `and` without any lemma."""
+    """How the labels spell each marker, so that `&` gives `and` without any lemma.
+
+    A label teaches a spelling if a word of the sentence spells its marker. If none does, the word's
+    only marker is taken to stand for it, provided that other labels have shown that spelling.
+    """
     spelled: dict[str, Counter[str]] = defaultdict(Counter)
     unexplained = []
     for tree, arcs in sentences:
@@ -117,13 +122,15 @@ def learn_lexicon(sentences: Iterable[tuple[Tree, list[Arc]]]) -> dict[str, str]
 
 
 def _pointers(n_steps: int) -> dict[int, int]:
-    """Which marker serves which step of a path: the last step has one, and the first the other."""
+    """From the steps of a path that may have a marker to their places in `Slot.markers`. The last
+    step has place 0, and the first step of a longer path has place 1."""
     return {0: 1, n_steps - 1: 0}
 
 
 def _find_marker(
     marker: str, dependent: int, tree: Tree, lexicon: Lexicon
 ) -> tuple[str, int] | None:
+    """The spelling and the word that give `marker`, or None if the sentence has no such word."""
     if _LEGAL_MARKER.fullmatch(marker):
         for word in _candidates(dependent, tree):
             for spelling in SPELLINGS:
@@ -154,6 +161,7 @@ def _forms(words: list[int], tree: Tree) -> str:
 
 
 def _spell(words: list[int], tree: Tree, lexicon: Lexicon) -> str:
+    """The marker that these words make: from the lexicon, or else from their lemmas or forms."""
     if known := lexicon.get(_forms(words, tree)):
         return known
     return "_".join(tree[word].lemma or tree[word].form for word in words).lower()

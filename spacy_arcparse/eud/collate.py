@@ -1,4 +1,8 @@
-"""Four trees back into one graph, for the `full` split."""
+"""Collation for the `full` split: joining four trees into one graph.
+
+Predicted slots may be illegal, or may cut words off from the root. Illegal ones are dropped, and a
+word that is cut off gets its basic edge back.
+"""
 
 from collections import defaultdict
 from collections.abc import Container
@@ -33,7 +37,8 @@ def collate(split: Split, tree: Tree, lexicon: Lexicon) -> list[Arc]:
 
 
 def is_legal(head: int, dependent: int, label: str) -> bool:
-    """UD allows no loop, and `root` from the root and from nowhere else."""
+    """Whether UD allows the edge. It allows no loop, and the label `root` must stand on every edge
+    from the root and on no other."""
     if not label or head == dependent:
         return False
     if head and "root" not in label:
@@ -52,7 +57,10 @@ def _basic_arc(word: int, tree: Tree, confidence: float) -> Arc:
 def _reconnect(
     arcs: list[Arc], detached: dict[int, float], tree: Tree, with_slots: Container[int]
 ) -> list[Arc]:
-    """Give unreachable words their basic edge back, beginning where its loss was least sure."""
+    """Give unreachable words their basic edge back, beginning where its loss was least sure.
+
+    `detached` has the words that lost that edge, each with the confidence of its slot.
+    """
     while detached:
         children = defaultdict(list)
         for word, head in enumerate(tree.heads, 1):

@@ -1,4 +1,8 @@
-"""Empty nodes as paths between words, such as `conj>obj`, and back."""
+"""Collapsing empty nodes into paths between words, such as `conj>obj`, and restoring them.
+
+The labeller predicts only edges between words. A path does not say where its empty node stood or
+which word it repeats, so `restore` works both out from the basic tree.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -44,8 +48,9 @@ def restore(paths: Iterable[Arc], tree: Tree) -> tuple[list[Edge[NodeId]], dict[
     by_children: dict[frozenset[tuple[int, str]], NodeId] = {}
 
     def attach(head: NodeId | None, arcs: list[Arc]) -> None:
-        """Hang below `head` the arcs' remaining steps."""
-        for label, group in _gaps(arcs, tree):
+        """Hang the arcs' remaining steps below `head`, with an empty node for each step but the
+        last."""
+        for label, group in _by_empty_node(arcs, tree):
             below = [arc._replace(label=arc.label.partition(">")[2]) for arc in group]
             children = frozenset((arc.dependent, arc.label) for arc in below)
             if children not in by_children:
@@ -71,7 +76,7 @@ def restore(paths: Iterable[Arc], tree: Tree) -> tuple[list[Edge[NodeId]], dict[
     return edges, copies
 
 
-def _gaps(arcs: list[Arc], tree: Tree) -> list[tuple[str, list[Arc]]]:
+def _by_empty_node(arcs: list[Arc], tree: Tree) -> list[tuple[str, list[Arc]]]:
     """Group paths by empty node: by their first step, and by the word promoted in its place."""
     paths = [arc for arc in arcs if ">" in arc.label]
     dependents = {arc.dependent for arc in paths}
@@ -79,7 +84,7 @@ def _gaps(arcs: list[Arc], tree: Tree) -> list[tuple[str, list[Arc]]]:
     groups = defaultdict(list)
     for arc in paths:
         above = (arc.dependent, *ancestors(tree.heads, arc.dependent))
-        # A shared dependent lies under no promoted word, and joins the first gap.
+        # A shared dependent lies under no promoted word, and joins the first empty node.
         owner = next((word for word in above if word in promoted), min(promoted, default=0))
         groups[arc.label.partition(">")[0], owner].append(arc)
     return [(label, group) for (label, _), group in groups.items()]

@@ -1,4 +1,5 @@
-"""An enhanced graph: several heads, several labels on a pair, cycles and empty nodes."""
+"""An enhanced graph, which may have several heads for a word, several labels on a pair of words,
+cycles and empty nodes."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -32,6 +33,11 @@ class Edge(Generic[Node]):
 
 
 class Graph(Generic[Node]):
+    """A directed graph with labelled edges, over nodes of any hashable type.
+
+    It indexes its edges when it is first asked, so they must not change afterwards.
+    """
+
     def __init__(self, nodes: Iterable[Node], edges: Iterable[Edge[Node]]) -> None:
         self.nodes = list(nodes)
         self.edges = list(edges)
@@ -44,14 +50,17 @@ class Graph(Generic[Node]):
         return list(self._outgoing.get(node, ()))
 
     def descendants(self, node: Node | None) -> list[Node]:
-        """All that `node` reaches, nearest first and each once: itself too, if on a cycle."""
+        """The nodes that `node` reaches, nearest first and each once. A node on a cycle reaches
+        itself."""
         return walk(node, lambda at: (edge.dependent for edge in self.outgoing(at)))
 
     def ancestors(self, node: Node) -> list[Node]:
-        """All that reaches `node`, nearest first and each once: itself too, if on a cycle."""
+        """The nodes that reach `node`, nearest first and each once. A node on a cycle reaches
+        itself."""
         return walk(node, lambda at: (edge.head for edge in self._incoming.get(at, ())))
 
     def unreachable(self) -> list[Node]:
+        """The nodes to which no path leads from a root."""
         reached = set(self.descendants(None))
         return [node for node in self.nodes if node not in reached]
 

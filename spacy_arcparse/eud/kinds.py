@@ -1,4 +1,4 @@
-"""Which enhancement an edge belongs to."""
+"""Which of UD's enhancements an edge belongs to. The `full` split chooses an edge's tree by it."""
 
 from collections.abc import Sequence
 

@@ -6,13 +6,14 @@ from .tree import Arc, Tree
 
 
 def labels_in(graphs: Iterable[tuple[Tree, list[Arc]]]) -> list[str]:
-    """Each step of a path counts as a label."""
+    """The graphs' distinct labels, sorted. Each step of a path counts as a label."""
     labels = {arc.label for _, arcs in graphs for arc in arcs}
     return sorted({step for label in labels for step in label.split(">")})
 
 
 def with_known_labels(arcs: list[Arc], tree: Tree, known: Collection[str]) -> list[Arc]:
-    """An unknown label loses its last parts. A word's basic relation counts as known."""
+    """The arcs, with the last parts cut off each unknown label until it is known or has no subtype
+    left. A word's basic relation counts as known."""
     if all(arc.label in known for arc in arcs):
         return arcs
     distinct: dict[tuple[int, int, str], Arc] = {}

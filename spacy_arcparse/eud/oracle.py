@@ -1,4 +1,5 @@
-"""A gold graph through the split, the tags and collation: the most that a labeller can reach."""
+"""A gold graph's round trip through the split, the tags and collation. What comes back is the most
+that a labeller can reach."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -9,12 +9,13 @@ from .collate import is_legal
 from .repair import repair_tree
 from .tree import Arc, Slot, Split, Tree, universal
 
-_DUMMY = Slot(0, "root")
+_DUMMY = Slot(0, "root")  # an edge from the dummy root, for a word that has no other in a tree
 _OFFSET = re.compile(r"(?<=:)[+-]\d+(?=[:>]|$)")
 
 
 def split_graph(arcs: Sequence[Arc], tree: Tree) -> Split:
-    """Each further tree is the basic tree with some edges replaced."""
+    """The graph as four whole trees. Each further tree is the basic tree with some edges
+    replaced."""
     basic: dict[int, Arc] = {}
     for arc in arcs:
         if arc.head == tree[arc.dependent].head:
@@ -45,7 +46,8 @@ def split_graph(arcs: Sequence[Arc], tree: Tree) -> Split:
 
 
 def collate(split: Split, tree: Tree, lexicon: Lexicon) -> list[Arc]:
-    """Every distinct pair of words, with its first label. Dummy roots stay, as published."""
+    """An arc for every distinct pair of words, with its first label. Edges from the dummy root stay
+    in the graph, as published."""
     arcs: dict[tuple[int, int], Arc] = {}
     for slots in split:
         for word, slot in slots.items():
@@ -78,6 +80,8 @@ def from_tags(tags: Sequence[str], relations: Sequence[str]) -> dict[int, Slot]:
 
 
 def _to_slot(arc: Arc, tree: Tree) -> Slot:
+    """The arc as a slot. A lemma in its label becomes a pointer to the nearest word with that
+    lemma."""
     path, arrow, last = arc.label.rpartition(">")
     parts = last.split(":")
     for place in range(1, len(parts)):
@@ -94,7 +98,8 @@ def _to_slot(arc: Arc, tree: Tree) -> Slot:
 
 
 def _break_cycles(slots: dict[int, Slot]) -> dict[int, Slot]:
-    """Where Chu-Liu-Edmonds changes an edge, it goes to the dummy root; for `ref`, its head's."""
+    """The slots without cycles. A word whose edge Chu-Liu-Edmonds would change goes to the dummy
+    root. If that edge is a `ref`, the word's head goes there instead."""
     proposed = {word: slot.head for word, slot in slots.items()}
     repaired = dict(slots)
     for word, head in enumerate(repair_tree(proposed, len(slots), one_root=False), 1):

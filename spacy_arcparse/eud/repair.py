@@ -7,6 +7,8 @@ import numpy as np
 from ..trees.properties import find_cycle
 from ..trees.spanning import chu_liu_edmonds
 
+# The score of a proposed arc. Any other arc scores between -1 and 0, by its length, so in a
+# sentence of up to 1,000 words one proposed arc outweighs all lengths together.
 _PROPOSED = 1000.0
 
 

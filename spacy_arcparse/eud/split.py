@@ -1,4 +1,8 @@
-"""The `full` split: a graph as the basic tree and three sparse trees of further edges."""
+"""The `full` split: a graph as the basic tree and three sparse trees of further edges.
+
+The further trees are meant for relative clauses, conjuncts and control. An edge goes to the tree of
+its kind, or to another one if its word already has an edge there or its brackets do not fit.
+"""
 
 from collections.abc import Sequence
 
@@ -11,11 +15,13 @@ from .tree import BASIC, CONJUNCT, CONTROL, RELATIVE, TREES, Arc, Slot, Split, T
 # Two templates of the basic tree: its edge is not in the graph, or `ref` stands in its place.
 DROPPED = "{dropped}"
 REFERENT = "{ref}"
+# The tree that an edge of each kind tries first. Every other kind tries the conjuncts' tree.
 _HOME = {"relative clauses": RELATIVE, "control": CONTROL}
 
 
 def split_graph(arcs: Sequence[Arc], tree: Tree, lexicon: Lexicon) -> Split:
-    """The basic tree keeps the heads of `tree`. An edge for which no tree has room is lost."""
+    """The arcs as four trees. The basic tree keeps the heads of `tree`, and an edge for which no
+    tree has room is lost."""
     split: Split = [{} for _ in TREES]
     further = []
     for arc in arcs:
@@ -51,6 +57,8 @@ def referent(pronoun: int, tree: Tree) -> int:
 
 
 def _has_room(slots: dict[int, Slot], arc: Arc) -> bool:
+    """Whether the arc's word has no slot in this tree yet, and brackets can still encode the tree
+    with the arc in it."""
     if arc.dependent in slots:
         return False
     heads = {word: slot.head for word, slot in slots.items()} | {arc.dependent: arc.head}

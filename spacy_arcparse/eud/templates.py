@@ -15,6 +15,7 @@ def parts_in(templates: Iterable[str]) -> set[str]:
 
 
 def with_parts(template: str, allowed: Collection[str]) -> str:
+    """The template without those of its parts after a colon that are not `allowed`."""
     steps = (step.split(":") for step in template.split(">"))
     return ">".join(
         ":".join([relation, *(part for part in parts if part in allowed)])

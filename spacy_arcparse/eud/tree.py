@@ -1,4 +1,4 @@
-"""The pieces that splitting and collation work on. Words count from 1, and 0 is the root."""
+"""The types that splitting and collation work on. Words count from 1, and 0 is the root."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -49,7 +49,8 @@ class Tree:
         heads: Sequence[int],
         deprels: Sequence[str],
     ) -> None:
-        """The fields of Word, each for all the words. Most words never need an object."""
+        """Each argument is one field of Word for all the words. They are kept as columns, because
+        most words never need an object of their own."""
         self.forms, self.lemmas, self.cases = forms, lemmas, cases
         self.heads, self.deprels = heads, deprels
         self.ids = range(1, len(forms) + 1)
@@ -69,10 +70,12 @@ class Tree:
         return universal(self.deprels[word - 1])
 
     def with_syntax(self, heads: Iterable[int], deprels: Iterable[str]) -> "Tree":
+        """The same words with other heads and relations."""
         return Tree(self.forms, self.lemmas, self.cases, list(heads), list(deprels))
 
     def with_legal_syntax(self, heads: Sequence[int], deprels: Iterable[str]) -> "Tree":
-        """As `with_syntax`, with `root` for the root and for no other word."""
+        """The same words with other heads and relations, where the root is labelled `root`, and any
+        other word with that label gets `dep`."""
         legal = (
             "root" if not head else "dep" if deprel == "root" else deprel
             for head, deprel in zip(heads, deprels, strict=True)
@@ -91,11 +94,13 @@ class Tree:
     def fixed_parts(self) -> dict[int, list[int]]:
         """For the first word of each fixed expression, its other words."""
         parts: dict[int, list[int]] = {}
-        for word in self.ids if "fixed" in "".join(self.deprels) else ():
-            if self.relation(word) == "fixed":
-                parts.setdefault(self.heads[word - 1], []).append(word)
+        if "fixed" in "".join(self.deprels):  # a quick test, which most sentences fail
+            for word in self.ids:
+                if self.relation(word) == "fixed":
+                    parts.setdefault(self.heads[word - 1], []).append(word)
         return parts
 
 
 def universal(label: str) -> str:
+    """The relation without its subtypes, markers and case: `obl:in:loc` gives `obl`."""
     return label.partition(":")[0]

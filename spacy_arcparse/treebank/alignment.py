@@ -1,4 +1,8 @@
-"""Which words of two analyses of one text correspond, as the CoNLL 2018 shared task defines it."""
+"""Which words of two analyses of one text correspond, as the CoNLL 2018 shared task defines it.
+
+Two words correspond if they cover the same characters. The words of a multiword token have no
+characters of their own, so there the longest common subsequence of the forms decides.
+"""
 
 import bisect
 import os
@@ -58,38 +62,40 @@ class Analysis:
 
 
 def align_words(gold: Analysis, system: Analysis) -> dict[int, int]:
-    """From system word to gold word, as indices. Texts that differ are refused."""
+    """From the index of each aligned system word to that of its gold word. Texts that differ are
+    refused."""
     if gold.text != system.text:
         offset = len(os.path.commonprefix([gold.text, system.text]))
         (gold_place, expected), (place, found) = gold.describe(offset), system.describe(offset)
         raise InputError(f"{place}: the texts differ: {found} here, {expected} at {gold_place}")
-    return {theirs: ours for ours, theirs in _pairs(gold.words, system.words)}
+    return {at_system: at_gold for at_gold, at_system in _pairs(gold.words, system.words)}
 
 
 def _pairs(gold: list[_PlacedWord], system: list[_PlacedWord]) -> Iterator[tuple[int, int]]:
-    ours = theirs = 0
-    while ours < len(gold) and theirs < len(system):
-        if gold[ours].in_multiword or system[theirs].in_multiword:
-            gold_part, system_part = _multiword_region(gold, system, ours, theirs)
+    """The indices of corresponding words, as (gold, system)."""
+    at_gold = at_system = 0
+    while at_gold < len(gold) and at_system < len(system):
+        if gold[at_gold].in_multiword or system[at_system].in_multiword:
+            gold_part, system_part = _multiword_region(gold, system, at_gold, at_system)
             forms = [gold[i].form for i in gold_part], [system[i].form for i in system_part]
             for left, right in _common_subsequence(*forms):
                 yield gold_part[left], system_part[right]
-            ours, theirs = gold_part.stop, system_part.stop
-        elif gold[ours].span == system[theirs].span:
-            yield ours, theirs
-            ours, theirs = ours + 1, theirs + 1
-        elif gold[ours].span[0] <= system[theirs].span[0]:
-            ours += 1
+            at_gold, at_system = gold_part.stop, system_part.stop
+        elif gold[at_gold].span == system[at_system].span:
+            yield at_gold, at_system
+            at_gold, at_system = at_gold + 1, at_system + 1
+        elif gold[at_gold].span[0] <= system[at_system].span[0]:
+            at_gold += 1
         else:
-            theirs += 1
+            at_system += 1
 
 
 def _multiword_region(
-    gold: list[_PlacedWord], system: list[_PlacedWord], ours: int, theirs: int
+    gold: list[_PlacedWord], system: list[_PlacedWord], at_gold: int, at_system: int
 ) -> tuple[range, range]:
     """The words of both sides under a chain of overlapping multiword tokens."""
-    sides, at = (gold, system), [ours, theirs]
-    leading = 0 if gold[ours].in_multiword else 1
+    sides, at = (gold, system), [at_gold, at_system]
+    leading = 0 if gold[at_gold].in_multiword else 1
     start, end = sides[leading][at[leading]].span
     facing = sides[1 - leading][at[1 - leading]]
     if not facing.in_multiword and facing.span[0] < start:
@@ -111,6 +117,7 @@ def _multiword_region(
 
 
 def _common_subsequence(left: list[str], right: list[str]) -> Iterator[tuple[int, int]]:
+    """The places in both lists of the items of a longest common subsequence."""
     # longest[i][j] is the length of the longest common subsequence of left[i:] and right[j:].
     longest = [[0] * (len(right) + 1) for _ in range(len(left) + 1)]
     for i in reversed(range(len(left))):

@@ -1,4 +1,5 @@
-"""What a sentence must satisfy to be read."""
+"""What a sentence must satisfy to be read: IDs in order, well-formed columns, and heads with no
+cycle and at most one root."""
 
 import re
 from functools import lru_cache
@@ -14,7 +15,8 @@ _PLAIN_IDS = tuple(map(str, range(1, MAX_SENTENCE_WORDS + 1)))
 
 
 def check_sentence(sentence: Sentence) -> None:
-    """Raise InputError at the first fault. Blank heads are fine, and so is an unsound graph."""
+    """Raise InputError at the first fault. Heads may be blank, and DEPS need not make a sound
+    graph."""
     ids, forms, *_, heads, _, deps, _ = columns = tuple(zip(*sentence.rows, strict=True))
     # Whole columns are quick to check, and only a fault or a rare ID needs a look at each row.
     if ids != _PLAIN_IDS[: len(ids)]:
@@ -28,6 +30,7 @@ def check_sentence(sentence: Sentence) -> None:
 
 
 def _check_ids(sentence: Sentence) -> None:
+    """Check that words, ranges and empty nodes are numbered in order."""
     word = empty = range_end = 0
     last_range = None
     for row in sentence.rows:

@@ -1,4 +1,8 @@
-"""Sentences in documents, as `# newdoc` parts them."""
+"""Grouping sentences into documents by their `# newdoc` comments.
+
+A document's ID stands in `# newdoc id = ...`. Its other fields, such as those of the JSON record
+that it came from, stand in a comment of our own, `# fields = {...}`.
+"""
 
 import json
 import math
@@ -21,14 +25,21 @@ class Document(NamedTuple):
 
 
 class Spelled(NamedTuple):
+    """A sentence with its text, and with the places of its words in the document's text."""
+
     sentence: Sentence
     text: str
-    # Where each word starts and ends in the document. A multiword token's words have its place.
+    # Where each word starts and ends in the document. If a multiword token is not simply its words
+    # end to end, each of them has the place of the whole token.
     offsets: list[tuple[int, int]]
 
 
 def opening_comments(name: object, fields: Mapping[str, Any] | None = None) -> tuple[str, ...]:
-    """An ID that a comment cannot hold as it is, such as a number, also stands among the fields."""
+    """The comments that open a document with this ID and these fields.
+
+    If `fields` is given, an ID that a comment cannot hold as it is, such as a number, also stands
+    among them.
+    """
     plain = "" if name is None else " ".join(str(name).split()).encode(errors="replace").decode()
     comments = [f"{_NEW_DOCUMENT} id = {plain}" if plain else _NEW_DOCUMENT]
     if fields is not None and (
@@ -43,21 +54,24 @@ def starts_document(sentence: Sentence) -> bool:
 
 
 def opening_of(comments: Iterable[str]) -> list[str]:
-    """Those of a sentence's comments that open its document, if it is the first there."""
+    """The comments by which a sentence opens its document, or [] if it opens none."""
     lines = [line for line in _own(comments) if line.startswith((_NEW_DOCUMENT, f"# {_FIELDS}"))]
     return lines if any(line.startswith(_NEW_DOCUMENT) for line in lines) else []
 
 
 def id_in(comments: Iterable[str]) -> str | None:
+    """The ID of the document that these comments open, if they give one."""
     return comment_value(_own(comments), "newdoc id")
 
 
 def fields_in(comments: Iterable[str]) -> dict[str, Any]:
+    """The fields of the document that these comments open."""
     return load_fields(comment_value(_own(comments), _FIELDS) or "{}")
 
 
 def load_fields(text: str) -> dict[str, Any]:
-    """What is no JSON object is someone else's comment of that name, and gives no fields."""
+    """The fields in a `# fields` comment's value. A value that is no JSON object belongs to someone
+    else's comment of that name, and gives no fields."""
     try:
         fields = load_json(text)
     except (ValueError, RecursionError):
@@ -77,7 +91,8 @@ def _own(comments: Iterable[str]) -> list[str]:
 
 
 def documents(sentences: Iterable[Sentence]) -> Iterator[Document]:
-    """Until a `# newdoc`, each sentence is one. A sentence without rows marks an empty document.
+    """Group the sentences into documents. Before the first `# newdoc`, each sentence is a document
+    of its own. A sentence without rows marks an empty document.
 
     A document's sentences are a stream, which ends when the next document is asked for.
     """
@@ -115,7 +130,11 @@ def spell(sentences: Iterable[Sentence]) -> Iterator[Spelled]:
 
 
 def load_json(text: str) -> Any:
-    """NaN and the infinities are no JSON, though Python writes them. They become null."""
+    """Parse JSON into values that can be written as strict JSON again.
+
+    NaN and the infinities, which Python writes though JSON lacks them, become None. A number that
+    is too large for a float stays a string.
+    """
     return json.loads(text, strict=False, parse_constant=lambda _: None, parse_float=_finite)
 
 

@@ -1,4 +1,5 @@
-"""Changed copies of a sentence, whose tree and graph stay right."""
+"""Changed copies of a sentence, whose tree and graph stay right. Training makes variants of its
+sentences with them."""
 
 import re
 from bisect import bisect
@@ -19,6 +20,7 @@ def spaces_after(sentence: Sentence) -> list[str]:
 
 
 def with_spaces(sentence: Sentence, spaces: Sequence[str]) -> Sentence:
+    """The sentence with this whitespace after each surface token, and none before any."""
     after = {token.id: space for (token, _), space in zip(sentence.tokens(), spaces, strict=True)}
     rows = [
         row._replace(misc=write_spacing(row.misc, "", after[row.id])) if row.id in after else row
@@ -28,7 +30,8 @@ def with_spaces(sentence: Sentence, spaces: Sequence[str]) -> Sentence:
 
 
 def naturally_spaced(sentence: Sentence) -> Sentence:
-    """As people write it. Some treebanks have a space before every mark."""
+    """The sentence without the spaces that people do not write. Some treebanks have a space before
+    every punctuation mark."""
     gaps = natural_gaps([token.form for token, _ in sentence.tokens()])
     *inner, last = spaces_after(sentence)
     kept = (space * gap for space, gap in zip(inner, gaps, strict=False))
@@ -36,10 +39,13 @@ def naturally_spaced(sentence: Sentence) -> Sentence:
 
 
 def followed_by(sentence: Sentence, whitespace: str) -> Sentence:
+    """The sentence with this whitespace after its last token."""
     return with_spaces(sentence, [*spaces_after(sentence)[:-1], whitespace])
 
 
 def without_final_stop(sentence: Sentence) -> Sentence:
+    """The sentence without its final stop, question mark or exclamation mark, if that can be
+    removed."""
     last = sentence.rows[-1]
     is_stop = last.deprel == "punct" and not last.form.strip(".!?。")
     if not is_stop or last not in _removable(sentence):
@@ -48,7 +54,7 @@ def without_final_stop(sentence: Sentence) -> Sentence:
 
 
 def without_articles(sentence: Sentence) -> Sentence:
-    """As headlines and instructions are written."""
+    """The sentence without its articles, as headlines and instructions are written."""
     articles = [row for row in _removable(sentence) if "PronType=Art" in row.feats]
     removed = [int(row.id) for row in articles]
     rows = [row for row in sentence.rows if row not in articles]
@@ -65,7 +71,8 @@ def _removable(sentence: Sentence) -> list[Row]:
 
 
 def with_marks(sentence: Sentence, before: Sequence[Row], after: Sequence[Row] = ()) -> Sentence:
-    """The sentence between these words, which get IDs and hang on its root."""
+    """The sentence with marks, such as quotes or a bullet, before and after it. The marks get IDs
+    and hang on its root."""
     rows = shifted(sentence.rows, len(before))
     root = next((row.id for row in rows if row.head == "0"), BLANK)
 
@@ -84,7 +91,8 @@ def with_marks(sentence: Sentence, before: Sequence[Row], after: Sequence[Row] =
 
 
 def with_marks_before(sentence: Sentence, word: Row, marks: Sequence[Row]) -> Sentence:
-    """They get IDs, and hang on that word's head, which comes after it."""
+    """The sentence with marks inserted before `word`. They get IDs and hang on that word's head,
+    which must come after it."""
     first, place = int(word.id), sentence.rows.index(word)
     rows = renumbered(sentence.rows, lambda old: old + len(marks) * (old >= first))
     head = rows[place].head

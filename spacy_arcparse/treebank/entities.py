@@ -20,7 +20,8 @@ class Entity(NamedTuple):
 
 
 def entities_in(words: Sequence[Row]) -> list[Entity]:
-    """A tag in another scheme, or one that continues no entity, is passed over."""
+    """The entities in the words' MISC. A tag in another scheme, or one that continues no entity, is
+    passed over."""
     entities: list[Entity] = []
     for place, word in enumerate(words):
         if _KEY not in word.misc or not (tag := _TAG.search(word.misc)):

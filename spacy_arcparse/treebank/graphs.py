@@ -1,4 +1,4 @@
-"""A sentence's DEPS and empty nodes, from collapsed arcs."""
+"""Writing a sentence's DEPS and empty nodes from collapsed arcs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,5 +24,6 @@ def with_graph(sentence: Sentence, arcs: Sequence[Arc], tree: Tree) -> Sentence:
 
 
 def empty_node_row(copied: Row | None) -> Row:
-    """A predicted empty node, as yet without ID and DEPS."""
+    """The row of a predicted empty node, as yet without ID and DEPS. It has the form, lemma and
+    tags of the word that it copies, if there is one."""
     return Row("", *copied[1:6], misc=f"CopyOf={copied.id}") if copied else Row("")

@@ -39,11 +39,14 @@ _UNIVERSAL_FEATURES = frozenset(
 
 @dataclass
 class Counts:
+    """How many items are correct, and how many the gold and the system analysis have."""
+
     correct: int = 0
     gold: int = 0
     system: int = 0
 
     def add(self, gold: Iterable[Hashable], system: Iterable[Hashable]) -> "Counts":
+        """Count the distinct items of both sides and those that they share, and return self."""
         expected, found = set(gold), set(system)
         self.correct += len(expected & found)
         self.gold += len(expected)
@@ -71,13 +74,14 @@ class Comparison:
         self.to_gold = align_words(gold, system)
 
     def scores(self, *, punctuation: bool = True) -> dict[str, float]:
-        """F1 in percent, by the official scorer's names."""
+        """Each metric's F1 in percent, under the official scorer's names. Without `punctuation`,
+        UAS and LAS leave punctuation out."""
         gold, system = self.gold, self.system
         attached = {
-            ours: theirs
-            for ours, theirs in self.to_gold.items()
-            if self.has_right_head(ours)
-            and (punctuation or not is_punctuation(gold.words[theirs].form))
+            at_system: at_gold
+            for at_system, at_gold in self.to_gold.items()
+            if self.has_right_head(at_system)
+            and (punctuation or not is_punctuation(gold.words[at_gold].form))
         }
         counts = {
             "Tokens": Counts().add(gold.token_spans, system.token_spans),
@@ -92,9 +96,10 @@ class Comparison:
             "LAS": self._agreeing(attached, same_relation),
             **self._enhanced(),
         }
-        for name in () if punctuation else ("UAS", "LAS"):
-            counts[name].gold -= sum(is_punctuation(word.form) for word in gold.words)
-            counts[name].system -= sum(is_punctuation(word.form) for word in system.words)
+        if not punctuation:
+            for name in ("UAS", "LAS"):
+                counts[name].gold -= sum(is_punctuation(word.form) for word in gold.words)
+                counts[name].system -= sum(is_punctuation(word.form) for word in system.words)
         return {name: round(100 * count.f1, 2) for name, count in counts.items()}
 
     def has_right_head(self, word: int) -> bool:
@@ -109,14 +114,19 @@ class Comparison:
         return self.gold_node(self.system.words[word].sentence, int(head)) == expected
 
     def gold_node(self, sentence: int, word_id: int) -> int:
-        """The gold index of a word of a system sentence; negative for the root or for none."""
+        """The gold index of a word of a system sentence. It is negative for the root and for an
+        unaligned word."""
         if not word_id:
             return _ROOT
         return self.to_gold.get(node_index(self.system, sentence, word_id), _UNALIGNED)
 
     def _agreeing(self, pairs: dict[int, int], agree: Callable[[Row, Row], bool]) -> Counts:
+        """Count the `pairs`, from system word to gold word, for which `agree(gold, system)`
+        holds."""
         gold, system = self.gold.words, self.system.words
-        correct = sum(agree(gold[theirs].row, system[ours].row) for ours, theirs in pairs.items())
+        correct = sum(
+            agree(gold[at_gold].row, system[at_system].row) for at_system, at_gold in pairs.items()
+        )
         return Counts(correct, len(gold), len(system))
 
     def _enhanced(self) -> dict[str, Counts]:
@@ -138,6 +148,7 @@ class Comparison:
 
 
 def node_index(analysis: Analysis, sentence: int, word_id: int) -> int:
+    """The index in `analysis.words` of a sentence's word, or a negative one for the root."""
     return analysis.first_words[sentence] + word_id - 1 if word_id else _ROOT
 
 
@@ -146,13 +157,16 @@ def same_relation(gold: Row, system: Row) -> bool:
 
 
 def is_punctuation(form: str) -> bool:
-    """As scores on the Penn Treebank take it, where quotes are written with backticks."""
+    """Whether the form is punctuation, as scores on the Penn Treebank define it. Backticks count,
+    because quotes are written with them there."""
     return all(
         character == "`" or unicodedata.category(character).startswith("P") for character in form
     )
 
 
 def universal_path(label: str) -> str:
+    """The label with only the universal relation of each step: `conj:and>obl:in` gives
+    `conj>obl`."""
     return ">".join(map(universal, label.split(">")))
 
 
@@ -162,4 +176,5 @@ def _arcs(analysis: Analysis) -> list[tuple[int, Arc]]:
 
 
 def universal_features(row: Row) -> list[str]:
+    """The row's features that the official scorer compares, sorted."""
     return sorted(f for f in row.feats.split("|") if f.partition("=")[0] in _UNIVERSAL_FEATURES)

@@ -1,4 +1,4 @@
-"""CoNLL-U Plus, whose first line names its columns."""
+"""Reading CoNLL-U Plus, whose first line names its columns, by turning it into CoNLL-U."""
 
 from collections.abc import Iterator
 
@@ -9,14 +9,15 @@ _STANDARD = [name.upper() for name in Row._fields]
 
 
 def in_standard_columns(lines: Lines, source: str) -> Iterator[tuple[int, str]]:
-    """The lines as CoNLL-U. A column that it lacks is blank, and a further one goes to MISC."""
+    """The lines as CoNLL-U. A standard column that the file lacks is blank, and any further column
+    goes to MISC. Plain CoNLL-U passes through unchanged."""
     names, word = _STANDARD, 0
     for number, line in lines:
         if "global.columns" in line and (header := comment_value([line], "global.columns")):
             if "FORM" not in (names := header.split()) or len(set(names)) < len(names):
                 raise InputError.at(source, number, "global.columns needs FORM, and each name once")
             if names == _STANDARD:
-                names = _STANDARD
+                names = _STANDARD  # the same object, for the quick test below
                 yield number, line
         elif names is _STANDARD:
             yield number, line
@@ -36,4 +37,5 @@ def _standard_row(values: dict[str, str]) -> str:
     further = (
         f"{name}={value.replace('|', '%7C')}" for name, value in values.items() if value != BLANK
     )
-    return "\t".join([*columns, "|".join([*[misc] * (misc != BLANK), *further]) or BLANK])
+    own = [] if misc == BLANK else [misc]
+    return "\t".join([*columns, "|".join([*own, *further]) or BLANK])

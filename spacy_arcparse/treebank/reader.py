@@ -1,7 +1,7 @@
-"""Streaming CoNLL-U, CoNLL-U Plus and CoNLL-X.
+"""Reading CoNLL-U, CoNLL-U Plus and CoNLL-X, a sentence at a time.
 
-The `conllu` package is not used here: it drops repeated and keyless comments, cuts MISC values at
-a second `=`, and splits columns at two spaces.
+The `conllu` package is not used here: it drops repeated and keyless comments, cuts MISC values at a
+second `=`, and splits columns at two spaces.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -16,13 +16,20 @@ OnInvalid = Callable[[InputError], None]
 _Item = TypeVar("_Item")
 _Read = TypeVar("_Read")
 _Block = list[tuple[int, str]]
-# Comments, ranges and empty nodes included. It bounds memory when blank lines are missing.
+# The most lines of one sentence, with its comments, ranges and empty nodes. It bounds the memory
+# that a file without blank lines takes.
 _MAX_BLOCK_LINES = 10 * MAX_SENTENCE_WORDS
 
 
 def sentences_in(
     lines: Lines, source: str, conllx: bool, sound_graphs: bool, on_invalid: OnInvalid | None
 ) -> Iterator[Sentence]:
+    """The checked sentences in a file's lines. `source` names the file in errors.
+
+    With `sound_graphs`, DEPS must name only the sentence's nodes and reach them all. With
+    `on_invalid`, a refused sentence's error goes to that function, and reading goes on.
+    """
+
     def read(block: _Block) -> Sentence:
         sentence = _parse(block, source, conllx)
         if sound_graphs and sentence.has_graph:
@@ -35,7 +42,8 @@ def sentences_in(
 def map_valid(
     read: Callable[[_Item], _Read], items: Iterable[_Item], on_invalid: OnInvalid | None
 ) -> Iterator[_Read]:
-    """As `map`. With `on_invalid`, an item that is refused goes to it, and the rest go on."""
+    """Apply `read` to each item. With `on_invalid`, an InputError goes to that function, and the
+    item is skipped."""
     for item in items:
         try:
             found = read(item)
@@ -48,12 +56,14 @@ def map_valid(
 
 
 def parse_sentence(text: str, source: str) -> Sentence:
+    """The checked sentence in this CoNLL-U text."""
     check_unicode(text)
     return _parse(list(enumerate(text.strip("\n").split("\n"), 1)), source, conllx=False)
 
 
 def _blocks(lines: Lines) -> Iterator[_Block]:
-    """The lines of each sentence. Comments that stand alone join the next one."""
+    """The lines of each sentence. Comments that stand alone join the next sentence. A block that
+    grows too long is cut off, and the rest of it is skipped."""
     block: _Block = []
     overflowed = False
     for number, line in lines:
@@ -110,7 +120,8 @@ def _column_count_fault(line: str, count: int) -> str:
 
 
 def _from_conllx(row: Row) -> Row:
-    """The last two columns, a projective head and its label, move to MISC."""
+    """A CoNLL-X row as CoNLL-U. Its last two columns, a projective head and its label, move to
+    MISC."""
     projective = {"PHead": row.deps, "PDeprel": row.misc}
     misc = "|".join(f"{key}={value}" for key, value in projective.items() if value != BLANK)
     deprel = "root" if row.deprel == "ROOT" else row.deprel

@@ -9,12 +9,15 @@ from ..errors import InputError
 from ..eud.graph import Edge, Graph, NodeId
 from ..eud.tree import Tree, Word
 
-Lines = Iterable[tuple[int, str]]  # of a file, each after its number
+Lines = Iterable[tuple[int, str]]  # a file's lines, each with its number
 BLANK = "_"
+# A longer sentence is refused, since parsing takes time and memory in the square of its length.
 MAX_SENTENCE_WORDS = 1000
 
 
 class Row(NamedTuple):
+    """One line of a sentence: a word, the range of a multiword token, or an empty node."""
+
     id: str
     form: str = BLANK
     lemma: str = BLANK
@@ -40,13 +43,18 @@ class Row(NamedTuple):
 
     @property
     def span(self) -> range:
-        """The words of a word or range row."""
+        """The IDs of the words that a word's or a range's row covers."""
         first, _, last = self.id.partition("-")
         return range(int(first), int(last or first) + 1)
 
 
 @dataclass
 class Sentence:
+    """A sentence's comments and rows. `str(sentence)` is its CoNLL-U.
+
+    `words` and `heads` are cached, so change a sentence by making a copy with other rows.
+    """
+
     comments: list[str]  # whole lines, with their `#`
     rows: list[Row]
     source: str = field(default="<sentence>", compare=False)
@@ -77,10 +85,11 @@ class Sentence:
         if len(self.words) == len(self.rows):
             return [(word, [word]) for word in self.words]
         tokens = []
-        covered = 0
+        covered = 0  # the last word of the latest multiword token
         for row in self.rows:
             if row.id.isdigit():
-                tokens += [(row, [row])] * (int(row.id) > covered)
+                if int(row.id) > covered:
+                    tokens.append((row, [row]))
             elif row.is_range and (span := row.span).start > covered:
                 covered = span[-1]
                 tokens.append((row, self.words[span.start - 1 : covered]))
@@ -114,12 +123,14 @@ class Sentence:
             if edge.head is not None and edge.head not in rows:
                 cause = f"DEPS names the node {edge.head}, which the sentence does not have"
                 raise self.error(rows[edge.dependent], cause)
-        for node in graph.unreachable():
+        if unreachable := graph.unreachable():
+            node = unreachable[0]
             raise self.error(rows[node], f"node {node} is unreachable from the root in DEPS")
         return graph
 
     def only(self, *columns: str) -> "Sentence":
-        """The words and ranges, with every column blank but ID, FORM and these."""
+        """A copy without empty nodes, in which every column is blank except ID, FORM and
+        `columns`."""
         rows = [
             Row(row.id, row.form, **{column: getattr(row, column) for column in columns})
             for row in self.rows
@@ -131,6 +142,7 @@ class Sentence:
         return self.line + self.rows.index(row)
 
     def error(self, row: Row, cause: str) -> InputError:
+        """An InputError that names the file and the line of `row`."""
         return InputError.at(self.source, self.line_of(row), cause)
 
     def __str__(self) -> str:
@@ -151,6 +163,7 @@ def unblank(column: str) -> str:
 
 
 def case_of(feats: str) -> str:
+    """The Case feature in lower case, or ""."""
     return f"|{feats}".partition("|Case=")[2].partition("|")[0].lower()
 
 
@@ -168,7 +181,7 @@ def format_deps(edges: Iterable[Edge[NodeId]]) -> str:
 
 
 def in_file_order(rows: Iterable[Row]) -> list[Row]:
-    """Each range before its first word, and empty nodes after their word."""
+    """The rows sorted, with each range before its first word and each empty node after its word."""
     return sorted(
         rows, key=lambda row: (row.span.start, -1) if row.is_range else NodeId.parse(row.id)
     )

@@ -60,7 +60,8 @@ def _unescape(value: str) -> str:
 
 
 def natural_gaps(forms: Sequence[str]) -> list[bool]:
-    """Whether people put a space after each token, in a language that parts its words."""
+    """Whether people put a space after each token, in a language that writes spaces between
+    words."""
     gaps, in_quotes = [True] * len(forms), False
     for index, form in enumerate(forms):
         in_quotes ^= form == '"'
@@ -72,11 +73,14 @@ def natural_gaps(forms: Sequence[str]) -> list[bool]:
 
 
 def ending_document(conllu: str) -> str:
-    """A sentence as CoNLL-U, made fit to stand before `# newdoc`."""
+    """A sentence's CoNLL-U, made fit to stand before `# newdoc`: `SpaceAfter=No` on its last token
+    becomes `SpaceAtEnd=No`."""
     lines = conllu.split("\n")
     ids = [line.partition("\t")[0] for line in lines]
     words = [place for place, own in enumerate(ids) if own.isdigit()]
-    for last in words[-1:]:
+    if words:
+        last = words[-1]
+        # If the last word ends a multiword token, the spacing stands on that token's range.
         place = next(
             (at for at, own in enumerate(ids) if own.endswith(f"-{ids[last]}") and own[0] != "#"),
             last,

@@ -13,7 +13,8 @@ _ENHANCED_SUBTYPES = ("xsubj", "relsubj", "relobj")
 
 
 def as_universal(sentence: Sentence, subtypes: Collection[str]) -> Sentence:
-    """Without XPOS, features of its own, and the `subtypes` of relations."""
+    """The sentence without XPOS, without language-specific features, and without subtypes in its
+    basic relations. Its enhanced labels lose the `subtypes`, and keep their markers and cases."""
 
     def edge(entry: str) -> str:
         head, relation, *parts = entry.split(":")
@@ -33,4 +34,5 @@ def as_universal(sentence: Sentence, subtypes: Collection[str]) -> Sentence:
 
 
 def subtypes_in(sentences: Collection[Sentence]) -> set[str]:
+    """The subtypes of the sentences' basic relations, such as `pass` from `nsubj:pass`."""
     return parts_in({word.deprel for sentence in sentences for word in sentence.words})

@@ -21,11 +21,12 @@ Scores = NDArray[np.float64]
 _PAIR = 0  # two finished halves, of `start` and of `end`, that meet between them
 _ARC = 1  # `start` heads `end`
 _HALF = 2  # `start` with all its descendants as far as `end`
-_TREE = 3
+_TREE = 3  # the whole sentence, which is the chart's last item
 _NO_SIBLINGS = np.zeros((0, 0, 0))
 
 
 def _compiled(function: Callable) -> Callable:
+    """Compile with Numba, and keep the result on disk if that is possible."""
     try:
         return njit(cache=True)(function)
     except RuntimeError:  # Numba has found no folder that it may write to
@@ -56,7 +57,11 @@ def _derivations(
     parts: NDArray[np.int64],
     values: Scores,
 ) -> int:
-    """List the ways to build an item: two smaller items each in `parts`, scores in `values`."""
+    """List the ways to build a chart item, and return their number.
+
+    Each way puts two smaller items into `parts` [way, 2], as places in the flat `chart`, and its
+    score into `values` [way].
+    """
     size = len(scores)
     pair, arc, half = _PAIR * size * size, _ARC * size * size, _HALF * size * size
     nothing = half  # the root's own empty half, which scores 0
@@ -117,7 +122,11 @@ def _items_by_width(size: int) -> list[tuple[int, int, int]]:
 
 @_compiled
 def _run_chart(scores: Scores, siblings: Scores, best_only: bool) -> tuple[float, Scores, Scores]:
-    """The total, and its gradient by arc and by sibling: 0 or 1 for max, marginals for sum."""
+    """The total score, and its gradient by arc and by sibling.
+
+    With `best_only`, the total is the best tree's score, and the gradient is 1 for that tree's
+    parts and 0 for all others. Otherwise they are the log partition function and the marginals.
+    """
     size = len(scores)
     items = _items_by_width(size)
     chart = np.zeros(_TREE * size * size + 1)
@@ -132,6 +141,7 @@ def _run_chart(scores: Scores, siblings: Scores, best_only: bool) -> tuple[float
             total += np.log(mass)
         chart[(kind * size + start) * size + end] = total
 
+    # The backward pass hands each item's share of the total down to the items that built it.
     shares = np.zeros_like(chart)
     shares[-1] = 1.0 if chart[-1] > -np.inf else 0.0
     arc_shares, sibling_shares = np.zeros(scores.shape), np.zeros(siblings.shape)

@@ -1,4 +1,5 @@
-"""Facts about a list of heads."""
+"""Questions about a list of heads: whether it is a tree, and where it has cycles or crossing
+arcs."""
 
 from collections.abc import Iterator, Sequence
 from operator import itemgetter

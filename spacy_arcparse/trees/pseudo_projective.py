@@ -12,11 +12,13 @@ _ON_PATH = "↓"
 
 
 def plain_label(label: str) -> str:
+    """The label without the marks of this transform."""
     return label.rstrip(_ON_PATH).partition(_LIFTED)[0]
 
 
 def lift(heads: Sequence[int], labels: Sequence[str]) -> tuple[list[int], list[str]]:
-    """Raise crossing arcs, shortest first, until the tree is projective."""
+    """Raise crossing arcs, shortest first, until the tree is projective. Returns the new heads and
+    the marked labels."""
     lifted = list(heads)
     passed = set()
     while crossing := nonprojective_words(lifted):
@@ -35,7 +37,8 @@ def lift(heads: Sequence[int], labels: Sequence[str]) -> tuple[list[int], list[s
 def restore(
     heads: Sequence[int], labels: Sequence[str], fixed: Collection[int] = ()
 ) -> tuple[list[int], list[str]]:
-    """Lower each lifted arc, but not those of the `fixed` words. The result is always a tree."""
+    """Lower each lifted arc, except those of the `fixed` words. Returns the heads, which always
+    make a tree, and the labels without their marks."""
     restored = list(heads)
     plain = [plain_label(label) for label in labels]
     words = range(1, len(heads) + 1)

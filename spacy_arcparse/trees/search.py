@@ -1,7 +1,7 @@
-"""Trees in order of their score, under constraints.
+"""The best tree, the marginals, and all trees in order of their score, with either decoder.
 
-The projective algorithms are imported where they are called: Numba is slow to load, and comes
-only with the [train] extra.
+The projective algorithms are imported where they are called, because Numba is slow to load, and
+comes only with the [train] extra.
 """
 
 import heapq
@@ -101,6 +101,7 @@ def ranked_trees(
 
 
 def _clashing_arcs(heads: Sequence[int], rivals: Sequence[Sequence[int]]) -> list[_Arc]:
+    """Two arcs that give rivals the same head, or [] if the tree has none."""
     for group in rivals:
         for first, second in itertools.combinations(group, 2):
             if heads[first - 1] == heads[second - 1]:

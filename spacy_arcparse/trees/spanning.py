@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-# Keeps the Laplacian invertible when the likeliest arcs form a cycle.
+# No allowed arc scores further than this below its word's best one. That keeps the Laplacian
+# invertible when the likeliest arcs form a cycle.
 _SMALLEST_LOG_RATIO = -25.0
 
 
