@@ -1,4 +1,4 @@
-"""Caches for what is worked out from a word."""
+"""Bounded caches for functions of one word, such as its shape or its dictionary entries."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -9,9 +9,10 @@ _Value = TypeVar("_Value")
 
 
 class WordCache(dict[str, _Value], Generic[_Value]):
-    """`cache[word]` computes what it lacks. It keeps no long key, so its memory is bounded.
+    """A dict in which `cache[word]` computes and keeps a value that is missing.
 
-    When it is full it starts again, and the common words are soon back. A hit costs no more than a
+    It holds at most `size` words and none that is longer than `LONGEST_WORD`, so its memory is
+    bounded. A full cache is emptied, and the common words are soon back. A hit costs no more than a
     dict's, and values that are strings or plain tuples cost the garbage collector nothing.
     """
 

@@ -1,4 +1,13 @@
-"""A log-linear model that picks one of several candidates, each a list of features."""
+"""A log-linear model that picks one of several candidates, each a list of features.
+
+The tokenizer and the lemmatizer make all their learned decisions with it. A feature is a string,
+and a candidate's score is the sum of its features' weights. Training is full-batch gradient descent
+in NumPy, so it needs no PyTorch and draws no random numbers.
+
+Pipelines store the weights by feature string. So a feature's text must never change: its weight
+would be ignored without any error. Most features start with a short key, and each model has a table
+of constants that names its keys.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,12 +17,14 @@ from typing import NamedTuple
 import numpy as np
 
 Features = Sequence[str]
-_STEPS = 100
+_STEPS = 100  # of gradient descent, each over all the training examples
 _LEARN_RATE, _MOMENTUM = 0.2, 0.9
 _RESOLUTION = 20  # weights are stored as whole twentieths, and most round to nothing
 
 
 class Choice(NamedTuple):
+    """A training example: the candidates, and the index of the right one."""
+
     candidates: Sequence[Features]
     gold: int
 
@@ -23,19 +34,20 @@ class Ranker:
         self.weights = weights or {}
 
     def score(self, features: Features) -> int:
+        """The sum of the features' weights, in the whole units in which they are stored."""
         return sum(map(self.weights.get, features, repeat(0)))
 
     def log_odds(self, features: Features) -> float:
         return self.score(features) / _RESOLUTION
 
     def best(self, candidates: Sequence[Features]) -> int:
-        """Of equals, the first."""
+        """The index of the candidate with the highest score. A tie goes to the first."""
         scores = list(map(self.score, candidates))
         return scores.index(max(scores))
 
     @classmethod
     def trained(cls, choices: Sequence[Choice], penalty: float = 0.4) -> "Ranker":
-        """By maximum likelihood, with this `penalty` on the square of each weight."""
+        """Fit by maximum likelihood, with this L2 `penalty` on the weights."""
         if not (choices := [choice for choice in choices if len(choice.candidates) > 1]):
             return cls()
         ids: dict[str, int] = defaultdict(count().__next__)
@@ -63,5 +75,5 @@ class Ranker:
 
 
 def yes_or_no(features: Features, is_yes: bool) -> Choice:
-    """For a model whose `score` is above 0 for yes."""
+    """A training example for a binary model, whose `score` is then above 0 for yes."""
     return Choice(((), features), int(is_yes))

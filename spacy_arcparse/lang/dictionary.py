@@ -1,7 +1,9 @@
 """The forms and lemmas of a language, as the simplemma package has them.
 
 Its tables have mixed licences, so no pipeline stores them. They take seconds to unpack and match
-only exact spellings, so each is indexed once, into the user's cache.
+only exact spellings, so each is indexed once, into the user's cache. The index is a trie with two
+kinds of key. A form without capitals and accents leads to its spellings and their lemmas. A lemma
+in lower case leads to its spellings, the *headwords*, and their numbers of forms.
 """
 
 from collections import Counter
@@ -18,10 +20,10 @@ from ..files.cache import cached_file, find_cached
 from . import facts_of
 from .spelling import Spelling, fold
 
-_INDEX_FORMAT = 1
+_INDEX_FORMAT = 1  # part of the file's name, so that a new layout makes a new file
 # The first character of a key: a folded form, or a lemma in lower case.
 _FORM, _LEMMA = "f", "l"
-_CACHED_WORDS = 50_000
+_CACHED_WORDS = 50_000  # in each of a dictionary's three caches
 
 
 # These are plain tuples, which the garbage collector stops watching. It never stops for named ones,
@@ -32,9 +34,10 @@ Headword = tuple[str, int]
 
 
 class Dictionary:
-    """It gives each form only one lemma, so it lacks the other readings of a homograph.
+    """A language's dictionary. It is empty and false if simplemma lacks the language.
 
-    Words are asked for in lower case. For a language that simplemma lacks, it is empty.
+    `lemmas(form)` and `headwords(lemma)` take a word in lower case. simplemma gives each spelling
+    only one lemma and no word class, so the other readings of a homograph are missing.
     """
 
     def __init__(self, language: str, index: BytesTrie | None) -> None:
@@ -91,6 +94,7 @@ def _fields(row: bytes) -> list[str]:
 
 @cache
 def dictionary_of(language: str) -> Dictionary:
+    """The dictionary for spaCy's language code. Its first use on a machine builds the index."""
     code = facts_of(language).dictionary_code or language
     stem = f"simplemma-{version('simplemma')}-{code}-{_INDEX_FORMAT}"
     if not (path := find_cached(stem, "marisa")):
@@ -117,7 +121,7 @@ def _build_index(code: str) -> BytesTrie:
 
 
 def _index_rows(code: str) -> Iterator[tuple[str, bytes]]:
-    """A row leaves out a spelling that is the same as its key."""
+    """The trie's keys and values. A value leaves out a spelling that is the same as its key."""
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
     spelling, n_forms = Spelling(code), Counter[str]()

@@ -1,4 +1,4 @@
-"""Spanish."""
+"""Spanish, with the rules that take pronouns off a verb, as in `dárselo`."""
 
 import re
 
@@ -13,12 +13,13 @@ from .facts import (
 )
 
 _PRONOUNS = re.compile("(se)?(te|os)?(me|nos)?(l[aeo]s?)?")
+# Imperatives of one syllable, each with its spelling as a word by itself.
 _SHORT_HOSTS = {"de": "dé"} | {
     host: host for host in ("da", "den", "di", "haz", "pon", "sal", "ten", "ve", "ven", "id")
 }
-_PLAIN_WORDS = re.compile("sales?|salte|vel[aeo]s?|idos")
+_PLAIN_WORDS = re.compile("sales?|salte|vel[aeo]s?|idos")  # they only look as if they had pronouns
 _SYLLABLE = re.compile("[iu]?[aeoáéó][iu]?|[iu]?[iuíú]")
-_SHORT_COMPOUND = re.compile(".{2,}(?:pon|ten|ven|haz)")
+_SHORT_COMPOUND = re.compile(".{2,}(?:pon|ten|ven|haz)")  # imperatives such as `propón`
 
 
 def _split_clitics(token: str, dictionary: Dictionary) -> Pieces:
@@ -38,7 +39,7 @@ def _host(written: str, pronouns: Pieces) -> str:
         return host
     if "os" in pronouns:  # `sentaos` has lost a d
         return host + "d" if host[:-1] == written[:-1] and written.endswith(tuple("aeí")) else ""
-    if host.endswith("mo") and pronouns[0] in ("nos", "se"):  # and `vámonos` an s
+    if host.endswith("mo") and pronouns[0] in ("nos", "se"):  # `vámonos` has lost an s
         return host + "s"
     if host in _SHORT_HOSTS or _SHORT_COMPOUND.fullmatch(host):
         return host
@@ -48,7 +49,9 @@ def _host(written: str, pronouns: Pieces) -> str:
 
 
 def _is_verb_form(host: str, dictionary: Dictionary) -> bool:
-    """The dictionary lists `ayuda` as a noun, but `ayudan` shows the verb."""
+    """Whether the host is a verb's form. The dictionary lists `ayuda` as a noun, so the plural
+    `ayudan` is looked up too.
+    """
     if not host or host in _SHORT_HOSTS:
         return bool(host)
     if host.endswith("r"):
@@ -58,7 +61,7 @@ def _is_verb_form(host: str, dictionary: Dictionary) -> bool:
 
 
 def _is_free(token: str, written: str, host: str, dictionary: Dictionary) -> bool:
-    """Whether the Spanish token is no plain word, such as `tomate`, `pétalo` or `hablase`."""
+    """Whether the token may be split, as plain words such as `tomate` and `hablase` may not."""
     if host in _SHORT_HOSTS or host.endswith("r"):
         return not _PLAIN_WORDS.fullmatch(token)
     is_accented, lemmas = without_acute(written) != written, dictionary.lemmas(token)

@@ -19,13 +19,17 @@ class Abbreviations(NamedTuple):
 
 
 class Likeness(NamedTuple):
-    """Tokens of this UPOS that stand where a token has a reading. They are far commoner."""
+    """Common words that stand in the same contexts as one reading of an ambiguous token.
+
+    The tokenizer learns from their contexts too, since they are far commoner than the token. French
+    `des` is a plain article wherever `les` or `ces` could stand.
+    """
 
     token: str
-    words: Pieces  # none for the plain word
-    upos: str
-    others: tuple[str, ...]
-    next_upos: str = ""  # that must follow them, if any
+    words: Pieces  # the reading, which is () for the token as one plain word
+    upos: str  # the UPOS that the common words must have
+    others: tuple[str, ...]  # the common words
+    next_upos: str = ""  # the UPOS that must follow them, if any
 
 
 class FunctionWords(NamedTuple):
@@ -38,11 +42,11 @@ class FunctionWords(NamedTuple):
 
     negations: str = ""
     negative_pronouns: str = ""
-    only: str = ""  # a negation before one of these is none, as in "not only"
+    only: str = ""  # a negation before one of these does not negate, as in "not only"
     conditions: str = ""
     plain_auxiliaries: str = ""  # they stand with an infinitive, and still say that it happens
-    recipient_markers: str = ""
-    measures: str = ""  # after "by", these are no doers
+    recipient_markers: str = ""  # prepositions that can mark a recipient, as French "à" does
+    measures: str = ""  # after "by", these name an amount and not the agent of a passive
     negative_conjunctions: str = ""  # "neither", "nor"
     negative_markers: str = ""  # "without"
     additions: str = ""  # "and": what is said of the whole is said of each conjunct
@@ -67,21 +71,21 @@ class Facts(NamedTuple):
     # cut, and one of `apart` is cut off at both ends.
     whole: Mapping[str, str] = {}
     apart: Mapping[str, str] = {}
-    contractions: Mapping[str, Pieces] = {}
+    contractions: Mapping[str, Pieces] = {}  # regular multiword tokens, with their words
     likenesses: Sequence[Likeness] = ()
     # From a token in lower case to its verb and pronouns, or to () if it is a plain word.
     split_clitics: "Callable[[str, Dictionary], Pieces] | None" = None
 
     # Spelling.
     stand_ins: Mapping[int, int] = {}  # letters that keyboards have in place of the standard ones
-    has_dotless_i: bool = False
+    has_dotless_i: bool = False  # `I` and `İ` are the capitals of `ı` and `i`, as in Turkish
     # Gives a word the accent that its final apostrophe stands for, if any.
     with_typed_accent: Callable[[str], str] = str
 
     # Meaning.
     words: FunctionWords = FunctionWords()
     cites_particle_first: bool = False  # a dictionary has `abstürzen`, and not `give up`
-    particles: str = ""  # those of verbs, where they are few
+    particles: str = ""  # the particles of phrasal verbs, in a language that has few
     chunks_end_at_noun: bool = False  # as spaCy's own noun chunks of the language do
 
     # The language's code in other libraries, where it differs from spaCy's.
@@ -90,6 +94,6 @@ class Facts(NamedTuple):
 
 
 def contraction_table(pairs: str) -> dict[str, Pieces]:
-    """From entries such as `im=in+dem`."""
+    """A table of tokens and their words, from entries such as `im=in+dem`."""
     entries = (pair.partition("=") for pair in pairs.split())
     return {token: tuple(words.split("+")) for token, _, words in entries}

@@ -2,11 +2,13 @@
 
 from .facts import Abbreviations, Facts, FunctionWords, Likeness, contraction_table
 
+# A pronoun after its verb is a token with the hyphen: `avez` `-vous`, and `a` `-t-il`.
 _CLITIC = (
     r"(?i)(?<=\p{L})(?<!rendez|garde-à|chez)-(?:t-)?"
     r"(?:je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|lui|leur|les?|la|y|en)"
     r"(?=$|[^\p{L}-]|-(?:moi|toi|lui|leur|nous|en|y)\b)"
 )
+# Words that stay whole, though they have an apostrophe inside.
 _ELISION = r"(?i)\b(?:aujourd'hui|quelqu'une?|presqu'îles?|prud'hom\w+)\b"
 
 

@@ -1,4 +1,4 @@
-"""Italian."""
+"""Italian, with the rules that take pronouns off a verb, as in `ridatemi`."""
 
 import re
 import unicodedata
@@ -14,18 +14,18 @@ from .facts import (
 )
 
 _PRONOUNS = re.compile("([mtcvs]i|l[aeio]|gli|ne)|([mtcvs]e|glie)(l[aeio]|ne)")
-# These double the first letter of the pronoun, which the treebanks leave on the verb.
+# These imperatives double the first letter of the pronoun, which the treebanks leave on the verb.
 _SHORT_HOST = re.compile("(?:ri)?(?:da|di|fa|sta|va)([mtcvln]?)")
 _OTHER_HOSTS = ("ecco", "date", "dite", "fate", "state", "diamo")
+# Words that only look like a verb with pronouns.
 _PLAIN_WORDS = re.compile("dall[aeo]|dagli|fall[ae]|(?:ri)?fatti|valle|spinaci|.*mila")
 
 
 def _split_clitics(token: str, dictionary: Dictionary) -> Pieces:
     if _PLAIN_WORDS.fullmatch(token):
         return ()
-    for host, pronouns in reversed(
-        list(pronoun_endings(token, _PRONOUNS))
-    ):  # `fatelo` is `fate lo`
+    # The longest host comes first, since `fatelo` is `fate lo` and not `fa te lo`.
+    for host, pronouns in reversed(list(pronoun_endings(token, _PRONOUNS))):
         lemmas = dictionary.lemmas(token)
         if short := _SHORT_HOST.fullmatch(host):
             if short[1] == pronouns[0][0].strip("g") and all(
@@ -44,7 +44,9 @@ def _split_clitics(token: str, dictionary: Dictionary) -> Pieces:
 
 
 def _is_imperative(host: str, dictionary: Dictionary) -> bool:
-    """The dictionary lists `porta` and `mandate` under nouns, so their infinitives count too."""
+    """Whether the host may be an imperative. The dictionary lists `porta` and `mandate` under
+    nouns, so the infinitives that they would have are looked up too.
+    """
     if not (found := re.fullmatch("(.{2,}?)(?:a|i|[aei]te|iamo)", host)) or len(host) < 4:
         return host in _OTHER_HOSTS
     lemmas = list(dictionary.lemmas(host))

@@ -1,4 +1,4 @@
-"""Portuguese."""
+"""Portuguese, with the rules that take pronouns off a verb, as in `fazê-lo`."""
 
 import re
 import unicodedata

@@ -23,7 +23,7 @@ _WITHOUT_ACCENTS = _WithoutAccents({ord("ı"): "i", ord("ς"): "σ", ord("\u200c
 
 
 def fold(text: str) -> str:
-    """Without capitals, accents and the Persian half-space: all that people leave out."""
+    """The text without what people leave out: capitals, accents and the Persian half-space."""
     return text.lower() if text.isascii() else text.lower().translate(_WITHOUT_ACCENTS)
 
 
@@ -32,7 +32,7 @@ def without_accents(text: str) -> str:
 
 
 def difference(first: str, second: str) -> tuple[str, str]:
-    """The end of each, after the start that they share."""
+    """What is left of each string after their common prefix."""
     shared = min(len(first), len(second))
     while not first.startswith(second[:shared]):
         shared -= 1
@@ -44,6 +44,8 @@ def _lower_with_dotless_i(text: str) -> str:
 
 
 class Spelling:
+    """A language's rules for upper and lower case, and for the standard way to write a word."""
+
     def __init__(self, language: str = "") -> None:
         self.language, facts = language, facts_of(language)
         self._stand_ins, self._has_dotless_i = facts.stand_ins, facts.has_dotless_i
@@ -54,7 +56,7 @@ class Spelling:
         return Spelling, (self.language,)
 
     def standard(self, text: str) -> str:
-        """With composed accents and the language's own letters, and without stress marks."""
+        """The text with composed accents and the language's own letters, without stress marks."""
         if text.isascii():
             return text
         text = unicodedata.normalize("NFC", text)
@@ -63,7 +65,7 @@ class Spelling:
         return _STRESS_MARK.sub("", text) if self.language else text
 
     def as_read(self, form: str) -> str:
-        """As a network that knows the language reads the word."""
+        """The form as a network reads it: standard, and with Italian `citta'` as `città`."""
         return self.with_typed_accent(self.standard(form))
 
     def upper(self, text: str) -> str:

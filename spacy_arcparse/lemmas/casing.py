@@ -1,4 +1,12 @@
-"""Which of a lemma's letters are capitals."""
+"""Deciding which of a lemma's letters are capitals. This step changes no letter.
+
+Up to five casings are proposed: lower case, an initial capital, the form's own capitals, the
+lemma's usual casing in the treebank, and the dictionary's. A linear model scores each from the tags
+and the form's shape. Casings that give the same string add up their scores.
+
+An acronym keeps its capitals without the model, unless the treebank writes its lemmas in lower
+case. A new word in mixed case, such as `mRNA`, always keeps them.
+"""
 
 import random
 from collections import defaultdict
@@ -9,10 +17,13 @@ from ..ranker import Choice, Features, Ranker
 from .tagged import TaggedForm
 from .word_list import WordList
 
-_MIXED = "aA"
-_RETYPED_SHARE = 0.3
-_LONGEST_ACRONYM, _LEAST_KEPT_SHARE = 6, 0.15
-_SPELLINGS = ("lower", "capital", "form", "usual", "listed")
+_MIXED = "aA"  # the shape of a word such as `mRNA`
+_RETYPED_SHARE = 0.3  # of the training words, this share is shown again in capitals
+_LONGEST_ACRONYM = 6  # in characters
+# Acronyms keep their capitals if this share of the treebank's short words in capitals do.
+_LEAST_KEPT_SHARE = 0.15
+# The names of the casings. They are the keys of the stored features, so they must not change.
+_CASINGS = ("lower", "capital", "form", "usual", "listed")
 _Context = tuple[str, str, str]  # the UPOS, the other tags, and the word's shape
 
 
@@ -23,9 +34,9 @@ class Casing:
         self.words, self.dictionary, self.model = words, dictionary, model
         self._lower = dictionary.spelling.lower
         self._scores: dict[_Context, dict[str, int]] = {}
-        self._spellings: dict[tuple[str, str], list[tuple[TaggedForm, str]]] = defaultdict(list)
+        self._in_treebank: dict[tuple[str, str], list[tuple[TaggedForm, str]]] = defaultdict(list)
         for word, lemma in seen.items():
-            self._spellings[word.upos, self._lower(lemma)].append((word, lemma))
+            self._in_treebank[word.upos, self._lower(lemma)].append((word, lemma))
         # Some treebanks write every lemma in lower case.
         kept = [seen[word].isupper() for word in seen if _is_short_in_capitals(word.form)]
         self._keeps_acronyms = sum(kept) >= _LEAST_KEPT_SHARE * len(kept)
@@ -34,6 +45,7 @@ class Casing:
     def learn(
         cls, seen: Mapping[TaggedForm, str], words: WordList, dictionary: Dictionary
     ) -> "Casing":
+        """Train on each word of the treebank as if the treebank lacked it."""
         casing, choices, rng = cls(seen, words, dictionary, Ranker()), [], random.Random(0)
         for original, lemma in seen.items():
             for word in (original, *casing._retyped(original, lemma, rng)):
@@ -44,20 +56,23 @@ class Casing:
         return casing
 
     def restore(self, word: TaggedForm, lower_lemma: str) -> str:
-        spellings = self._spellings_of(word, lower_lemma, word)
-        if len(spellings) == 1:
-            return spellings["form"]
-        context = self._context(word, lower_lemma, spellings)
+        """The word's lemma with its capitals."""
+        casings = self._casings_of(word, lower_lemma, word)
+        if len(casings) == 1:
+            return casings["form"]
+        context = self._context(word, lower_lemma, casings)
         scores: dict[str, int] = {}
         if context not in self._scores:
-            by_name = {name: self.model.score(_features(name, context)) for name in _SPELLINGS}
+            by_name = {name: self.model.score(_features(name, context)) for name in _CASINGS}
             self._scores[context] = by_name
-        for name, spelling in spellings.items():
-            scores[spelling] = scores.get(spelling, 0) + self._scores[context][name]
+        for name, cased in casings.items():
+            scores[cased] = scores.get(cased, 0) + self._scores[context][name]
         return max(scores, key=scores.__getitem__)
 
     def _retyped(self, word: TaggedForm, lemma: str, rng: random.Random) -> Iterator[TaggedForm]:
-        """In capitals and in lower case, if the dictionary can tell it from an acronym then."""
+        """Further training examples: the word in capitals and in lower case, where the dictionary
+        still shows how its lemma is written.
+        """
         headwords = self.dictionary.headwords(self._lower(lemma))
         if any(listed == lemma for listed, _ in headwords) and not word.form.isupper():
             if rng.random() < _RETYPED_SHARE:
@@ -68,42 +83,47 @@ class Casing:
     def _candidates(
         self, word: TaggedForm, lower_lemma: str, left_out: TaggedForm
     ) -> dict[str, Features]:
-        spellings = self._spellings_of(word, lower_lemma, left_out)
-        context = self._context(word, lower_lemma, spellings)
+        casings = self._casings_of(word, lower_lemma, left_out)
+        context = self._context(word, lower_lemma, casings)
         candidates: dict[str, list[str]] = defaultdict(list)
-        for name, spelling in spellings.items():
-            candidates[spelling] += _features(name, context)
+        for name, cased in casings.items():
+            candidates[cased] += _features(name, context)
         return dict(candidates)
 
-    def _spellings_of(
+    def _casings_of(
         self, word: TaggedForm, lower_lemma: str, left_out: TaggedForm
     ) -> dict[str, str]:
-        """By their names in _SPELLINGS."""
+        """The possible casings of the lemma, by their names in `_CASINGS`.
+
+        The treebank's entry for `left_out` is ignored. If only "form" is returned, it is certain.
+        """
         form, upos, _ = word
         kept, lower_form = len(lower_lemma), self._lower(form)
         while not lower_form.startswith(lower_lemma[:kept]):
             kept -= 1
         as_form = form[:kept] + lower_lemma[kept:]
-        spellings = {
+        casings = {
             "lower": lower_lemma,
             "capital": self.dictionary.spelling.capitalize(lower_lemma),
             # A letter such as İ has a longer lower case, and then the lengths differ.
             "form": as_form if self._lower(as_form) == lower_lemma else lower_lemma,
         }
-        entries = self._spellings.get((upos, lower_lemma), ())
+        entries = self._in_treebank.get((upos, lower_lemma), ())
         if usual := [lemma for other, lemma in entries if other != left_out]:
-            spellings["usual"] = max(usual, key=usual.count)
+            casings["usual"] = max(usual, key=usual.count)
         elif _shape(form) == _MIXED:  # as in `GPUs` and `mRNA`
-            return {"form": spellings["form"]}
+            return {"form": casings["form"]}
         headwords = self.dictionary.headwords(lower_lemma)
         if self._keeps_acronyms and self._is_acronym(word, lower_lemma, usual):
-            return {"form": spellings["form"]}
+            return {"form": casings["form"]}
         if len(headwords) == 1:
-            [(spellings["listed"], _)] = headwords
-        return spellings
+            [(casings["listed"], _)] = headwords
+        return casings
 
     def _is_acronym(self, word: TaggedForm, lower_lemma: str, usual: list[str]) -> bool:
-        """Capitals that spell no word. A name stays so too, unless it is known with one capital."""
+        """Whether the form is a few capitals that spell no known noun, or a name that is not known
+        only with an initial capital.
+        """
         if not _is_short_in_capitals(word.form) or self._lower(word.form) != lower_lemma:
             return False
         listed = [lemma for lemma, _ in self.dictionary.headwords(lower_lemma)]
@@ -112,9 +132,9 @@ class Casing:
         is_word = usual or lower_lemma in self.dictionary or self.words.has(lower_lemma, word.upos)
         return word.upos == "NOUN" and bool(self.dictionary) and not is_word
 
-    def _context(self, word: TaggedForm, lower_lemma: str, spellings: dict[str, str]) -> _Context:
+    def _context(self, word: TaggedForm, lower_lemma: str, casings: dict[str, str]) -> _Context:
         is_word = lower_lemma in self.words.rarities or self.words.has(lower_lemma, word.upos)
-        flags = f"{'usual' in spellings:d}{is_word:d}{word.form.isalpha():d}"
+        flags = f"{'usual' in casings:d}{is_word:d}{word.form.isalpha():d}"
         if self.dictionary:
             headwords = self.dictionary.headwords(lower_lemma)
             flags += " " + "".join(sorted({_shape(lemma)[:2] for lemma, _ in headwords}))

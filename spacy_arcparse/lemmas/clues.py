@@ -1,7 +1,8 @@
-"""What the dictionary says of a word's lemma. All is in lower case.
+"""What the dictionary says of a word's lemma. All text is in lower case.
 
-A treebank may cite a word otherwise than the dictionary does, as Turkish `aç` for `açmak`. So the
-dictionary only proposes, and the guesser learns from the treebank how far to trust each clue.
+A treebank may cite a word otherwise than the dictionary does, as Turkish `aç` for `açmak`. The
+dictionary also has no word classes, and lacks many forms. So it only proposes lemmas, each with the
+kinds of *clue* that led to it, and the guesser learns from the treebank how far to trust each kind.
 """
 
 import os
@@ -14,23 +15,39 @@ from itertools import islice
 from ..caches import cached_by_word
 from ..lang.dictionary import Dictionary
 from ..lang.spelling import difference, fold
+from . import guess_keys as keys
 from .tagged import TaggedForm
 
+# A recitation changes the end of the dictionary's lemma into the treebank's, as `açmak` into `aç`.
+# It is tried on new words if this many of the treebank's show it.
 _LEAST_RECITATIONS = 3
-_LEAST_HEAD, _LEAST_TAIL = 2, 4  # characters in the parts of a compound
-_LEAST_PART = 3  # of a compound that has lost its link
+_LEAST_HEAD, _LEAST_TAIL = 2, 4  # characters in the first and the last part of a compound
+_LEAST_PART = 3  # characters in each part of a compound that has lost its link
+# These limit the look-ups of `_by_relatives`: the characters that a stem keeps and that an ending
+# has, and how many of the commonest endings are tried.
 _LEAST_STEM, _LONGEST_ENDING, _ENDINGS_TRIED = 2, 2, 10
+# These limit the look-ups of `_by_stem`: the characters taken off the form, the commonest endings
+# of lemmas that are put on, and the stems that may give a lemma.
 _LONGEST_INFLECTION, _LEMMA_ENDINGS_TRIED, _STEMS_TRIED = 9, 20, 3
 _BEFORE_ENDING = re.compile(r"(.*\w)[':]\w+")  # as in `1996'da` and `EU:n`
 _INFLECTING = ("ADJ", "AUX", "NOUN", "VERB")
 _CACHED_WORDS, _CACHED_FEATURES = 16_000, 8192
-# The kinds of clue.
-LISTED, ACCENTED, SECOND_STEP, RECITED = "listed", "accented", "second step", "recited"
-MATE, TAIL, RELATIVE = "mate", "tail", "relative"
-STEM, UNMARKED = "stem", "unmarked"
+
+# The kinds of clue. They are part of the stored features, so the values must not change.
+LISTED = "listed"  # the dictionary's lemma for the form
+ACCENTED = "accented"  # its lemma for the form with accents added
+TAIL = "tail"  # its lemma for the last part of a compound, behind the first part
+SECOND_STEP = "second step"  # the lemma of one of those three
+RECITED = "recited"  # one of those three, as the treebank would cite it
+MATE = "mate"  # the treebank's lemma for another form of one of those three
+RELATIVE = "relative"  # the dictionary's lemma for the form with another ending
+STEM = "stem"  # a headword that starts as the form does
+UNMARKED = "unmarked"  # the form up to an apostrophe or a colon
 
 
 class Clues:
+    """Proposes lemmas from the dictionary, and describes any candidate by what it says."""
+
     def __init__(self, dictionary: Dictionary, seen: Mapping[TaggedForm, str]) -> None:
         self.dictionary = dictionary
         self._lemmas = dictionary.lemmas
@@ -39,17 +56,18 @@ class Clues:
         recitations: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         endings: dict[str, Counter[str]] = defaultdict(Counter)
         lemma_endings: dict[str, Counter[str]] = defaultdict(Counter)
-        for word, lemma in seen.items() if dictionary else ():
-            if not word.is_evidence:
-                continue
-            ending, lemma_ending = difference(word.form, lemma)
-            lemma_endings[word.upos][lemma_ending] += 1
-            if len(ending) <= _LONGEST_ENDING:
-                endings[word.upos][ending] += 1
-            for listed in set(dictionary.lemmas(word.form)):
-                self._mates[listed].append((word, lemma))
-                if listed != lemma and listed != word.form:
-                    recitations[word.upos][difference(listed, lemma)] += 1
+        if dictionary:
+            for word, lemma in seen.items():
+                if not word.is_evidence:
+                    continue
+                ending, lemma_ending = difference(word.form, lemma)
+                lemma_endings[word.upos][lemma_ending] += 1
+                if len(ending) <= _LONGEST_ENDING:
+                    endings[word.upos][ending] += 1
+                for listed in set(dictionary.lemmas(word.form)):
+                    self._mates[listed].append((word, lemma))
+                    if listed != lemma and listed != word.form:
+                        recitations[word.upos][difference(listed, lemma)] += 1
         self._recitations = {
             upos: [pair for pair, count in counts.items() if count >= _LEAST_RECITATIONS]
             for upos, counts in recitations.items()
@@ -58,7 +76,7 @@ class Clues:
         self._lemma_endings = _commonest(lemma_endings, _LEMMA_ENDINGS_TRIED)
 
     def proposals(self, word: TaggedForm) -> dict[str, list[str]]:
-        """By lemma, the kinds of clue that speak for it."""
+        """The lemmas that the dictionary suggests, each with the kinds of clue that led to it."""
         proposals: dict[str, list[str]] = defaultdict(list)
         for lemma, kind in self._proposals(word):
             if lemma and kind not in proposals[lemma]:
@@ -70,7 +88,9 @@ class Clues:
         return self._lemmas(form) or [lemma for lemma, _ in islice(self._by_tail(form), 1)]
 
     def is_changed_at_joint(self, form: str, lemma: str) -> bool:
-        """Whether the lemma is a word, or has two that meet about where it leaves the form."""
+        """Whether the lemma is a listed word, or is made of two that meet about where it starts to
+        differ from the form.
+        """
         shared, is_word = len(os.path.commonprefix([form, lemma])), self.dictionary.headwords
         return lemma in self.dictionary or any(
             is_word(lemma[joint:end])
@@ -80,7 +100,7 @@ class Clues:
         )
 
     def features(self, word: TaggedForm, lemma: str, kinds: list[str], context: str) -> list[str]:
-        """`context` is the same for all of the word's candidates."""
+        """The dictionary's features of one candidate. `context` is the standing of the form."""
         form, upos, details = word
         standing, is_changed = self.standing(lemma), lemma != form
         size = self.dictionary.n_forms(lemma).bit_length()
@@ -88,14 +108,17 @@ class Clues:
         features = [
             *_standing_features(standing, size, is_akin, is_changed, upos, details, context),
             *_clue_features(tuple(kinds), is_changed, upos, details, context),
-            f"y {upos} {form[-2:]} {lemma[-2:]} {is_changed:d}",
-            f"z {upos} {min(len(difference(form, lemma)[0]), 8)} {standing}",
+            f"{keys.BOTH_ENDS} {upos} {form[-2:]} {lemma[-2:]} {is_changed:d}",
+            f"{keys.REMOVED_LENGTH} {upos} {min(len(difference(form, lemma)[0]), 8)} {standing}",
         ]
         for kind in kinds:
-            features.append(f"x {kind} {upos} {lemma[-2:]}")
+            features.append(f"{keys.CLUE_AND_LEMMA_END} {kind} {upos} {lemma[-2:]}")
         return features
 
     def _standing(self, word: str) -> str:
+        """What the word is to the dictionary: a headword in lower case, with a capital or in both
+        ways, an inflected form, a compound that ends in a headword, or unknown.
+        """
         if headwords := self.dictionary.headwords(word):
             cases = {lemma[:1].isupper() for lemma, _ in headwords}
             return "lemma" if True not in cases else "Lemma" if False not in cases else "both"
@@ -127,7 +150,7 @@ class Clues:
         yield from self._by_relatives(word)
 
     def _by_tail(self, form: str) -> Iterator[tuple[str, str]]:
-        """A compound inflects as its last part does."""
+        """Lemmas from the form's two longest listed ends. A compound inflects as its last part."""
         starts = range(_LEAST_HEAD, len(form) - _LEAST_TAIL + 1)
         known = (start for start in starts if self._lemmas(form[start:]))
         for rank, start in enumerate(islice(known, 2)):
@@ -135,7 +158,7 @@ class Clues:
             yield from ((form[:start] + lemma, kind) for lemma in self._lemmas(form[start:]))
 
     def _by_stem(self, word: TaggedForm) -> Iterator[tuple[str, str]]:
-        """The lemmas that share the most with a form that is not listed, as many participles."""
+        """The headwords that share the longest stem with an unlisted form, such as a participle."""
         form, endings, rank = word.form, self._lemma_endings.get(word.upos, ()), 0
         for size in range(len(form) - 1, max(len(form) - _LONGEST_INFLECTION, _LEAST_STEM), -1):
             lemmas = [
@@ -147,7 +170,9 @@ class Clues:
                     return
 
     def _by_relatives(self, word: TaggedForm) -> Iterator[tuple[str, str]]:
-        """The lemmas of forms with another ending: `bois` is listed as a noun, `boit` not."""
+        """The lemmas of the form with other endings. French `bois` is listed only as a noun, but
+        `boit` leads to the verb.
+        """
         form = word.form
         stems = [form[: len(form) - size] for size in range(_LONGEST_ENDING + 1)]
         endings = self._endings.get(word.upos, ())
@@ -166,11 +191,11 @@ def _standing_features(
     """What the dictionary makes of a candidate lemma, beside the word's tags."""
     whole = f"{standing} {is_akin:d} {is_changed:d}"
     return (
-        f"q {whole}",
-        f"r {whole} {context}",
-        f"s {whole} {upos}",
-        f"t {standing} {is_changed:d} {details}",
-        f"u {standing} {size} {upos}",
+        f"{keys.STANDING} {whole}",
+        f"{keys.BOTH_STANDINGS} {whole} {context}",
+        f"{keys.STANDING_AND_UPOS} {whole} {upos}",
+        f"{keys.STANDING_AND_TAGS} {standing} {is_changed:d} {details}",
+        f"{keys.STANDING_AND_FORMS} {standing} {size} {upos}",
     )
 
 
@@ -182,8 +207,12 @@ def _clue_features(
     changed = f"{is_changed:d}"
     views = "", changed, f"{changed} {upos}", f"{changed} {details}", context
     return (
-        f"v {list(kinds)} {changed} {upos}",
-        *(f"w{number} {kind} {view}" for kind in kinds for number, view in enumerate(views)),
+        f"{keys.ALL_CLUES} {list(kinds)} {changed} {upos}",
+        *(
+            f"{keys.CLUE_VIEW}{number} {kind} {view}"
+            for kind in kinds
+            for number, view in enumerate(views)
+        ),
     )
 
 

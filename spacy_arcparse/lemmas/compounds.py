@@ -1,4 +1,9 @@
-"""The marks that some treebanks put inside a lemma: Finnish `etä#työ`, Korean `사과+를`."""
+"""The marks that some treebanks put inside a lemma: Finnish `etä#työ`, Korean `사과+를`.
+
+The rest of the lemmatizer works on *plain* lemmas, without marks, and this module puts them back. A
+lemma of the treebank is divided as it is there. From any other, a linear model takes parts off the
+end, one at a time, until it chooses to leave the rest whole.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,9 +14,28 @@ from ..ranker import Choice, Features, Ranker
 from .tagged import TaggedForm
 
 _MARKS = "#_+="
-_LEAST_MARKED_TYPES = 20
-_LONGEST_LEMMA = 60
+_LEAST_MARKED_TYPES = 20  # a treebank uses a mark if this many of its words have it in their lemma
+_LONGEST_LEMMA = 60  # a longer lemma gets no marks, which limits the places to score
 _LEAST_LISTED_PART = 3  # a dictionary has nearly any two letters
+
+# The keys of the model's features. Pipelines store them, so the values must not change.
+# A candidate cuts `right` off and leaves `left`. The depth is the number of parts already taken.
+_DEPTH_AND_UPOS = "a"
+_DEPTH_AND_TAGS = "b"
+_KNOWN = "c"  # what the treebank and the dictionary know of both sides
+_KNOWN_AND_UPOS = "d"
+_KNOWN_AND_LENGTHS = "e"
+_LENGTHS = "f"
+_RIGHT = "g"
+_RIGHT_AND_AFTER = "h"
+_RIGHT_LENGTH = "i"
+_SEEN_CUT = "j"  # whether another lemma divides the same letters here
+_LEFT = "k"
+_LEFT_AND_UPOS = "l"
+_JOINT = "m"  # the letter on each side
+_LEFT_END = "n"
+_RIGHT_START = "o"
+_HYPHEN = "p"
 
 
 def mark_of(pairs: Iterable[tuple[TaggedForm, str]]) -> str:
@@ -26,7 +50,7 @@ def mark_of(pairs: Iterable[tuple[TaggedForm, str]]) -> str:
 
 
 class Compounds:
-    """It takes parts off the end of a lemma, one at a time, until what is left is one."""
+    """Takes the treebank's mark out of lemmas, and puts it into new ones."""
 
     def __init__(
         self, mark: str, seen: Mapping[TaggedForm, str], dictionary: Dictionary, model: Ranker
@@ -36,12 +60,15 @@ class Compounds:
         self._parts: dict[tuple[str, str], list[str]] = {}  # by UPOS and plain lemma
         # By a run of parts as plain text: the length of its last part, in each lemma that has it.
         self._runs: dict[str, dict[str, int]] = defaultdict(dict)
-        for word, lemma in seen.items() if mark else ():
-            if mark not in word.form and all(parts := lemma.split(mark)):
-                plain = "".join(parts)
-                self._parts[word.upos, plain] = parts
-                for end, part in enumerate(parts, 1):
-                    self._runs[part][plain] = self._runs["".join(parts[:end])][plain] = len(part)
+        if mark:
+            for word, lemma in seen.items():
+                if mark not in word.form and all(parts := lemma.split(mark)):
+                    plain = "".join(parts)
+                    self._parts[word.upos, plain] = parts
+                    for end, part in enumerate(parts, 1):
+                        self._runs[part][plain] = self._runs["".join(parts[:end])][plain] = len(
+                            part
+                        )
 
     @classmethod
     def learn(
@@ -58,10 +85,11 @@ class Compounds:
         return compounds
 
     def plain(self, word: TaggedForm, lemma: str) -> str:
+        """The lemma without marks, unless the form itself has that character."""
         return lemma if self.mark in word.form else lemma.replace(self.mark, "") or lemma
 
     def marked(self, word: TaggedForm, lemma: str) -> str:
-        """Of a plain lemma in any case."""
+        """A plain lemma, in any case, with the mark between its parts."""
         if self.mark in word.form or len(lemma) > _LONGEST_LEMMA:
             return lemma
         lower = self.dictionary.spelling.lower(lemma)
@@ -80,14 +108,14 @@ class Compounds:
         return lemma
 
     def _last_start(self, word: TaggedForm, lemma: str, end: int, depth: int) -> int:
-        """Where the last part of `lemma[:end]` starts."""
+        """Where the last part of `lemma[:end]` starts, which is 0 if it has only one."""
         starts = [0, *(start for start in range(1, end) if self._may_join(lemma[:end], start))]
         if len(starts) == 1:
             return 0
         return starts[self.model.best(list(self._features(word, lemma, starts, end, depth)))]
 
     def _may_join(self, run: str, start: int) -> bool:
-        """Scoring every place would take as long as parsing."""
+        """Whether a joint at `start` is worth scoring. Scoring all takes as long as parsing."""
         if not self.dictionary or "-" in run[start - 1 : start + 1] or run[start:] in self._runs:
             return True
         return len(run) - start >= _LEAST_LISTED_PART and run[start:] in self.dictionary
@@ -95,7 +123,7 @@ class Compounds:
     def _features(
         self, word: TaggedForm, lemma: str, starts: Iterable[int], end: int, depth: int
     ) -> Iterator[Features]:
-        """For each of these places where the last part of `lemma[:end]` may start."""
+        """The features of each of these places where the last part of `lemma[:end]` may start."""
         upos, details = word.upos, f"{min(depth, 3)} {word.details}"
         after = lemma[end : end + 2]
         known_sizes = [
@@ -107,29 +135,32 @@ class Compounds:
             known = f"{self._standing(left, lemma)} {self._standing(right, lemma)}"
             sizes = f"{min(len(left), 6)} {min(len(right), 6)}"
             features = [
-                f"a {is_cut} {upos} {min(depth, 2)}",
-                f"b {is_cut} {details}",
-                f"c {known}",
-                f"d {known} {upos}",
-                f"e {known} {sizes}",
-                f"f {sizes} {upos}",
-                f"g {is_cut} {right}",
-                f"h {is_cut} {right} {after}",
-                f"i {is_cut} {min(len(right), 4)} {details}",
-                f"j {len(right) in known_sizes:d} {bool(known_sizes):d} {is_cut}",
+                f"{_DEPTH_AND_UPOS} {is_cut} {upos} {min(depth, 2)}",
+                f"{_DEPTH_AND_TAGS} {is_cut} {details}",
+                f"{_KNOWN} {known}",
+                f"{_KNOWN_AND_UPOS} {known} {upos}",
+                f"{_KNOWN_AND_LENGTHS} {known} {sizes}",
+                f"{_LENGTHS} {sizes} {upos}",
+                f"{_RIGHT} {is_cut} {right}",
+                f"{_RIGHT_AND_AFTER} {is_cut} {right} {after}",
+                f"{_RIGHT_LENGTH} {is_cut} {min(len(right), 4)} {details}",
+                f"{_SEEN_CUT} {len(right) in known_sizes:d} {bool(known_sizes):d} {is_cut}",
             ]
             if start:
-                features += [f"k {left}", f"l {left} {upos}", f"m {left[-1]} {right[0]}"]
+                features += [
+                    f"{_LEFT} {left}",
+                    f"{_LEFT_AND_UPOS} {left} {upos}",
+                    f"{_JOINT} {left[-1]} {right[0]}",
+                ]
                 # Some treebanks write the mark in place of a hyphen.
-                features.append(
-                    f"p {f'{left[-2:]}-{right[:2]}' in word.form.lower()} {left[-1] == '-'}"
-                )
-                features += [f"n {left[-size:]}" for size in (1, 2, 3)]
-                features += [f"o {right[:size]}" for size in (1, 2, 3)]
+                has_hyphen = f"{left[-2:]}-{right[:2]}" in word.form.lower()
+                features.append(f"{_HYPHEN} {has_hyphen} {left[-1] == '-'}")
+                features += [f"{_LEFT_END} {left[-size:]}" for size in (1, 2, 3)]
+                features += [f"{_RIGHT_START} {right[:size]}" for size in (1, 2, 3)]
             yield features
 
     def _standing(self, part: str, lemma: str) -> str:
-        """How many other lemmas have it, and what it is to the dictionary."""
+        """How many other lemmas have this part, and what it is to the dictionary."""
         users = self._runs.get(part, {})
         listing = ""
         if self.dictionary and part:

@@ -1,4 +1,18 @@
-"""The lemma of a word that the treebank does not have with these tags. All is in lower case."""
+"""Guessing the lemma of a word that the treebank does not have with these tags.
+
+All text is in lower case. A guess has four steps:
+
+1. Collect candidates: the form itself, what the edit scripts of its UPOS make of it, its lemmas
+   under other tags or in the word list, and the dictionary's proposals.
+2. Drop those that a rule speaks against. A lemma must keep the form's digits, and be plausible to
+   the word list. A change inside a known word must leave words, and a verb's lemma should look like
+   a verb's.
+3. Score the rest with a linear model, from the tags, the letters, and what the treebank and the
+   dictionary know of each (`guess_keys.py` lists the features). A rare word of the word list loses
+   points, and the dictionary's own lemma may gain some.
+4. Take the best. If neither the treebank nor the dictionary knows it, and the model is not sure
+   enough, keep the form. In a language without a dictionary the best always wins.
+"""
 
 import math
 import random
@@ -10,6 +24,7 @@ from operator import itemgetter
 
 from ..lang.spelling import without_accents
 from ..ranker import Choice, Features, Ranker
+from . import guess_keys as keys
 from .clues import LISTED, TAIL, Clues
 from .known_words import Candidate, KnownWords, preferring
 from .scripts import Script
@@ -17,24 +32,29 @@ from .tagged import TaggedForm
 from .verbs import VERBS, VerbLemmas
 from .word_list import WordList
 
-# Types that must show a script: one for the end alone, and any other.
+# A script is kept if this many different words show it: the first number for a script that changes
+# only the end, and the second for any other.
 _LEAST_TYPES, _LEAST_TYPES_OF_OTHERS = 2, 4
-_LONGEST_END = 10
-_LONGEST_WORD = 60
+_LONGEST_END = 10  # a script is tried only if it takes fewer characters than this off the end
+_LONGEST_GUESSED = 60  # a longer form is its own lemma
+# The sources of a candidate that no script made: the form itself, and a lemma that was looked up.
 _UNCHANGED, _WHOLE = "same", "whole"
-_FAR_RARER = 4
-_RARITY_COST = 0.9  # in log odds, for each step of rarity
-_LEMMA_ENDINGS = (3, 4)  # characters that tell whether a stem looks like a lemma
+_RARITY_COST = 0.9  # in log odds, for each step by which a candidate is rarer than the commonest
+_FAR_RARER = 4  # the most steps that count
+_LEMMA_ENDINGS = (3, 4)  # the lengths of the endings that tell whether a stem looks like a lemma
 # Tags with this many types, of which fewer than this share differ from their lemma, are bare forms.
+# No script is tried on them.
 _LEAST_BARE_TYPES, _MOST_CHANGED_SHARE = 50, 0.02
-_LEAST_SURE_OF_NEW_STEM = 0.6
-# In log odds, where the treebank cites words as the dictionary does. The model learns from right
-# tags, and so trusts them more than a tagger's deserve.
+_LEAST_SURE_OF_NEW_STEM = 0.6  # the probability that an unknown lemma needs, or the form is kept
+# The dictionary's lemma gains this much in log odds, where the treebank cites words as it does. The
+# model learns from gold tags, and so trusts tags more than a tagger's deserve.
 _LISTED_BONUS = 2.0
-_MOST_EXAMPLES = 12_000
+_MOST_EXAMPLES = 12_000  # words to train on; it limits the time that learning takes
+# The shares of training words that are shown again with wrong tags, and without their accents.
 _MISTAGGED_SHARE, _UNACCENTED_SHARE = 0.1, 0.15
 _DIGITS = re.compile(r"\d")
 _OPEN_CLASSES = ("ADJ", "NOUN", "VERB")
+_HAS_TAIL, _HAS_NO_TAIL = f"{keys.LISTED_TAIL} 1", f"{keys.LISTED_TAIL} 0"
 
 
 class Guesser:
@@ -59,7 +79,7 @@ class Guesser:
 
     @classmethod
     def learn(cls, seen: Mapping[TaggedForm, str], words: WordList, verbs: VerbLemmas) -> "Guesser":
-        """Each word is guessed as if the treebank lacked it."""
+        """Collect the scripts, and train on each word as if the treebank lacked it."""
         examples = {word: lemma for word, lemma in seen.items() if word.is_evidence}
         pairs = sorted({(word.upos, word.form, lemma) for word, lemma in examples.items()})
         counts = Counter((upos, Script.between(form, lemma)) for upos, form, lemma in pairs)
@@ -74,7 +94,7 @@ class Guesser:
         for original, word in _lessons(examples, as_typed=bool(dictionary)):
             candidates = guesser._candidates(word, original)
             if examples[original] in (lemmas := [candidate.lemma for candidate in candidates]):
-                # The second time it is a new word, which no list has.
+                # Without a dictionary, the word is shown again as if no candidate were known.
                 for is_new in (False,) if dictionary else (False, True):
                     features = guesser._features(word, candidates, original, is_new)
                     choices.append(Choice(features, lemmas.index(examples[original])))
@@ -105,8 +125,10 @@ class Guesser:
                 self._features(word, candidates, word), rarities, strict=True
             )
         ]
-        for place, candidate in enumerate(candidates if self.verbs.endings else ()):
-            scores[place] += _LISTED_BONUS * (LISTED in candidate.clues)
+        if self.verbs.endings:
+            for place, candidate in enumerate(candidates):
+                if LISTED in candidate.clues:
+                    scores[place] += _LISTED_BONUS
         best = candidates[scores.index(top := max(scores))]
         if not self._is_invented(best):
             return best.lemma
@@ -114,16 +136,22 @@ class Guesser:
         return word.form if probability < _LEAST_SURE_OF_NEW_STEM else best.lemma
 
     def _has_support(self, word: TaggedForm, candidate: Candidate) -> bool:
-        """Whether more than a script speaks for it. For a word that the dictionary lists, the
-        others are half of all candidates and win once in 400 times, so they are not scored."""
+        """Whether more than a script speaks for the candidate.
+
+        For a word that the dictionary lists, those without support are half of all candidates and
+        win once in 400 times, so they are not scored.
+        """
         lemma = candidate.lemma
         if candidate.clues or lemma == word.form or lemma in self.known.by_lemma:
             return True
         return bool(self.clues.dictionary.headwords(lemma))
 
     def _without_maimed(self, word: TaggedForm, candidates: list[Candidate]) -> list[Candidate]:
-        """A script that drops the link of Dutch `boekenkast` would drop any `en`. So where the
-        dictionary knows the word or its end, a change inside must leave words on both sides."""
+        """Drop the candidates that a script has changed inside by chance.
+
+        A script that drops the link of Dutch `boekenkast` would drop any `en`. So where the
+        dictionary knows the word or its end, a change inside must leave words on both sides.
+        """
         clues = (clue for candidate in candidates for clue in candidate.clues)
         if not any(clue.startswith((LISTED, TAIL)) for clue in clues):
             return candidates
@@ -137,20 +165,22 @@ class Guesser:
         ]
 
     def _is_invented(self, candidate: Candidate) -> bool:
+        """Whether there is a dictionary, and neither it nor the treebank knows the lemma."""
         lemma = candidate.lemma
         if not self.clues.dictionary or lemma in self.known.by_lemma:
             return False
         return not candidate.clues and self.clues.standing(lemma) == "unknown"
 
     def _candidates(self, word: TaggedForm, left_out: TaggedForm) -> list[Candidate]:
-        """The first is the form itself. `left_out` is a word of the treebank's that is no help."""
+        """The word's possible lemmas, of which the first is the form itself.
+
+        The treebank's entry for `left_out` is ignored, so that training cannot look up the answer.
+        """
         form, upos, details = word
-        if len(form) > _LONGEST_WORD:
+        if len(form) > _LONGEST_GUESSED:
             return [Candidate(form, _UNCHANGED, [])]
-        sources, proposals = (
-            {form: _UNCHANGED},
-            self.clues.proposals(word) if self.clues.dictionary else {},
-        )
+        sources = {form: _UNCHANGED}
+        proposals = self.clues.proposals(word) if self.clues.dictionary else {}
         changed_inside = set()
         if (upos, details) not in self._bare_tags:
             for size in range(min(len(form), _LONGEST_END)):
@@ -177,11 +207,11 @@ class Guesser:
         left_out: TaggedForm,
         is_new: bool = False,
     ) -> list[Features]:
-        """With `is_new`, as if no candidate were known."""
+        """The features of each candidate. With `is_new`, no candidate counts as a known word."""
         features: list[Features] = []
         context = self.clues.standing(word.form) if self.clues.dictionary else ""
         for candidate in candidates:
-            own = self._spelling_features(word, candidate)
+            own = self._letter_features(word, candidate)
             if not is_new:
                 own += self.known.features(word, candidate.lemma, left_out)
             if context:
@@ -189,33 +219,37 @@ class Guesser:
             features.append(own)
         return features
 
-    def _spelling_features(self, word: TaggedForm, candidate: Candidate) -> list[str]:
+    def _letter_features(self, word: TaggedForm, candidate: Candidate) -> list[str]:
         (form, upos, details), lemma, source = word, candidate.lemma, candidate.source
-        features = [f"a {source} {details}", f"b {source} {form[:2]}"]
+        features = [
+            f"{keys.SOURCE_AND_TAGS} {source} {details}",
+            f"{keys.SOURCE_AND_FORM_START} {source} {form[:2]}",
+        ]
         features += _form_end_features(source, form[1:][-5:])
         if is_changed := lemma != form:
-            features += (
-                f"i {upos} {lemma[-2:]}",
-                f"i {upos} {lemma[-3:]}",
-                f"i {upos} {lemma[-4:]}",
-            )
-            features += (f"j {upos} {details}", f"m {source}")
-            features.append("p 1" if self.words.has_tail_of(lemma, upos) else "p 0")
+            prefix = f"{keys.LEMMA_END} {upos} "
+            features += (prefix + lemma[-2:], prefix + lemma[-3:], prefix + lemma[-4:])
+            features += (f"{keys.CHANGED_AND_TAGS} {upos} {details}", f"{keys.SOURCE} {source}")
+            features.append(_HAS_TAIL if self.words.has_tail_of(lemma, upos) else _HAS_NO_TAIL)
         endings, is_word = self._lemma_endings[upos], self.known.is_word(lemma, upos)
+        changed = "1" if is_changed else "0"
         for size in _LEMMA_ENDINGS:
             others = max(endings.get(lemma[-size:], 0) - is_word, 0)
-            features.append(f"o {size} {min(others.bit_length(), 5)} {is_changed:d}")
+            features.append(
+                f"{keys.LEMMAS_WITH_END} {size} {min(others.bit_length(), 5)} {changed}"
+            )
         return features
 
 
 def _form_end_features(source: str, end: str) -> list[str]:
-    return [f"c {source} {end[start:]}" for start in range(len(end))]
+    prefix = f"{keys.SOURCE_AND_FORM_END} {source} "
+    return [prefix + end[start:] for start in range(len(end))]
 
 
 def _lessons(
     examples: Mapping[TaggedForm, str], *, as_typed: bool
 ) -> Iterator[tuple[TaggedForm, TaggedForm]]:
-    """Words of the treebank, each with itself as the guesser gets it.
+    """The training words, each as the treebank has it and as the guesser is shown it.
 
     With `as_typed`, some come again without their accents, or with tags that their ending suggests.
     The tagger errs on rare words, and then only the dictionary knows better.

@@ -1,23 +1,22 @@
-"""What the treebank's words and a word list say of a candidate lemma. All is in lower case."""
+"""What the treebank and a word list say of a candidate lemma. All text is in lower case."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from . import guess_keys as keys
 from .tagged import TaggedForm
 from .word_list import WordList
 
-_SHORT_LEMMA = 2
+_SHORT_LEMMA = 2  # a lemma of this length or less may have come from a script that fits by chance
 _ENDING = 3  # characters by which two inflections count as the same one
-_UNHEARD_RARITY = 20
+_UNHEARD_RARITY = 20  # minus the log probability of a word that has no frequency in the list
 
 
 class Candidate(NamedTuple):
     lemma: str
-    source: (
-        str  # a script's number, or a name for the form itself and for a lemma that was looked up
-    )
-    clues: list[str]  # the kinds of the dictionary's that speak for it
+    source: str  # the script that made it, or a name for the form itself or for a look-up
+    clues: list[str]  # the kinds of clue in the dictionary that speak for it
     is_changed_inside: bool = False
 
 
@@ -37,7 +36,12 @@ class KnownWords:
                     self._listed_forms[lemma].append(form)
 
     def plausible(self, word: TaggedForm, candidates: list[Candidate]) -> list[Candidate]:
-        """Those that the word list speaks for. A treebank has too few cases to teach this."""
+        """The candidates that the word list speaks for. The first must be the form itself.
+
+        A stem that is no word loses to any lemma that the list has. A listed word is not changed
+        inside, or cut to two letters, unless the list or the treebank says so. These are rules
+        because a treebank has too few cases to teach them.
+        """
         (form, upos, _), words = word, self.words
         unchanged, *changed = candidates
         changed = [candidate for candidate in changed if not self._is_stray(word, candidate)]
@@ -55,7 +59,9 @@ class KnownWords:
         return [unchanged, *preferring(changed, lambda lemma: self.rarity(lemma) <= rarity)]
 
     def _is_stray(self, word: TaggedForm, candidate: Candidate) -> bool:
-        """Some scripts fit by chance: those of `stuck` and `burnt` fit `lust` and `bet` too."""
+        """Whether a drastic change has nothing to back it. Some scripts fit by chance: those of
+        `stuck` and `burnt` fit `lust` and `bet` too.
+        """
         (form, upos, _), lemma = word, candidate.lemma
         is_drastic = candidate.is_changed_inside or len(lemma) <= _SHORT_LEMMA
         if not is_drastic or lemma in self.words.lemmas_of(form, upos):
@@ -75,15 +81,17 @@ class KnownWords:
         return any(user.upos == upos for user in self.by_lemma.get(lemma, ()))
 
     def _has_rival(self, lemma: str, form: str) -> bool:
-        """`cod` is no lemma of `coding`, since the list has `codding`."""
+        """Whether the list spells this inflection of the lemma in another way. `cod` is no lemma of
+        `coding`, since the list has `codding`.
+        """
         listed = self._listed_forms.get(lemma, ())
         return any(other != form and other[-_ENDING:] == form[-_ENDING:] for other in listed)
 
     def features(self, word: TaggedForm, lemma: str, left_out: TaggedForm) -> list[str]:
-        """What the treebank's other words and the list say of a lemma. None if they lack it."""
+        """What the treebank's other words and the list say of a lemma, if either has it."""
         form, upos, details = word
         users = [user.upos for user in self.by_lemma.get(lemma, ()) if user != left_out]
-        is_listed, is_changed = self.words.has(lemma, upos), f"{lemma != form:d}"
+        is_listed, is_changed = self.words.has(lemma, upos), "1" if lemma != form else "0"
         if not (users or is_listed):
             return []
         known = f"{upos in users:d}{bool(users):d}{is_listed:d}"
@@ -99,14 +107,14 @@ class KnownWords:
         else:
             listing = "others" if lemma in self._listed_forms else "none"
         return [
-            f"d {known} {is_changed}",
-            f"e {known} {is_changed} {details}",
-            f"f {upos in given:d}{bool(given):d} {is_changed} {upos}",
-            f"g {listing} {is_changed}",
-            f"h {listing} {is_changed} {details}",
+            f"{keys.KNOWN} {known} {is_changed}",
+            f"{keys.KNOWN_AND_TAGS} {known} {is_changed} {details}",
+            f"{keys.SAME_FORM} {upos in given:d}{bool(given):d} {is_changed} {upos}",
+            f"{keys.LISTING} {listing} {is_changed}",
+            f"{keys.LISTING_AND_TAGS} {listing} {is_changed} {details}",
         ]
 
 
 def preferring(candidates: list[Candidate], is_good: Callable[[str], bool]) -> list[Candidate]:
-    """The good ones, if there are any."""
+    """The candidates whose lemma is good, or all of them if none is."""
     return [candidate for candidate in candidates if is_good(candidate.lemma)] or candidates

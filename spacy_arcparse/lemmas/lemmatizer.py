@@ -1,4 +1,9 @@
-"""A word's lemma: as the treebank has it, by its neighbours if it has several, or else guessed."""
+"""The lemmatizer, which learns, stores and calls the parts that the package's docstring lists.
+
+All that it has learned is one packed record, from which the parts are built. A Lemmatizer never
+changes: `amended` and `with_shortcuts` return a new one. Lemmas are cached by form and tags, so
+only a word with several lemmas, or a verb that may have a particle, costs time in each context.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -22,7 +27,7 @@ from .verbs import VerbLemmas
 from .word_list import WordList
 
 _CACHED_LEMMAS = 50_000
-_MOST_WATCHED_WORDS = 30_000
+_MOST_WATCHED_WORDS = 30_000  # it limits the guesses, and so the time, of learning shortcuts
 # What a record of format 2 lacks. Without a language there is no dictionary, as it was learned.
 _FORMAT_2: dict[str, Any] = {
     "language": "",
@@ -64,6 +69,7 @@ class Lemmatizer:
 
     @classmethod
     def learn(cls, texts: Sequence[GoldText], language: str, words: WordList) -> "Lemmatizer":
+        """Learn from texts with gold tags and lemmas. The word list may be empty."""
         dictionary = dictionary_of(language)
         spelling = dictionary.spelling
         texts = [_standard(text, spelling) for text in texts]
@@ -103,7 +109,7 @@ class Lemmatizer:
         )
 
     def amended(self, texts: Sequence[GoldText]) -> "Lemmatizer":
-        """With a correction for each word whose commonest lemma in these texts it gets wrong."""
+        """A copy with a correction for each word whose commonest lemma in these texts it misses."""
         texts = [_without_particles(_standard(t, self._spelling), self._particles) for t in texts]
         counts = Counter(pair for text in texts for pair in text if pair[1])
         wanted = dict(pair for pair, _ in reversed(counts.most_common()))
@@ -115,7 +121,7 @@ class Lemmatizer:
         return self._of_record(self._record() | {"corrections": self._corrections | amendments})
 
     def with_shortcuts(self, words: Iterable[TaggedForm]) -> "Lemmatizer":
-        """A faster one, which has watched the guesser on these words."""
+        """A faster copy, with shortcuts learned from what the guesser makes of these words."""
         lowered = (word.standard(self._spelling).lowered(self._spelling) for word in words)
         meant = dict.fromkeys(map(self._speller.meant, dict.fromkeys(lowered)))
         unseen = [word for word in meant if word not in self._seen_lower][:_MOST_WATCHED_WORDS]
@@ -125,13 +131,17 @@ class Lemmatizer:
     def lemmas(
         self, forms: Sequence[str], tags: Sequence[Tag], paragraphs: Iterable[tuple[int, int]]
     ) -> list[str]:
-        """`paragraphs` are ranges of words. A word has no neighbours outside its own."""
+        """The lemma of each form. `paragraphs` are ranges of words, and a word has no neighbours
+        outside its own.
+        """
 
         def words_in(places: range) -> list[TaggedForm]:
             return [TaggedForm.of(forms[at], *tags[at]).standard(self._spelling) for at in places]
 
         lemmas: list[Any] = list(map(self._lemma, forms, tags))
-        for start, end in paragraphs if None in lemmas or self._particles.model.weights else ():
+        if None not in lemmas and not self._particles.model.weights:
+            return lemmas
+        for start, end in paragraphs:
             for index in (index for index in range(start, end) if lemmas[index] is None):
                 near = range(max(index - 1, start), min(index + 1 + FOLLOWING_WORDS, end))
                 lemmas[index] = self._lemma_in_context(words_in(near), near.index(index))
@@ -155,7 +165,7 @@ class Lemmatizer:
         return self._lemma_of(TaggedForm.of(form, *tag).standard(self._spelling))
 
     def _lemma_of(self, word: TaggedForm) -> str | None:
-        """None if the neighbours decide."""
+        """The lemma of a word without its context, or None if the neighbours decide."""
         if self._corrections and (corrected := self._corrections.get(_correction_key(word))):
             return corrected
         if (lower := word.lowered(self._spelling)) in self._ambiguous:
@@ -176,7 +186,7 @@ class Lemmatizer:
         return self._written(word, self._compounds.plain(word, lemmas[best]))
 
     def _written(self, word: TaggedForm, lower_lemma: str) -> str:
-        """With its capitals and marks."""
+        """A plain lemma in lower case, given its capitals and the marks of a compound."""
         seen = self.seen.get(word, "")
         if self._spelling.lower(self._compounds.plain(word, seen)) == lower_lemma:
             return seen
@@ -184,7 +194,9 @@ class Lemmatizer:
 
 
 def _for_guessing(dictionary: Dictionary, words: WordList) -> Dictionary:
-    """A word list takes its place. It knows the word classes, and so judges new words better."""
+    """The dictionary that the guesser uses, which is an empty one if there is a word list. A list
+    may know the word classes, and so judges new words better.
+    """
     return dictionary_of("") if words.lemmas else dictionary
 
 
@@ -203,12 +215,12 @@ def _without_mark(lemma: str, mark: str, spelling: Spelling) -> str:
 
 
 def _correction_key(word: TaggedForm) -> str:
-    """Without the finer tags, which a user's examples may lack."""
+    """The key of a correction. It leaves out the finer tags, which a user's examples may lack."""
     return f"{word.upos} {word.form}"
 
 
 def _lowered(seen: Mapping[TaggedForm, str], spelling: Spelling) -> dict[TaggedForm, str]:
-    """Of forms that differ in case alone, the last decides."""
+    """The forms and lemmas in lower case. Of forms that differ in case alone, the last decides."""
     return {word.lowered(spelling): spelling.lower(lemma) for word, lemma in seen.items()}
 
 

@@ -1,4 +1,9 @@
-"""A verb's lemma with a particle that stands apart, as Dutch `bel ... op` has `op_bellen`."""
+"""A verb's lemma with a particle that stands apart, as Dutch `bel ... op` has `op_bellen`.
+
+Such particles are taken out of the treebank's lemmas before the rest is learned, so that a verb
+gets one only if its sentence has it. For each verb, a linear model chooses one of the words around
+it, or none. This happens only for a treebank that marks the parts of its lemmas.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,9 +13,21 @@ from ..lang.dictionary import Dictionary
 from ..ranker import Choice, Features, Ranker
 from .tagged import GoldText, TaggedForm
 
-_WORDS_BEFORE, _WORDS_AFTER = 5, 30
-_LEAST_PARTED_VERBS = 5
+_WORDS_BEFORE, _WORDS_AFTER = 5, 30  # how far from its verb a particle is looked for
+_LEAST_PARTED_VERBS = 5  # with fewer examples in the treebank, no model is trained
 _SENTENCE_ENDS = frozenset(".!?;")
+
+# The keys of the model's features. Pipelines store them, so the values must not change.
+_PARTICLE_TAGS = "a"
+_LISTED_AND_TAGS = "b"  # whether the dictionary has the particle and the verb as one word
+_LISTED_AND_UPOS = "c"
+_PARTICLE = "d"
+_PARTICLE_AND_VERB = "e"
+_WAY = "f"  # the side of the verb, and the word classes between the two
+_WAY_AND_TAGS = "g"
+_SIDE_AND_VERB_TAGS = "h"
+_SIDE_AND_FOLLOWING = "i"
+_VERB_HAS_MARK = "j"
 
 
 class PartedVerb(NamedTuple):
@@ -19,6 +36,7 @@ class PartedVerb(NamedTuple):
 
 
 def part_verb(text: GoldText, index: int, mark: str) -> PartedVerb:
+    """Divide the lemma at `index` into the particles that stand apart in the text, and the rest."""
     word, lemma = text[index]
     if not mark or word.upos != "VERB":
         return PartedVerb([], lemma)
@@ -39,7 +57,9 @@ class Particles:
     @classmethod
     def learn(cls, texts: Sequence[GoldText], mark: str, dictionary: Dictionary) -> "Particles":
         particles, choices = cls(mark, dictionary, Ranker()), []
-        for text in texts if mark else ():
+        if not mark:
+            return particles
+        for text in texts:
             words = [word for word, _ in text]
             for index in (index for index, word in enumerate(words) if word.upos == "VERB"):
                 apart, verb = part_verb(text, index, mark)
@@ -53,7 +73,7 @@ class Particles:
         return particles
 
     def add(self, words: Sequence[TaggedForm], lemmas: list[str]) -> list[str]:
-        """The lemmas of one paragraph, with the particles that it has."""
+        """The lemmas of one paragraph, with each verb's particle put before its lemma."""
         whole = lemmas.copy()
         for index in (index for index, word in enumerate(words) if word.upos == "VERB"):
             options = dict(self._options(words, index, lemmas[index]))
@@ -65,6 +85,7 @@ class Particles:
     def _options(
         self, words: Sequence[TaggedForm], index: int, verb: str
     ) -> Iterator[tuple[int, Features]]:
+        """The place and features of each word that may be the particle of the verb at `index`."""
         before = range(index - 1, max(index - _WORDS_BEFORE, 0) - 1, -1)
         after = range(index + 1, min(index + _WORDS_AFTER + 1, len(words)))
         for side, places in (("before", before), ("after", after)):
@@ -85,14 +106,14 @@ class Particles:
         form, side = particle.form.lower(), way.partition(" ")[0]
         is_listed = form + verb.replace(self.mark, "") in self.dictionary
         return [
-            f"a {particle.details}",
-            f"b {particle.details} {is_listed}",
-            f"c {is_listed} {particle.upos}",
-            f"d {form}",
-            f"e {form} {verb}",
-            f"f {way}",
-            f"g {way} {particle.details}",
-            f"h {side} {word.details}",
-            f"i {side} {following} {particle.upos}",
-            f"j {self.mark in verb}",
+            f"{_PARTICLE_TAGS} {particle.details}",
+            f"{_LISTED_AND_TAGS} {particle.details} {is_listed}",
+            f"{_LISTED_AND_UPOS} {is_listed} {particle.upos}",
+            f"{_PARTICLE} {form}",
+            f"{_PARTICLE_AND_VERB} {form} {verb}",
+            f"{_WAY} {way}",
+            f"{_WAY_AND_TAGS} {way} {particle.details}",
+            f"{_SIDE_AND_VERB_TAGS} {side} {word.details}",
+            f"{_SIDE_AND_FOLLOWING} {side} {following} {particle.upos}",
+            f"{_VERB_HAS_MARK} {self.mark in verb}",
         ]

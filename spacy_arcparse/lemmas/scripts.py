@@ -1,4 +1,8 @@
-"""Edit scripts: how a form turns into its lemma, at its front, inside it and at its end."""
+"""Edit scripts: how a form turns into its lemma, at its front, inside it and at its end.
+
+The script from `gekocht` to `kochen` changes the front and the end, and that from `Dächer` to
+`Dach` the inside and the end. A script holds only the letters that change, so it fits other words.
+"""
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -20,7 +24,7 @@ class Script(NamedTuple):
 
     @classmethod
     def between(cls, form: str, lemma: str) -> "Script | None":
-        """None if they have too little in common, as `went` and `go`."""
+        """The script from a form to its lemma, or None if there is none, as for `went` and `go`."""
         if form == lemma:
             return cls()
         *kept, _ = SequenceMatcher(None, form, lemma, autojunk=False).get_matching_blocks()
@@ -40,7 +44,9 @@ class Script(NamedTuple):
         return script if lemma in script.lemmas(form) else None
 
     def lemmas(self, form: str) -> Iterator[str]:
-        """One for each place where the change inside fits, from the right."""
+        """What the script makes of the form: nothing if it does not fit, and else one lemma for
+        each place where the change inside fits, from the right.
+        """
         stem = form[len(self.front) : len(form) - len(self.end)]
         if self.undoubles:
             stem = stem[:-1] if stem[-2:-1] == stem[-1:] else ""

@@ -1,7 +1,9 @@
-"""Where the guesser nearly always takes the form itself, or a lemma that the dictionary lists.
+"""Skipping the guesser where it nearly always takes the form itself, or a listed lemma.
 
 A guess weighs dozens of candidates, and takes longer than a fast pipeline needs for several words.
-All is in lower case.
+So distillation watches the guesser, and groups the words into *kinds*, by their tags and by how
+their listed lemmas differ from the form. A kind that nearly always gets the same option then gets
+it without a guess. All text is in lower case.
 """
 
 from collections import Counter, defaultdict
@@ -12,8 +14,9 @@ from ..lang.spelling import difference
 from .guessing import Guesser
 from .tagged import TaggedForm
 
+# A kind gets a shortcut if this many of its words, and this share, took the same option.
 _LEAST_WORDS, _LEAST_SHARE = 8, 0.97
-_OTHER = -1
+_OTHER = -1  # the guess was none of the options
 
 
 @dataclass
@@ -36,7 +39,7 @@ class Shortcuts:
         return cls(guesser, choices)
 
     def lemma(self, word: TaggedForm) -> str | None:
-        """None if it has to be guessed."""
+        """The word's lemma by a shortcut, or None if it has to be guessed."""
         if self.choices:
             for kind in _kinds(word, options := _options(word, self.guesser)):
                 if kind in self.choices:
@@ -45,13 +48,13 @@ class Shortcuts:
 
 
 def _options(word: TaggedForm, guesser: Guesser) -> list[str]:
-    """The form comes first."""
+    """The lemmas that a shortcut can choose: first the form, and then the listed ones."""
     irregular = guesser.words.irregular_lemmas(word.form, word.upos)
     return [word.form, *irregular, *guesser.clues.listed_whole_or_in_part(word.form)]
 
 
 def _kinds(word: TaggedForm, options: list[str]) -> Iterator[str]:
-    """Each says how many options there are."""
+    """The word's kinds, the widest first. All words of one kind have as many options."""
     form, *listed = options
     changes = [difference(form, lemma) for lemma in listed]
     extent = f"{word.upos} {[(bool(old), bool(new)) for old, new in changes]}"

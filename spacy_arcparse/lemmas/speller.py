@@ -1,4 +1,9 @@
-"""What a word is meant to be, where it is typed without accents, with a slip, or in capitals."""
+"""What a word is meant to be, where it is typed without accents, with a slip, or in capitals.
+
+Missing accents are restored from the dictionary. A slip is mended only if the treebank's lemmas
+mend slips too, as English-EWT's do, and only into a word that the treebank has with the same tags.
+Then `recomend` gets the lemma `recommend`. Names are never respelled.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -17,8 +22,9 @@ from .word_list import WordList
 _NAMES = ("PROPN", "X")
 # Capitals and perhaps an ending, as in `GPUs`, `EU:s` and `NATO'ya`.
 _ACRONYM = regex.compile(r"(\p{Lu}[\p{Lu}\d]{1,5})((?:[':-]?\p{Ll}{1,5})?)")
-_LEAST_CORRECTED_TYPES = 50
-# A shorter word has too many neighbours, unless it is drawn out as `sooo` is.
+_LEAST_CORRECTED_TYPES = 50  # a treebank mends slips if this many of its lemmas do
+# A word under the first length has too many neighbours to be mended, unless it is drawn out as
+# `sooo` is. From the second on, a wrong or missing vowel is tried too. The third limits the work.
 _LEAST_LETTERS, _LONG_WORD, _MOST_LETTERS = 6, 9, 20
 _VOWELS = "aeiou"
 _DRAWN_OUT = re.compile(r"(.)\1{2,}")
@@ -35,7 +41,7 @@ class Speller:
         self._corrects_typos = bool(dictionary) and corrected >= _LEAST_CORRECTED_TYPES
 
     def meant(self, word: TaggedForm) -> TaggedForm:
-        """Of a word in lower case. A slip is mended only if the treebank's lemmas mend them."""
+        """The word as it was meant, or the word itself. Both are in lower case."""
         if word in self._seen or word.upos in _NAMES:
             return word
         if self._corrects_typos and not self._is_known(word.form):
@@ -43,7 +49,7 @@ class Speller:
         return self._with_accents(word) if word.form == fold(word.form) else word
 
     def acronym_in(self, word: TaggedForm, guesser: Guesser) -> str:
-        """The part of the word that is one, or "". The guesser would make `tab` of `TEBs`."""
+        """The acronym that is the word's lemma, or "". A guess would make `tab` of `TEBs`."""
         if not (found := _ACRONYM.fullmatch(word.form)):
             return ""
         (letters, ending), lower = found.groups(), word.lowered(self._dictionary.spelling)
@@ -68,18 +74,24 @@ class Speller:
         )
 
     def _with_accents(self, word: TaggedForm) -> TaggedForm:
-        """A listed spelling: one with these tags in the treebank, or any for an unknown word."""
+        """The word in a spelling of the dictionary's: one that the treebank has with these tags, or
+        else any if the word is unknown as it stands.
+        """
         lower = self._dictionary.spelling.lower
         spellings = [word.spelt(lower(form)) for form, _ in self._dictionary.similar(word.form)]
         if seen := [spelling for spelling in spellings if spelling in self._seen]:
             return seen[0]
-        return (
-            word if word in spellings or word.form in self._forms else next(iter(spellings), word)
-        )
+        if word in spellings or word.form in self._forms:
+            return word
+        return next(iter(spellings), word)
 
 
 def _corrections(form: str, *, is_surely_typo: bool) -> Iterator[str]:
-    """The likeliest first. The ends of a word stay, since a change there often makes a new term."""
+    """The forms that are one slip away, the likeliest first.
+
+    The first letter stays, and the last can only change places, since a change at either end often
+    makes a new term.
+    """
     if not form.isalpha() or len(form) > _MOST_LETTERS:
         return
     if _DRAWN_OUT.search(form):
@@ -90,10 +102,14 @@ def _corrections(form: str, *, is_surely_typo: bool) -> Iterator[str]:
     for head, letter, tail in splits:
         yield head + tail[0] + letter + tail[1:]
         yield head + tail if letter == tail[0] else head + 2 * letter + tail
-    for head, letter, tail in splits if is_surely_typo or len(form) >= _LONG_WORD else ():
+    if not is_surely_typo and len(form) < _LONG_WORD:
+        return
+    for head, letter, tail in splits:
         if letter in _VOWELS:
             yield from (head + vowel + tail for vowel in (*_VOWELS, ""))
         yield from (head + letter + vowel + tail for vowel in _VOWELS)
-    for head, letter, tail in splits if is_surely_typo else ():
+    if not is_surely_typo:
+        return
+    for head, letter, tail in splits:
         yield head + tail
         yield from (head + new + end for new in ascii_lowercase for end in (tail, letter + tail))

@@ -17,9 +17,11 @@ class TaggedForm(NamedTuple):
         return cls(plain_typography(form), upos, f"{xpos} {feats or BLANK}")
 
     def spelt(self, form: str) -> "TaggedForm":
+        """A word with the same tags and this form."""
         return self if form == self.form else TaggedForm(form, self.upos, self.details)
 
     def standard(self, spelling: Spelling) -> "TaggedForm":
+        """The word in the language's standard spelling, as `città` is for `citta'`."""
         if self.form.isascii() and not self.form.endswith("'"):
             return self
         return self.spelt(spelling.with_typed_accent(spelling.standard(self.form)))
@@ -29,7 +31,7 @@ class TaggedForm(NamedTuple):
 
     @property
     def is_evidence(self) -> bool:
-        """The lemma of a misspelt or shortened word says nothing of other words."""
+        """False for a misspelt or shortened word, whose lemma says nothing of other words."""
         return "Typo=Yes" not in self.details and "Abbr=Yes" not in self.details
 
 

@@ -1,4 +1,8 @@
-"""The lemmatizer of pipelines in format 1: rules for a word's case and ending."""
+"""The lemmatizer of pipelines in format 1: rules for a word's case and ending.
+
+A rule is stored under a context, such as a whole form or the last letters, with the tags. A word
+takes the rule of its narrowest context that has one. There is no dictionary and no word list.
+"""
 
 import os
 from collections import Counter
@@ -21,7 +25,7 @@ Rule = Sequence[str]
 
 
 class SuffixLemmatizer:
-    """It has the methods of `Lemmatizer` that a trained pipeline needs."""
+    """Stands in for `Lemmatizer`, with the methods that a trained pipeline needs."""
 
     def __init__(self, rules: Mapping[str, Rule]) -> None:
         self.rules = rules
@@ -36,19 +40,19 @@ class SuffixLemmatizer:
         return list(map(self._lemma, forms, tags))
 
     def amended(self, texts: Sequence[GoldText]) -> "SuffixLemmatizer":
-        """With an exception for each word of the texts that it lemmatizes wrongly."""
+        """A copy with an exception for each word of the texts that it lemmatizes wrongly."""
         rules = dict(self.rules)
         counts = Counter(pair for text in texts for pair in text if pair[1])
         for (word, lemma), _ in reversed(counts.most_common()):
             if _lemma_of(word, rules) != lemma:
-                # Whatever its finer tags, which the examples may lack.
+                # The exception holds under any finer tags, which the examples may lack.
                 of_form = (context for context in _contexts(word) if context.startswith("="))
                 rules |= dict.fromkeys(of_form, _rule(word.form, lemma))
         return SuffixLemmatizer(rules)
 
 
 def _lemma_of(word: TaggedForm, rules: Mapping[str, Rule]) -> str:
-    """By the rule of the narrowest known context. Without one, the form."""
+    """The lemma by the rule of the narrowest known context, or else the form."""
     for context in _contexts(word):
         if context in rules and (lemma := _apply(rules[context], word.form)):
             return lemma
@@ -56,7 +60,7 @@ def _lemma_of(word: TaggedForm, rules: Mapping[str, Rule]) -> str:
 
 
 def _contexts(word: TaggedForm) -> list[str]:
-    """From the narrowest to the widest."""
+    """The keys under which the word's rule may be stored, from the narrowest to the widest."""
     form, upos, details = word
     lower = form.lower()
     case = "a" if form == lower else "A" if form.isupper() else "Aa"

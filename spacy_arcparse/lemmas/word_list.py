@@ -1,4 +1,8 @@
-"""A dictionary that candidate lemmas are checked against."""
+"""A list of forms and lemmas that the user names, and that candidate lemmas are checked against.
+
+It takes the dictionary's place in guessing. Unlike the dictionary, it may have word classes and
+frequencies, and it is saved with the pipeline. `known_words.py` has the rules that use it.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -11,14 +15,15 @@ from ..errors import InputError
 from ..files.streams import read_lines
 
 LOOKUPS = "spacy-lookups-data"
-ANY_UPOS = ""
-_MOST_FREQUENCIES = 80_000
+ANY_UPOS = ""  # for the entries that have no word class
+_MOST_FREQUENCIES = 80_000  # only the commonest words keep a frequency, which limits the size
+# The fewest characters in a prefix, in an irregular form behind one, and in a compound's last part.
 _LEAST_PREFIX, _LEAST_REST, _LEAST_TAIL = 2, 3, 5
 
 
 @dataclass
 class WordList:
-    """All in lower case."""
+    """The lemmas and forms of a word list, all in lower case."""
 
     lemmas: dict[str, set[str]] = field(default_factory=dict)  # by UPOS
     forms: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by UPOS, their lemmas
@@ -31,7 +36,7 @@ class WordList:
         return lemma in self.lemmas.get(upos, ()) or lemma in self.lemmas.get(ANY_UPOS, ())
 
     def has_tail_of(self, lemma: str, upos: str) -> bool:
-        """Whether it may be a compound, as `coronavirus` is of `virus`."""
+        """Whether the lemma ends in a listed one, as `coronavirus` ends in `virus`."""
         starts = range(_LEAST_PREFIX, len(lemma) - _LEAST_TAIL + 1)
         return bool(self.lemmas) and any(self.has(lemma[start:], upos) for start in starts)
 
@@ -39,10 +44,11 @@ class WordList:
         return self.irregular_lemmas(form, upos) or self.forms.get(ANY_UPOS, {}).get(form, [])
 
     def irregular_lemmas(self, form: str, upos: str) -> list[str]:
-        """Those listed for this UPOS, also behind a prefix, as `overfed` has `fed`'s."""
-        forms = self.forms.get(upos, {})
+        """The form's lemmas under this UPOS, also behind a prefix, as `overfed` has `overfeed`."""
+        if not (forms := self.forms.get(upos)):
+            return []
         starts = 0, *range(_LEAST_PREFIX, len(form) - _LEAST_REST + 1)
-        for start in [start for start in starts if form[start:] in forms] if forms else ():
+        for start in [start for start in starts if form[start:] in forms]:
             lemmas = (form[:start] + lemma for lemma in forms[form[start:]])
             is_long = len(form) - start > _LEAST_TAIL  # then it is no chance likeness
             if found := [lemma for lemma in lemmas if is_long or self.has(lemma, upos)]:
@@ -75,6 +81,7 @@ class WordList:
 
 
 def read_word_list(source: str | None, language: str) -> WordList:
+    """Read the list from a file's path or from `LOOKUPS`. None gives an empty list."""
     if source is None:
         return WordList()
     return _from_lookups(language) if source == LOOKUPS else _from_file(source)

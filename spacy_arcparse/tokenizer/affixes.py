@@ -1,18 +1,42 @@
-"""Splitting a multiword token that the treebank does not have, by the affixes of those it has."""
+"""Splitting a multiword token that the treebank does not have, by the affixes of those it has.
+
+Each multiword token of the treebank is analysed as a host word with a prefix and a suffix, which
+stand for its other words. A new token has one reading for each pair of known affixes that fits it,
+and one that leaves it whole. A linear model chooses, by the affixes, by the host's letters, and by
+whether the treebank or the dictionary knows the host. It sees no context.
+"""
 
 import os
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ..lang.clitics import without_acute
 from ..lang.dictionary import Dictionary, dictionary_of
 from ..lang.facts import Pieces
 from ..ranker import Choice, Features, Ranker
 from .vocabulary import Vocabulary
 
-_LEAST_TYPES = 3  # of tokens that must have an affix
-_LONGEST_AFFIX = 12
+_LEAST_TYPES = 3  # an affix is learned if this many different tokens have it
+_LONGEST_AFFIX = 12  # in characters; it limits the look-ups for a token
+
+# The keys of the model's features. Pipelines store them, so the values must not change.
+_KNOWN_AND_SIDES = "a"  # whether the treebank has the host, and which sides have an affix
+_KNOWN_AND_LENGTH = "b"
+_HOST = "c"
+_HOST_FIRST_2 = "d"
+_HOST_FIRST_3 = "e"
+_HOST_LAST_2 = "f"
+_HOST_LAST_3 = "g"
+_HOST_OUTLINE = "h"  # its first letter, its length and its last two letters
+_KNOWN_STEMS = "i"  # whether the treebank has the host less one or two letters
+_HOST_SYMBOL = "j"
+_LISTED = "k"  # what the dictionary makes of the host
+_LISTED_AND_LENGTH = "l"
+_KINSHIP = "m"  # whether the host and the whole token share a lemma
+_KINSHIP_AND_AFFIXES = "n"
+_PREFIX_VIEW = "p"  # followed by the view's number
+_SUFFIX_VIEW = "s"
 
 
 class Affix(NamedTuple):
@@ -20,7 +44,8 @@ class Affix(NamedTuple):
 
     text: str = ""
     words: Pieces = ()
-    # Of a suffix alone: what the host gets in place of it, and whether the host loses its accent.
+    # Only a suffix has these: what the host gets in its place, and whether the host loses an acute
+    # accent, which Spanish writes on a verb that a clitic lengthens.
     host_ending: str = ""
     drops_accent: bool = False
 
@@ -36,7 +61,7 @@ class _Reading(NamedTuple):
 
 
 class AffixSplitter:
-    """Tokens and words are in lower case here."""
+    """The learned affixes, and the model that chooses among them. All text is in lower case."""
 
     def __init__(
         self,
@@ -46,11 +71,8 @@ class AffixSplitter:
         language: str,
     ) -> None:
         self.language = language
-        self.prefixes, self.suffixes, self.model = (
-            _as_affixes(prefixes),
-            _as_affixes(suffixes),
-            model,
-        )
+        self.prefixes, self.suffixes = _as_affixes(prefixes), _as_affixes(suffixes)
+        self.model = model
         self._by_start, self._by_end = _by_text(self.prefixes), _by_text(self.suffixes)
         self._starts, self._ends = tuple(self._by_start), tuple(self._by_end)
 
@@ -58,7 +80,7 @@ class AffixSplitter:
     def learn(
         cls, folds: Sequence[tuple[Vocabulary, set[tuple[str, Pieces]]]], language: str
     ) -> "AffixSplitter":
-        """Each fold's tokens with their words, and the vocabulary of the other folds."""
+        """A fold is the vocabulary of the other folds, and its own tokens with their words."""
         types = sorted(set().union(*(tokens for _, tokens in folds)))
         readings = [_analyse(token, words) for token, words in types if len(words) > 1]
         prefixes = Counter(reading.prefix for reading in readings if reading.prefix.words)
@@ -76,6 +98,7 @@ class AffixSplitter:
         return splitter
 
     def words_of(self, token: str, vocabulary: Vocabulary) -> Pieces:
+        """The words that the token stands for. A plain word gives only itself."""
         if not (token.endswith(self._ends) or token.startswith(self._starts)):
             return (token,)
         readings = list(self._readings(token))
@@ -95,7 +118,7 @@ class AffixSplitter:
         ]
 
     def _readings(self, token: str) -> Iterator[_Reading]:
-        """The first leaves it whole."""
+        """Every way to take known affixes off the token. The first leaves it whole."""
         sizes = range(1, min(len(token), _LONGEST_AFFIX + 1))
         prefixes = [affix for size in sizes for affix in self._by_start.get(token[:size], ())]
         suffixes = [affix for size in sizes for affix in self._by_end.get(token[-size:], ())]
@@ -103,7 +126,7 @@ class AffixSplitter:
             for suffix in (Affix(), *suffixes):
                 if len(prefix.text) + len(suffix.text) < len(token):
                     stem = token[len(prefix.text) : len(token) - len(suffix.text)]
-                    stem = _without_accent(stem) if suffix.drops_accent else stem
+                    stem = without_acute(stem) if suffix.drops_accent else stem
                     yield _Reading(prefix, stem + suffix.host_ending, suffix)
 
 
@@ -123,20 +146,18 @@ def _common(counts: Counter[Affix]) -> list[Affix]:
 
 
 def _analyse(token: str, words: Pieces) -> _Reading:
-    """The host is the first word before an apostrophe, and else the longest."""
+    """Read a multiword token of the treebank as a prefix, a host and a suffix.
+
+    The host is the first word if the last is a clitic such as `'s` or `n't`, and else the longest.
+    """
     place = 0 if words[-1].startswith(("'", "n'")) else words.index(max(words, key=len))
     host, before = words[place], "".join(words[:place])
     start = len(before) if token.startswith(before) else max(token.find(host[:3]), 0)
-    rest, plain_rest = token[start:], _without_accent(token[start:])
+    rest, plain_rest = token[start:], without_acute(token[start:])
     drops_accent = not rest.startswith(host) and plain_rest.startswith(host)
     kept = len(os.path.commonprefix([plain_rest if drops_accent else rest, host]))
     suffix = Affix(rest[kept:], words[place + 1 :], host[kept:], drops_accent)
     return _Reading(Affix(token[:start], words[:place]), host, suffix)
-
-
-def _without_accent(text: str) -> str:
-    """Spanish writes one on a verb that a clitic lengthens."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).replace("\u0301", ""))
 
 
 def _dictionary_features(token: str, reading: _Reading, dictionary: Dictionary) -> Features:
@@ -147,11 +168,12 @@ def _dictionary_features(token: str, reading: _Reading, dictionary: Dictionary) 
         "lemma" if dictionary.headwords(word) else word in dictionary for word in (token, host)
     )
     is_akin = bool(set(dictionary.lemmas(token)) & set(dictionary.lemmas(host)))
+    kinship = f"{own} {whole} {is_akin}"
     return [
-        f"k {own} {kind}",
-        f"l {own} {min(len(host), 7)} {kind}",
-        f"m {own} {whole} {is_akin} {kind}",
-        f"n {own} {whole} {is_akin} {reading.prefix.text} {reading.suffix.text}",
+        f"{_LISTED} {own} {kind}",
+        f"{_LISTED_AND_LENGTH} {own} {min(len(host), 7)} {kind}",
+        f"{_KINSHIP} {kinship} {kind}",
+        f"{_KINSHIP_AND_AFFIXES} {kinship} {reading.prefix.text} {reading.suffix.text}",
     ]
 
 
@@ -159,22 +181,23 @@ def _features(reading: _Reading, vocabulary: Vocabulary) -> Features:
     host = reading.host
     prefix, suffix = " ".join(reading.prefix.words), str(tuple(reading.suffix))
     known, size = host in vocabulary, min(len(host), 7)
+    symbols = "".join(character for character in host if not character.isalnum())
     features = [
-        f"a {known} {bool(prefix)} {bool(reading.suffix.words)}",
-        f"b {known} {size}",
-        f"c {host}",
-        f"d {host[:2]}",
-        f"e {host[:3]}",
-        f"f {host[-2:]}",
-        f"g {host[-3:]}",
-        f"h {host[:1]} {size} {host[-2:]}",
-        f"i {host[:-2] in vocabulary} {host[:-1] in vocabulary} {known} {size}",
-        f"j {''.join(character for character in host if not character.isalnum())[-1:]}",
+        f"{_KNOWN_AND_SIDES} {known} {bool(prefix)} {bool(reading.suffix.words)}",
+        f"{_KNOWN_AND_LENGTH} {known} {size}",
+        f"{_HOST} {host}",
+        f"{_HOST_FIRST_2} {host[:2]}",
+        f"{_HOST_FIRST_3} {host[:3]}",
+        f"{_HOST_LAST_2} {host[-2:]}",
+        f"{_HOST_LAST_3} {host[-3:]}",
+        f"{_HOST_OUTLINE} {host[:1]} {size} {host[-2:]}",
+        f"{_KNOWN_STEMS} {host[:-2] in vocabulary} {host[:-1] in vocabulary} {known} {size}",
+        f"{_HOST_SYMBOL} {symbols[-1:]}",
     ]
     if prefix:
         views = "", known, size, host[:1], host[:2], host[-2:]
-        features += [f"p{number} {prefix} {view}" for number, view in enumerate(views)]
+        features += [f"{_PREFIX_VIEW}{number} {prefix} {view}" for number, view in enumerate(views)]
     if reading.suffix.words:
         views = "", known, size, host[-1:], host[-2:], host[-3:]
-        features += [f"s{number} {suffix} {view}" for number, view in enumerate(views)]
+        features += [f"{_SUFFIX_VIEW}{number} {suffix} {view}" for number, view in enumerate(views)]
     return features

@@ -1,7 +1,13 @@
 """Cuts that nearly all treebanks make, and spans that they keep whole.
 
-A treebank has too few addresses, emoji or formulas to teach these. Each convention binds unless the
-treebank contradicts it. Then the learned model decides, and takes the convention as a hint.
+URLs, domains, file names, hashtags and versions stay whole. Punctuation comes off both ends of a
+word, and footnote marks, signs, units and emoji are parted. A language adds patterns of its own in
+`lang/`, as French does for `avez` `-vous`.
+
+A treebank has too few addresses, emoji or formulas to teach these. So each convention binds, unless
+the treebank contradicts it often (`cutting.py` has the limits). Then the learned model decides, and
+takes the convention as a hint. Pipelines store the conventions' names, and `explain` shows them, so
+a name must not change.
 """
 
 from collections.abc import Container, Mapping
@@ -11,6 +17,7 @@ import regex
 
 from ..lang import facts_of
 
+# Top-level domains and file extensions.
 _ENDINGS = """
     com org net edu gov mil int info biz io co ai app dev xyz eu uk de fr es nl ru cn jp kr br au ca
     ch se dk fi pl cz pt nz za ie tv fm ly gg
@@ -62,7 +69,7 @@ WHOLE = {
 }
 # Both ends of each match are cuts, unless they lie in a span that is whole.
 APART = {
-    "bracket": (  # but for that of "word(s)"
+    "bracket": (  # the brackets of "word(s)" stay on the word
         rf"(?<={_WORD})[()\[\]{{}}](?![sS]\))(?<!\([sS]\))|(?<!\w(?=\([sS]\)))[(\[{{](?={_WORD})"
     ),
     "footnote": r"\[(?=\w{1,3}\])|(?<=\[\w{1,3})\]|[¹²³⁴⁵⁶⁷⁸⁹⁰†‡]+(?<=[.,;:].{1,3})",
@@ -93,6 +100,7 @@ _AT_THE_ENDS = {
     "closing single quote": rf"(?<={_FIRST}['‚]\p{{L}}{{3,}}[{_STOPS}.]*)'{_LAST}",
 }
 _MARK_AT_AN_END = regex.compile(rf"^[¿¡{_ENCLOSING}'‚]|[{_STOPS}{_ENCLOSING}'][.]*$|[.]{{3}}$")
+# The conventions about ordinary punctuation, which pipelines in format 2 do not follow.
 MARKS = (*_AT_THE_ENDS, FULL_STOP)
 
 
@@ -101,7 +109,11 @@ _PLAIN = regex.compile(r"""["']*\p{L}+(?:[-']\p{L}+)*[.,;:!?"']*""")
 
 
 def verdicts(chunk: str, language: str, overruled: Container[str]) -> dict[int, tuple[str, bool]]:
-    """By offset in the chunk, the convention that speaks of it, and whether that cuts there."""
+    """By offset in the chunk, the convention that applies there, and whether it cuts.
+
+    A span that stays whole wins over a cut inside it. Of the `overruled` conventions, those for the
+    marks at a chunk's ends are left out here, and the caller takes the others as hints.
+    """
     found: dict[int, tuple[str, bool]] = {}
     whole, apart = facts_of(language).whole, facts_of(language).apart
     if not _PLAIN.fullmatch(chunk):

@@ -1,4 +1,9 @@
-"""The tokens that stand for several words, such as French `du`."""
+"""The multiword tokens that the treebank has, such as French `du`, and their words.
+
+A token takes its reading from the treebank. Where it has several, as French `des` and Portuguese
+`nos` do, a linear model chooses by the two tokens on each side and their likely word classes. It
+also learns from commoner words that stand in the same places (`Likeness` in `lang/facts.py`).
+"""
 
 import unicodedata
 from bisect import bisect_left
@@ -15,9 +20,10 @@ from .gold_tokens import GoldToken
 from .v1.perceptron import DEFAULT_MARGIN
 from .word_classes import WordClasses
 
-_AS_IT_IS = ""
+_AS_IT_IS = ""  # the reading of a token as one plain word
 _COMMONEST = "commonest"  # the feature of a token's first reading
-# A rarer misspelling teaches no expansion: one "bakers" for "baker's" would cut the plural.
+# A reading marked Typo=Yes must occur this often to be learned, or else one "bakers" for "baker's"
+# would cut every plural. The lower limit is for a token that is no word by itself.
 _LEAST_TYPOS, _LEAST_TYPOS_OF_NO_WORD = 6, 2
 
 
@@ -33,7 +39,7 @@ class Expansions:
 
     @classmethod
     def learn(cls, texts: Sequence[Sequence[GoldToken]], language: str = "") -> "Expansions":
-        """With a `language`, the word classes of the neighbours help."""
+        """Count the readings, and train the model. With a `language`, it uses word classes."""
         readings, choices = _count_readings(texts), []
         has_choices = language and any(len(options) > 1 for options in readings.values())
         classes = WordClasses.learn(language, chain.from_iterable(texts) if has_choices else ())
@@ -52,7 +58,9 @@ class Expansions:
     def stored(
         cls, readings: dict[str, list[str]], weights: dict, classes: WordClasses
     ) -> "Expansions":
-        """Formats 1 and 2 have a perceptron's weights, by feature and then by reading."""
+        """Read stored expansions. Formats 1 and 2 have a perceptron's weights, by feature and then
+        by reading.
+        """
         if all(isinstance(weight, dict) for weight in weights.values()):
             weights = {_COMMONEST: DEFAULT_MARGIN} | {
                 f"{feature}\t{reading}": weight
@@ -74,7 +82,7 @@ class Expansions:
 
 
 def recased(surface: str, words: Pieces) -> Pieces:
-    """Lower-cased words in the case and the spelling of their token."""
+    """Give lower-cased words the case and the typography of the token that they stand for."""
     composed = unicodedata.normalize("NFC", surface)
     if "".join(words) == _key(composed):
         # İ is two characters in lower case.
@@ -96,7 +104,7 @@ def _reading(token: GoldToken) -> str:
 
 
 def _lessons(text: Sequence[GoldToken], index: int, language: str) -> Iterator[tuple[str, str]]:
-    """The tokens and readings that the context at `index` speaks for."""
+    """The tokens and readings that the context at `index` is a training example for."""
     token, following = text[index], text[min(index + 1, len(text) - 1)]
     surface = _key("".join(token.pieces))
     yield surface, _reading(token)
@@ -110,6 +118,7 @@ def _lessons(text: Sequence[GoldToken], index: int, language: str) -> Iterator[t
 
 
 def _count_readings(texts: Sequence[Sequence[GoldToken]]) -> dict[str, list[str]]:
+    """The readings of each token that is ever split, commonest first."""
     tokens = (token for text in texts for token in text)
     seen = Counter(
         (_key("".join(token.pieces)), _reading(token), token.is_typo) for token in tokens
@@ -129,16 +138,19 @@ def _count_readings(texts: Sequence[Sequence[GoldToken]]) -> dict[str, list[str]
 
 
 def _by_reading(features: list[str], readings: list[str]) -> list[Features]:
-    return [
-        [*(f"{feature}\t{reading}" for feature in features), *[_COMMONEST] * (number == 0)]
-        for number, reading in enumerate(readings)
-    ]
+    """One candidate for each reading, whose features are paired with that reading."""
+    candidates = [[f"{feature}\t{reading}" for feature in features] for reading in readings]
+    candidates[0].append(_COMMONEST)
+    return list(candidates)
 
 
 def _context_features(
     token: str, tokens: Sequence[Pieces], index: int, classes: WordClasses
 ) -> list[str]:
-    """The token, paired with views of the two on each side of `index`."""
+    """The token, paired with views of the two tokens on each side of `index`.
+
+    A view's number is its stored key, so a new view goes at the end.
+    """
     earlier, before, _, after, later = (
         "".join(tokens[at]).lower() if 0 <= at < len(tokens) else ""
         for at in range(index - 2, index + 3)

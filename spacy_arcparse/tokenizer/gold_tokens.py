@@ -14,8 +14,8 @@ from ..treebank.sentence import BLANK, Row
 
 
 class GoldToken(NamedTuple):
-    pieces: Pieces
-    forms: Pieces
+    pieces: Pieces  # the text, as the Doc slices it
+    forms: Pieces  # the words that it stands for
     ends_chunk: bool  # whether whitespace or the end follows
     is_typo: bool
     upos: str = ""  # of its first word
@@ -39,7 +39,11 @@ def gold_tokens(doc: Doc) -> list[GoldToken]:
 
 
 def fused_tokens(docs: Iterable[Doc]) -> dict[str, list[list[str]]]:
-    """By lower-cased token of one character and two words, their commonest columns from FORM on."""
+    """The tokens of one character that stand for two words, such as Portuguese `à`.
+
+    A Doc cannot slice such a token, so it stays one Token. The result has the commonest CoNLL-U
+    columns of its two words, from FORM on, so that both can be written out.
+    """
     counts: Counter[tuple[str, tuple[Row, ...]]] = Counter()
     for doc in docs:
         for offset in storage.entries(doc, storage.MULTIWORD):
@@ -61,5 +65,5 @@ def fused_tokens(docs: Iterable[Doc]) -> dict[str, list[list[str]]]:
 
 
 def _written(first: Token) -> str:
-    """The multiword token that starts here, as the treebank has it."""
+    """The text of the multiword token that starts at `first`, as the treebank has it."""
     return Row("", *StoredMultiword(*storage.get(first, storage.MULTIWORD)).columns).form

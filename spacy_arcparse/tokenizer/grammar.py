@@ -1,4 +1,9 @@
-"""The rules that a treebank follows. Some treebanks leave clitics or contractions whole."""
+"""Splitting multiword tokens by the language's grammar, where the treebank does so too.
+
+`lang/` has two kinds of rule: a table of regular contractions, such as German `im`, and a function
+that takes pronouns off a verb, as in Spanish `dárselo`. Some treebanks leave such tokens whole, so
+each rule is used only if the treebank mostly agrees with it.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -14,14 +19,14 @@ OF_CLITICS, OF_CONTRACTIONS = "clitics", "contractions"
 
 @dataclass(frozen=True)
 class Grammar:
-    """Tokens and words are in lower case here."""
+    """The rules of the language that a treebank follows. All text is in lower case."""
 
     language: str
     rules: list[str]
 
     @classmethod
     def learn(cls, language: str, readings: Iterable[tuple[str, Pieces]]) -> "Grammar":
-        """A rule holds if most of the tokens that it would split have those words."""
+        """Keep a rule if the treebank agrees on most of the tokens that it would split."""
         balance: Counter[str] = Counter()
         for token, words in readings:
             for rule in (OF_CLITICS, OF_CONTRACTIONS):
@@ -38,7 +43,7 @@ class Grammar:
         return OF_CLITICS in self.rules and facts_of(self.language).split_clitics is not None
 
     def words_of(self, token: str) -> Pieces:
-        """Or () for a plain word."""
+        """The words that the token stands for, or () if no rule splits it."""
         words, split = self.contractions.get(token, ()), facts_of(self.language).split_clitics
         if words or not (split and self.has_clitics):
             return words

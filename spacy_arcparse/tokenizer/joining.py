@@ -1,4 +1,10 @@
-"""Joining tokens across a space, as in Vietnamese words and French `48 500`."""
+"""Joining tokens across a space, as in Vietnamese words and French `48 500`.
+
+The tokens are called syllables here. A gap's *kind* is the class of the character on each side of
+it. Only the kinds that the treebank joins are considered, so most languages pay nothing. For those
+gaps a linear model decides, from the two syllables on each side and from whether they make known
+words. The tokenizer never offers a gap with a line break.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,18 +14,36 @@ from ..ranker import Features, Ranker, yes_or_no
 from .vocabulary import Vocabulary
 
 _BETWEEN_DIGITS = "dd"
-_LEAST_JOINS = 3
+_LEAST_JOINS = 3  # a kind of gap is considered if the treebank joins it this often
 # Syllables, and whether each gap between them lies inside a word.
 GoldSyllables = tuple[list[str], list[bool]]
+
+# The keys of the model's features. Pipelines store them, so the values must not change.
+# The syllables around a gap are called `before`, `left`, `right` and `after`.
+_LEFT = "a"
+_RIGHT = "b"
+_LEFT_RIGHT = "c"
+_BEFORE_LEFT = "d"
+_RIGHT_AFTER = "e"
+_BEFORE = "f"
+_AFTER = "g"
+_TWO_SHAPES = "h"
+_FOUR_SHAPES = "i"
+_KNOWN_RUNS = "j"  # which pairs and triples of syllables are known words
+_KNOWN_AND_SHAPES = "k"
+_KNOWN_PAIRS_AND_PARTS = "l"
+_KNOWN_AND_LEFT = "m"
+_KNOWN_AND_RIGHT = "n"
 
 
 @dataclass
 class Joiner:
-    kinds: list[str] = field(default_factory=list)  # of the gaps that the treebank ever joins
+    kinds: list[str] = field(default_factory=list)  # of the gaps that may be joined
     model: Ranker = field(default_factory=Ranker)
 
     @classmethod
     def learn(cls, folds: Sequence[tuple[Vocabulary, list[GoldSyllables]]]) -> "Joiner":
+        """A fold is the vocabulary of the other folds, and its own texts."""
         counts = Counter(
             _kind(syllables, gap)
             for _, texts in folds
@@ -75,18 +99,18 @@ def _features(syllables: list[str], gap: int, vocabulary: Vocabulary) -> Feature
     known_alone = left in vocabulary, right in vocabulary
     return [
         "bias",
-        f"a {left}",
-        f"b {right}",
-        f"c {pair}",
-        f"d {before} {left}",
-        f"e {right} {after}",
-        f"f {before}",
-        f"g {after}",
-        f"h {shapes[1:3]}",
-        f"i {shapes}",
-        f"j {known_pairs} {known_longer}",
-        f"k {known_pairs[1]} {known_alone} {shapes[1:3]}",
-        f"l {known_pairs} {known_alone}",
-        f"m {known_pairs[1]} {left}",
-        f"n {known_pairs[1]} {right}",
+        f"{_LEFT} {left}",
+        f"{_RIGHT} {right}",
+        f"{_LEFT_RIGHT} {pair}",
+        f"{_BEFORE_LEFT} {before} {left}",
+        f"{_RIGHT_AFTER} {right} {after}",
+        f"{_BEFORE} {before}",
+        f"{_AFTER} {after}",
+        f"{_TWO_SHAPES} {shapes[1:3]}",
+        f"{_FOUR_SHAPES} {shapes}",
+        f"{_KNOWN_RUNS} {known_pairs} {known_longer}",
+        f"{_KNOWN_AND_SHAPES} {known_pairs[1]} {known_alone} {shapes[1:3]}",
+        f"{_KNOWN_PAIRS_AND_PARTS} {known_pairs} {known_alone}",
+        f"{_KNOWN_AND_LEFT} {known_pairs[1]} {left}",
+        f"{_KNOWN_AND_RIGHT} {known_pairs[1]} {right}",
     ]

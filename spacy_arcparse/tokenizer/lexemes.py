@@ -1,4 +1,8 @@
-"""spaCy keeps `is_stop` and `like_num` by a token's text. These follow its form too."""
+"""Making `is_stop` and `like_num` follow a word's form, and not only its text.
+
+spaCy keeps both flags on the lexeme, which all tokens with one text share. So a flag that is set
+for the slice `m` of German `im` also holds for the `m` of `5 m`.
+"""
 
 from collections.abc import Callable, Container, Iterable
 from functools import partial
@@ -11,7 +15,7 @@ from ..doc.words import normalize
 from ..lang.facts import Pieces
 from ..lang.spelling import Spelling
 
-_LONGEST_SCRAP = 2
+_LONGEST_SCRAP = 2  # a slice of this length may become a stop word though it is also a word
 
 
 def flag_other_spellings(vocab: Vocab, spelling: Spelling) -> None:
@@ -31,7 +35,7 @@ def _in_any_spelling(has_flag: Callable[[str], bool], spelling: Spelling, text: 
 
 
 def _take_flags(vocab: Vocab, text: str, form: str, flags: Iterable[int]) -> None:
-    """For every token with this text, in any Doc of the vocab."""
+    """Give the form's flags to every token with this text, in any Doc of the vocab."""
     for flag in flags:
         if (has_flag := vocab.lex_attr_getters.get(flag)) and has_flag(form):
             vocab[text].set_flag(flag, True)
@@ -40,16 +44,17 @@ def _take_flags(vocab: Vocab, text: str, form: str, flags: Iterable[int]) -> Non
 def flag_slices(
     vocab: Vocab, readings: Iterable[tuple[str, Pieces]], words: Container[str]
 ) -> None:
-    """German `im` is `i` and `m`, which are stop words as `in` and `dem` are.
+    """Give the slices of multiword tokens the flags of the words that they stand for.
 
-    A slice that is also one of the `words` stays as it is, unless it is as short as that `m`.
+    German `im` is sliced into `i` and `m`, which become stop words as `in` and `dem` are. A slice
+    that is also one of the treebank's `words` takes only `is_stop`, and only if it is very short.
     """
     for token, forms in readings:
         if "".join(forms) == token:
             continue
         for text, form in zip(slice_token(token, forms), forms, strict=True):
-            flags = (
-                [IS_STOP] * (len(text) <= _LONGEST_SCRAP) if text in words else [IS_STOP, LIKE_NUM]
-            )
-            for cased in {text, text.capitalize(), text.upper()} if text != form else ():
+            if text == form or (text in words and len(text) > _LONGEST_SCRAP):
+                continue
+            flags = [IS_STOP] if text in words else [IS_STOP, LIKE_NUM]
+            for cased in {text, text.capitalize(), text.upper()}:
                 _take_flags(vocab, cased, form, flags)

@@ -1,4 +1,9 @@
-"""All that the tokenizer learns from a treebank."""
+"""All that the tokenizer learns from a treebank, and the form in which it is stored.
+
+Before learning, the treebank is made to look like real text. Tokens that part inside a run of
+letters become one multiword token, since no cut can lie there. A treebank with a space before every
+mark, as Vietnamese-VTB has, is learned as people would space it.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -25,6 +30,7 @@ from .word_classes import WordClasses
 # Each part of the treebank is learned with the vocabulary of the others, so that the models see
 # about as many unknown words as new text has.
 _FOLDS = 8
+# If more than this share of commas and full stops follow a space, the spacing is not natural.
 _MOST_SPACED_STOPS = 0.9
 _Text = list[GoldToken]
 
@@ -43,6 +49,7 @@ class TokenModel:
     def learn(
         cls, docs: Sequence[Doc], language: str, abbreviations: dict[str, str]
     ) -> "TokenModel":
+        """Learn from a treebank's Docs. Without any, only the conventions apply."""
         texts = [list(_cuttable(list(map(_normalized, gold_tokens(doc))))) for doc in docs]
         if _has_spaced_marks(texts):
             texts = list(map(_spaced_naturally, texts))
@@ -58,6 +65,7 @@ class TokenModel:
             for known, part in folds
         )
         grammar = Grammar.learn(language, _readings(texts))
+        # Where the grammar takes clitics off, no affixes are learned.
         unruled = [] if grammar.has_clitics else folds
         affixes = AffixSplitter.learn(
             [(known, _readings(part)) for known, part in unruled], language
@@ -67,7 +75,7 @@ class TokenModel:
         return cls(vocabulary, cutter, expansions, grammar, affixes, joiner, fused_tokens(docs))
 
     def contractions(self) -> Iterator[tuple[str, Pieces]]:
-        """The multiword tokens that it knows by heart, with their words."""
+        """The multiword tokens in the grammar's table and in the treebank, with their words."""
         yield from self.grammar.contractions.items()
         for token, readings in self.expansions.readings.items():
             yield from ((token, tuple(reading.split("\t"))) for reading in readings if reading)
@@ -128,7 +136,7 @@ def _normalized(token: GoldToken) -> GoldToken:
 
 
 def _cuttable(text: _Text) -> Iterator[GoldToken]:
-    """Tokens that part inside a run of letters, as `do` and `n't` may, become one of two words."""
+    """Merge tokens that part inside a run of letters, as `do` and `n't` do, into one."""
     pending = None
     for token in text:
         if pending and not pending.ends_chunk and not _can_part(pending.pieces[0], token.pieces[0]):
@@ -145,7 +153,7 @@ def _cuttable(text: _Text) -> Iterator[GoldToken]:
 
 
 def _has_spaced_marks(texts: Sequence[_Text]) -> bool:
-    """Some treebanks have a space before every mark, which no text has."""
+    """Whether the treebank has a space before nearly every mark, which no real text has."""
     pairs = (pair for text in texts for pair in pairwise(text))
     spaced = [before.ends_chunk for before, token in pairs if token.forms in ((",",), (".",))]
     return sum(spaced) > _MOST_SPACED_STOPS * len(spaced)
@@ -170,7 +178,9 @@ def _chunks(text: _Text, cutter: Cutter) -> Iterator[GoldChunk]:
     for token in text:
         first, *others = token.pieces[0].split()
         chunks[-1].append(first)
-        chunks += [[syllable] for syllable in others] + [[]] * token.ends_chunk
+        chunks += [[syllable] for syllable in others]
+        if token.ends_chunk:
+            chunks.append([])
     for tokens, following in zip(chunks, chunks[1:], strict=False):
         chunk = "".join(tokens)
         ahead = cutter.lookahead(chunk, "".join(following))

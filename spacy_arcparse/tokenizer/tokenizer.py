@@ -1,4 +1,9 @@
-"""A tokenizer that is learned from a treebank, for any script, with multiword tokens."""
+"""`TreebankTokenizer.v2`: from a text to its tokens, behind the interface of spaCy's Tokenizer.
+
+The package's docstring lists the steps. Most of the work depends only on one chunk and on how the
+next starts, and is cached. Two steps see more of the neighbours: choosing among the readings of a
+multiword token, and joining across a space. `doc_maker.py` then turns the tokens into a Doc.
+"""
 
 import re
 import unicodedata
@@ -6,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import regex
 from spacy import registry
@@ -18,58 +23,44 @@ from spacy.training import Example
 
 from .. import formats
 from ..doc.examples import original_references
-from ..doc.fused import mark_fused
-from ..doc.multiword import Multiword, mark_multiwords, slice_token
+from ..doc.multiword import slice_token
 from ..doc.words import is_paragraph_break, normalize
 from ..errors import check_unicode
 from ..lang.facts import Pieces
 from ..lang.spelling import Spelling
-from ..treebank.sentence import Row
 from .abbreviations import TITLE, abbreviations, kind_of
 from .conventions import MARKS
 from .cutting import ONE_WORD, Cut, has_unspaced_script
+from .doc_maker import AnyToken, DocMaker, RichToken
 from .expansions import recased
 from .lexemes import flag_other_spellings, flag_slices
 from .model import TokenModel
-from .user_rules import Setting, clitic_norms, norms_of, with_habits
+from .user_rules import Setting, apply_user_rules, norms_of
 
 # A longer run without whitespace is one word, unless its script has no spaces.
 _MAX_CHUNK_CHARACTERS = 1000
-_MAX_MULTIWORD_CHARACTERS = 40
+_MAX_MULTIWORD_CHARACTERS = 40  # neither grammar nor affixes split a longer token
+# The cache's entries, and the characters of a chunk in it. Together they bound its memory.
 _CACHED_CHUNKS, _LONGEST_CACHED = 100_000, 40
 _CACHED_TOKENS = 2048  # for punctuation and the commonest words, which many chunks share
-_BLANKS = Row("")[2:]  # the columns after FORM
-_CACHES = ("_cut", "_token")
+_CACHES = ("_cut", "_token")  # the attributes that are not pickled
 _CONTEXT_TOKENS = 2  # on each side of a token that has several readings
 _CHUNKS = re.compile(r"(\S+)")
 _JOINING_SPACES = (" ", "\u00a0", "\u202f", "\u2009")
 _GRAPHEMES = regex.compile(r"\X")
+# Parts of a long chunk in a script without spaces. They end at a mark where they can.
 _PARTS = regex.compile(r"\X{1,500}(?<=[。！？，、])|\X{1,500}")
 
 
-class _Token(NamedTuple):
-    text: str
-    reason: str  # for `explain`
-    forms: Pieces | None = ()  # of its words if it has several; None if the context decides
-    norm: str = ""
-    continues_sentence: bool = False
-    standard: str = ""  # its usual spelling, if the text has another
+def _full(token: AnyToken) -> RichToken:
+    return RichToken(token, "TOKEN") if isinstance(token, str) else token
 
 
-# An ordinary token is only its text. The cache of chunks then holds plain tuples of strings, which
-# the garbage collector stops watching.
-_AnyToken = _Token | str
-
-
-def _full(token: _AnyToken) -> _Token:
-    return _Token(token, "TOKEN") if isinstance(token, str) else token
-
-
-def _may_join(token: _AnyToken) -> bool:
+def _may_join(token: AnyToken) -> bool:
     return isinstance(token, str) or (token.reason == "TOKEN" and not token.forms)
 
 
-def _text(token: _AnyToken) -> str:
+def _text(token: AnyToken) -> str:
     return token if isinstance(token, str) else token.text
 
 
@@ -79,7 +70,10 @@ def create_treebank_tokenizer() -> Callable[[Language], "TreebankTokenizer"]:
 
 
 class TreebankTokenizer:
-    """The settings of spaCy's Tokenizer start empty here, and overrule what was learned."""
+    """A tokenizer that is learned from a treebank, for any script, with multiword tokens.
+
+    It has the settings of spaCy's Tokenizer. They start empty, and overrule what was learned.
+    """
 
     rules, token_match, url_match = Setting(), Setting(), Setting()
     prefix_search, suffix_search, infix_finditer = Setting(), Setting(), Setting()
@@ -88,10 +82,10 @@ class TreebankTokenizer:
         self.vocab, self._language = nlp.vocab, nlp.lang
         self._spelling = Spelling(nlp.lang)
         flag_other_spellings(nlp.vocab, self._spelling)
-        self.habits = Tokenizer(nlp.vocab, rules={})
+        self.user_rules = Tokenizer(nlp.vocab, rules={})
         special_cases = nlp.Defaults.tokenizer_exceptions or {}
         self._norms = norms_of(special_cases)
-        self._clitic_norms = clitic_norms(self._norms)
+        self._doc_maker = DocMaker(nlp.vocab, self._spelling, self._norms)
         self._abbreviations = abbreviations(nlp.lang, special_cases)
         self._model = TokenModel.learn([], self._language, self._abbreviations)
         self._is_replaced = False
@@ -100,8 +94,8 @@ class TreebankTokenizer:
     def __call__(self, text: str) -> Doc:
         check_unicode(text)
         if self._is_replaced:
-            return self.habits(text)
-        return self._make_doc(*self._tokens(text))
+            return self.user_rules(text)
+        return self._doc_maker.make(*self._tokens(text), self._model.fused)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name not in _CACHES}
@@ -114,12 +108,17 @@ class TreebankTokenizer:
         return map(self, texts)
 
     def add_special_case(self, string: str, substrings: Iterable[dict]) -> None:
-        """As spaCy's. One that ends in a full stop also keeps the sentence from ending there."""
-        self.habits.add_special_case(string, list(substrings))
+        """Add a special case, as for spaCy's Tokenizer. Of its attributes, ORTH and NORM count.
+
+        A special case that ends in a full stop also keeps the sentence from ending there.
+        """
+        self.user_rules.add_special_case(string, list(substrings))
         self.forget_cuts()
 
     def explain(self, text: str) -> list[tuple[str, str]]:
-        """Each word, after the rule or convention that cut it, or "TOKEN" if the model did."""
+        """A pair for each word: the rule or convention that cut it, and its text. The first is
+        "TOKEN" for an ordinary cut, and "MULTIWORD" inside a multiword token.
+        """
         return [
             ("MULTIWORD" if token.forms else token.reason, word)
             for token in map(_full, self._tokens(text)[1])
@@ -137,7 +136,10 @@ class TreebankTokenizer:
         pkuseg_model: str | None = None,
         pkuseg_user_dict: str | None = "default",
     ) -> None:
-        """spaCy adds the last two to every Chinese config, for a tokenizer of its own."""
+        """Learn from the examples' reference Docs, except those whose spaces are unknown.
+
+        spaCy adds the `pkuseg` arguments to every Chinese config, for a tokenizer of its own.
+        """
         if pkuseg_model or pkuseg_user_dict not in (None, "default"):
             raise ValueError(
                 "TreebankTokenizer learns from the treebank, and takes no pkuseg model."
@@ -149,29 +151,30 @@ class TreebankTokenizer:
         self.forget_cuts()
 
     def forget_cuts(self) -> None:
-        """Called whenever the model or a setting changes."""
+        """Empty the caches, and renew what follows from the model and the user's rules."""
         self._cut = lru_cache(_CACHED_CHUNKS)(self._cut_anew)
         self._token = lru_cache(_CACHED_TOKENS)(self._token_anew)
         settings = (
             name for name, value in vars(TreebankTokenizer).items() if isinstance(value, Setting)
         )
-        self._has_habits = any(getattr(self, name) for name in settings)
+        self._has_user_rules = any(getattr(self, name) for name in settings)
         self._special_norms = norms_of(self.rules or {})
         flag_slices(self.vocab, self._model.contractions(), self._model.vocabulary)
         self._phrases = [text for text in self.rules or () if len(text.split()) > 1]
 
     def to_bytes(self, **kwargs: Any) -> bytes:
-        habits = self.habits.to_bytes(exclude=["vocab"])
+        user_rules = self.user_rules.to_bytes(exclude=["vocab"])
         if self._is_replaced:
-            return habits
-        return formats.pack({"habits": habits, "model": self._model.to_dict()}, compress=True)
+            return user_rules
+        return formats.pack({"habits": user_rules, "model": self._model.to_dict()}, compress=True)
 
     def from_bytes(self, data: bytes, **kwargs: Any) -> Self:
         stored = formats.unpack(data, "The tokenizer")
-        # A tokenizer that is put in our place is saved under our name in the config.
+        # A spaCy Tokenizer that a user has put in our place is saved under our name in the config.
+        # Its bytes lack "habits", the key of the user's rules, and it then does all the work.
         self._is_replaced = "habits" not in stored
-        self.habits = Tokenizer(self.vocab, rules={})
-        self.habits.from_bytes(stored.get("habits", data), exclude=["vocab"])
+        self.user_rules = Tokenizer(self.vocab, rules={})
+        self.user_rules.from_bytes(stored.get("habits", data), exclude=["vocab"])
         if not self._is_replaced:
             self._model = TokenModel.from_dict(stored["model"], self._language)
         self.forget_cuts()
@@ -183,11 +186,11 @@ class TreebankTokenizer:
     def from_disk(self, path: Path | str, **kwargs: Any) -> Self:
         return self.from_bytes(Path(path).read_bytes())
 
-    def _tokens(self, text: str) -> tuple[str, list[_AnyToken], list[str]]:
+    def _tokens(self, text: str) -> tuple[str, list[AnyToken], list[str]]:
         """The leading whitespace, the tokens, and the whitespace after each."""
         leading, *rest = self._split(text)
         chunks, cached_cut = rest[::2], self._cut
-        tokens: list[_AnyToken] = []
+        tokens: list[AnyToken] = []
         gaps: list[str] = []
         for chunk, gap, following in zip(chunks, rest[1::2], [*chunks[1:], ""], strict=False):
             ahead = ""
@@ -200,7 +203,7 @@ class TreebankTokenizer:
                 gaps += [""] * (len(cut) - 1)
             gaps.append(gap)
         for index, token in enumerate(tokens):
-            if type(token) is _Token and token.forms is None:
+            if type(token) is RichToken and token.forms is None:
                 tokens[index] = token._replace(forms=self._forms_in_context(tokens, gaps, index))
         if self._model.joiner.kinds:
             self._join(tokens, gaps)
@@ -213,36 +216,38 @@ class TreebankTokenizer:
         phrases = "|".join(map(re.escape, sorted(self._phrases, key=len, reverse=True)))
         return re.split(rf"([^\w\s]*(?:{phrases})[^\w\s]*(?!\S)|\S+)", text)
 
-    def _cut_anew(self, chunk: str, ahead: str) -> tuple[_AnyToken, ...]:
+    def _cut_anew(self, chunk: str, ahead: str) -> tuple[AnyToken, ...]:
+        """The tokens of one chunk. `_cut` is this method behind a cache."""
         if len(chunk) > _MAX_CHUNK_CHARACTERS:
             return self._cut_long(chunk, ahead)
         token_of = self._token if len(chunk) <= _LONGEST_CACHED else self._token_anew
         is_one_word = ONE_WORD.fullmatch(chunk)
-        if is_one_word and not self._has_habits:
+        if is_one_word and not self._has_user_rules:
             return (token_of(chunk, ""),)
         cuts: list[Cut] = []
         fixed: dict[int, str] = {}
         if not is_one_word:
             cuts = _at_original_offsets(chunk, self._model.cutter.cuts(normalize(chunk), ahead))
-        if self._has_habits:
-            cuts, fixed = with_habits(self.habits, chunk, cuts)
+        if self._has_user_rules:
+            cuts, fixed = apply_user_rules(self.user_rules, chunk, cuts)
         bounds = pairwise([Cut(0, ""), *cuts, Cut(len(chunk), "")])
         tokens = [
             token_of(chunk[start.offset : end.offset], start.reason or end.reason)
             if start.offset not in fixed
-            else _Token(chunk[start.offset : end.offset], fixed[start.offset])
+            else RichToken(chunk[start.offset : end.offset], fixed[start.offset])
             for start, end in bounds
         ]
         return tuple(self._with_special_attributes(list(map(_full, tokens))) if fixed else tokens)
 
-    def _cut_long(self, chunk: str, ahead: str) -> tuple[_AnyToken, ...]:
-        """In parts, since the time for a chunk can grow with the square of its length."""
+    def _cut_long(self, chunk: str, ahead: str) -> tuple[AnyToken, ...]:
+        """Cut a very long chunk in parts, since the time can grow with the square of its length."""
         parts = _PARTS.findall(chunk) if has_unspaced_script(chunk) else [chunk]
         if len(parts) == 1:
             return (chunk,)
         return tuple(token for part in parts for token in self._cut_anew(part, ahead))
 
-    def _token_anew(self, text: str, reason: str) -> _AnyToken:
+    def _token_anew(self, text: str, reason: str) -> AnyToken:
+        """All that follows from a token's text alone. `_token` is this method behind a cache."""
         model, plain = self._model, normalize(text)
         lower, forms = plain.lower(), self._forms(text, plain)
         [norm] = self._norms.get((plain,), [""])
@@ -252,10 +257,13 @@ class TreebankTokenizer:
         reason = "TOKEN" if reason in ("", "model", *MARKS) else reason
         if reason == "TOKEN" and forms == () and not (norm or is_title or standard):
             return text
-        return _Token(text, reason, forms, norm, is_title, standard)
+        return RichToken(text, reason, forms, norm, is_title, standard)
 
     def _forms(self, text: str, plain: str) -> Pieces | None:
-        """As in `_Token`. `plain` is the text as the model reads it."""
+        """The words of a multiword token, () for a plain word, or None if the context decides.
+
+        `plain` is the text as the model reads it.
+        """
         model, lower = self._model, plain.lower()
         if lower in model.fused:  # it stays one Token, also if its accent is a character apart
             return ()
@@ -270,16 +278,18 @@ class TreebankTokenizer:
             words = model.affixes.words_of(lower, model.vocabulary)
         return recased(text, words) if 1 < len(words) <= len(text) else ()
 
-    def _with_special_attributes(self, tokens: list[_Token]) -> list[_Token]:
+    def _with_special_attributes(self, tokens: list[RichToken]) -> list[RichToken]:
+        """Number the tokens of a special case as spaCy does, and give them its norms."""
         special = [index for index, token in enumerate(tokens) if token.reason == "SPECIAL"]
         norms = self._special_norms.get(tuple(tokens[index].text for index in special))
         for number, index in enumerate(special):
             text = tokens[index].text
             norm = norms[number] if norms else ""
-            tokens[index] = _Token(text, f"SPECIAL-{number + 1}", (), norm, text.endswith("."))
+            tokens[index] = RichToken(text, f"SPECIAL-{number + 1}", (), norm, text.endswith("."))
         return tokens
 
-    def _forms_in_context(self, tokens: list[_AnyToken], gaps: list[str], index: int) -> Pieces:
+    def _forms_in_context(self, tokens: list[AnyToken], gaps: list[str], index: int) -> Pieces:
+        """The words of the token at `index`, for which `_forms` needed the context."""
         start = max(index - _CONTEXT_TOKENS, 0)
         texts = [_text(token) for token in tokens[start : index + _CONTEXT_TOKENS + 1]]
         context, place = [(normalize(text),) for text in texts], index - start
@@ -291,7 +301,8 @@ class TreebankTokenizer:
             words = () if is_inside else self._model.grammar.words_of(token.lower())
         return recased(texts[place], words) if words else ()
 
-    def _join(self, tokens: list[_AnyToken], gaps: list[str]) -> None:
+    def _join(self, tokens: list[AnyToken], gaps: list[str]) -> None:
+        """Merge the tokens that make one word across a space. Both lists are changed in place."""
         syllables = [normalize(_text(token)) for token in tokens]
         candidates = [
             gap
@@ -305,63 +316,11 @@ class TreebankTokenizer:
         ):
             text = _text(tokens[gap]) + gaps.pop(gap) + _text(tokens.pop(gap + 1))
             standard = "".join(text.split()) if text[0].isdigit() else ""
-            tokens[gap] = _Token(text, "TOKEN", standard=standard)
-
-    def _make_doc(self, leading: str, tokens: list[_AnyToken], gaps: list[str]) -> Doc:
-        words, spaces = ([leading], [False]) if leading else ([], [])
-        marked = []  # the tokens that are more than their text, with their first word and their gap
-        for token, gap in zip(tokens, gaps, strict=True):
-            if isinstance(token, str):
-                words.append(token)
-            else:
-                if token.forms or token.norm or token.continues_sentence or token.standard:
-                    marked.append((token, len(words), gap))
-                words += slice_token(token.text, token.forms) if token.forms else [token.text]
-                spaces += [False] * (len(words) - len(spaces) - 1)
-            if gap == " ":
-                spaces.append(True)
-                continue
-            spaces.append(gap.startswith(" "))
-            if whitespace := gap.removeprefix(" "):
-                words.append(whitespace)
-                spaces.append(False)
-        doc = Doc(self.vocab, words=words, spaces=spaces)
-        if multiwords := [
-            Multiword(start, token.forms, (token.text, *_BLANKS))
-            for token, start, _ in marked
-            if token.forms
-        ]:
-            mark_multiwords(doc, multiwords)
-        for token, start, gap in marked:
-            self._mark(doc, token, start, gap)
-        return doc
-
-    def _mark(self, doc: Doc, token: _Token, start: int, gap: str) -> None:
-        norms = [token.norm]
-        if token.forms:
-            norms = self._norms_of_words(tuple(map(normalize, token.forms)))
-        elif fused := self._model.fused.get(normalize(token.text).lower()):
-            (form, *first), second = fused
-            mark_fused(doc[start], [recased(token.text, (form,))[0], *first], second)
-        elif token.standard:
-            norms = [token.norm or self._spelling.lower(token.standard)]
-        for index, norm in enumerate(norms, start):
-            if norm:
-                doc[index].norm_ = norm
-        if token.continues_sentence and not is_paragraph_break(gap):
-            for following in doc[start + 1 : start + 2 + bool(gap.removeprefix(" "))]:
-                following.is_sent_start = False
-
-    def _norms_of_words(self, forms: Pieces) -> list[str]:
-        """Those of spaCy's special case, if there is one, and else those of each clitic in any."""
-        lower = tuple(form.lower() for form in forms)
-        if norms := self._norms.get(forms) or self._norms.get(lower):
-            return norms
-        return ["", *(self._clitic_norms.get(form, "") for form in lower[1:])]
+            tokens[gap] = RichToken(text, "TOKEN", standard=standard)
 
 
 def _at_original_offsets(chunk: str, cuts: Iterable[Cut]) -> list[Cut]:
-    """From offsets in the normalized chunk, which has the same characters as they are seen."""
+    """Move cuts from the normalized chunk to the original, whose accents may be decomposed."""
     if chunk.isascii() or unicodedata.is_normalized("NFC", chunk):
         return list(cuts)
     graphemes = _GRAPHEMES.findall(chunk)

@@ -1,6 +1,11 @@
-"""The settings of spaCy's Tokenizer, for one that is learned."""
+"""The user's own rules for cutting, which overrule what the tokenizer has learned.
 
-from collections import Counter
+They are the settings of spaCy's Tokenizer: special cases, `token_match`, `url_match`, and the
+patterns for prefixes, suffixes and infixes. A spaCy Tokenizer holds and saves them, and this module
+applies them to a chunk. An affix pattern only adds cuts. A special case or a match fixes a span,
+and removes any other cuts inside it.
+"""
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
@@ -12,30 +17,32 @@ from .cutting import Cut
 
 # What may stand around a special case or a match, in the same chunk.
 _OPENING, _CLOSING = "\"'“‘«([{<", "\"'”’»)]}>.,;:!?…"
-_MAX_MARKS = 4
+_MAX_MARKS = 4  # on each side; it limits the spans that are tried
 
 
 class Setting:
-    """An attribute that lives on the owner's `habits`, a spaCy Tokenizer, which also saves it."""
+    """An attribute that lives on its owner's `user_rules`. Setting it empties the caches."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
     def __get__(self, tokenizer: Any, owner: type | None = None) -> Any:
-        return self if tokenizer is None else getattr(tokenizer.habits, self._name)
+        return self if tokenizer is None else getattr(tokenizer.user_rules, self._name)
 
     def __set__(self, tokenizer: Any, value: Any) -> None:
-        setattr(tokenizer.habits, self._name, value)
+        setattr(tokenizer.user_rules, self._name, value)
         tokenizer.forget_cuts()
 
 
-def with_habits(habits: Tokenizer, chunk: str, cuts: list[Cut]) -> tuple[list[Cut], dict[int, str]]:
-    """The cuts as the user's settings change them, and by offset the tokens that they fix."""
+def apply_user_rules(
+    user_rules: Tokenizer, chunk: str, cuts: list[Cut]
+) -> tuple[list[Cut], dict[int, str]]:
+    """The cuts as the rules change them, and by offset the reason for each token that they fix."""
     by_offset = {cut.offset: cut for cut in cuts}
     fixed = {}
-    for offset in _affix_cuts(habits, chunk):
+    for offset in _affix_cuts(user_rules, chunk):
         by_offset[offset] = Cut(offset, "rule")
-    if found := _fixed_span(habits, chunk):
+    if found := _fixed_span(user_rules, chunk):
         reason, start, pieces = found
         *starts, end = accumulate(map(len, pieces), initial=start)
         by_offset = {at: cut for at, cut in by_offset.items() if not start < at < end}
@@ -54,23 +61,16 @@ def norms_of(special_cases: Mapping[str, Sequence[dict]]) -> dict[tuple[str, ...
     }
 
 
-def clitic_norms(norms: Mapping[tuple[str, ...], list[str]]) -> dict[str, str]:
-    """The commonest norm of each later token of a special case, as `'ll` has `will`."""
-    counts = Counter(
-        pair for texts in norms for pair in zip(texts[1:], norms[texts][1:], strict=True)
-    )
-    return {text: norm for (text, norm), _ in reversed(counts.most_common())}
-
-
-def _affix_cuts(habits: Tokenizer, chunk: str) -> Iterator[int]:
-    searches = filter(None, (habits.prefix_search, habits.suffix_search))
+def _affix_cuts(user_rules: Tokenizer, chunk: str) -> Iterator[int]:
+    searches = filter(None, (user_rules.prefix_search, user_rules.suffix_search))
     matches = [search(chunk) for search in searches]
-    matches += habits.infix_finditer(chunk) if habits.infix_finditer else ()
+    if user_rules.infix_finditer:
+        matches += user_rules.infix_finditer(chunk)
     return (offset for match in matches if match for offset in match.span())
 
 
-def _fixed_span(habits: Tokenizer, chunk: str) -> tuple[str, int, list[str]] | None:
-    """Why a part of the chunk is fixed, where it starts, and its tokens."""
+def _fixed_span(user_rules: Tokenizer, chunk: str) -> tuple[str, int, list[str]] | None:
+    """The span that a special case or a match fixes, as its reason, its start and its tokens."""
     most_opening = min(len(chunk) - len(chunk.lstrip(_OPENING)), _MAX_MARKS)
     most_closing = min(len(chunk) - len(chunk.rstrip(_CLOSING)), _MAX_MARKS)
     spans = [
@@ -80,15 +80,16 @@ def _fixed_span(habits: Tokenizer, chunk: str) -> tuple[str, int, list[str]] | N
         if start + closing < len(chunk)
     ]
     for start, text in spans:
-        if text in habits.rules:
-            return "SPECIAL", start, [intify_attrs(token)[ORTH] for token in habits.rules[text]]
+        if text in user_rules.rules:
+            return "SPECIAL", start, [intify_attrs(token)[ORTH] for token in user_rules.rules[text]]
     # As in spaCy, a token is matched before punctuation is taken off it, and a URL after.
     matchers: list[tuple[str, Callable | None, list]] = [
-        ("TOKEN_MATCH", habits.token_match, spans),
-        ("URL_MATCH", habits.url_match, spans[::-1]),
+        ("TOKEN_MATCH", user_rules.token_match, spans),
+        ("URL_MATCH", user_rules.url_match, spans[::-1]),
     ]
     for reason, matches, tried in matchers:
-        for start, text in tried if matches else ():
-            if matches and matches(text):
-                return reason, start, [text]
+        if matches:
+            for start, text in tried:
+                if matches(text):
+                    return reason, start, [text]
     return None

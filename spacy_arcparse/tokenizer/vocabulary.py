@@ -1,4 +1,4 @@
-"""The words that a tokenizer has seen."""
+"""The words of the treebank, which the tokenizer's models look up."""
 
 import re
 from collections import Counter
@@ -18,5 +18,5 @@ class Vocabulary(dict[str, bool]):
         return cls({form: balance[form] >= 0 for form in sorted(balance)})
 
     def is_mostly_lower(self, chunk: str) -> bool:
-        """Of the word that the chunk starts with."""
+        """Whether the chunk's first word is known, and is mostly written in lower case."""
         return self.get(_LETTERS.findall(chunk)[0].lower(), False)

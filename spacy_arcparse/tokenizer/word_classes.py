@@ -1,4 +1,8 @@
-"""A rough word class for any form, which helps the tokenizer before there are tags."""
+"""A rough word class for any form, which helps the tokenizer before there are tags.
+
+A form of the treebank has its commonest UPOS there. Any other has that of its lemma in the
+dictionary, or else counts as a verb or a noun by how many forms that lemma has.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -8,6 +12,7 @@ from functools import cached_property
 from ..lang.dictionary import dictionary_of
 from .gold_tokens import GoldToken
 
+# The dictionary has no word classes, but it lists far more forms of a verb than of a noun.
 _LEAST_FORMS_OF_A_VERB = 20
 
 
@@ -31,9 +36,8 @@ class WordClasses:
         if not self.forms:
             return "", ""
         dictionary = dictionary_of(self.language)
-        if (
-            form.startswith("-") and form[1:].isalpha()
-        ):  # as in `avez -vous`, which acts as the verb
+        # A clitic, as in `avez -vous`, stands where its verb would.
+        if form.startswith("-") and form[1:].isalpha():
             return "VERB", form
         lemma = next(iter(dictionary.lemmas(form)), form)
         if form in self._upos:

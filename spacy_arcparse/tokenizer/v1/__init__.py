@@ -1,1 +1,1 @@
-"""TreebankTokenizer.v1, for the pipelines and configs that name it."""
+"""TreebankTokenizer.v1, which pipelines in format 1 name. It opens them, but cannot learn."""

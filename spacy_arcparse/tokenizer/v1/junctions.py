@@ -12,7 +12,7 @@ from ...caches import cached_by_word
 CHOICES = JOINED, APART, MULTIWORD = "joined", "apart", "multiword"
 # A chunk may be cut where the kind of character changes, and between any two symbols.
 _ATOMS = regex.compile(r"[\p{L}\p{M}]+|\d+|\X", regex.DOTALL)
-_CONTEXT_CHARACTERS = 12
+_CONTEXT_CHARACTERS = 12  # of the chunk, on each side of a junction
 _shape = cached_by_word(4096)(word_shape)
 
 
@@ -23,6 +23,10 @@ class Junction(NamedTuple):
 
 
 def junctions(chunk: str, base_cuts: Collection[int]) -> Iterator[Junction]:
+    """The chunk's junctions. `base_cuts` are the offsets where the language's tokenizer cuts.
+
+    Pipelines store weights by these feature strings, so the strings must not change.
+    """
     cuts = sorted({*base_cuts, *(atom.start() for atom in _ATOMS.finditer(chunk)), 0, len(chunk)})
     if len(cuts) == 2:
         return

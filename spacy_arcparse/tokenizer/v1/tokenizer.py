@@ -1,4 +1,9 @@
-"""The language's tokenizer, corrected by a treebank, with multiword tokens."""
+"""`TreebankTokenizer.v1`: the language's own spaCy tokenizer, corrected by a treebank.
+
+At each junction of a chunk, a perceptron may overrule the language's tokenizer. It joins the two
+sides, parts them, or makes them words of one multiword token. Unlike v2, this tokenizer has no
+grammar or dictionary, never joins across whitespace, and has no `add_special_case`.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -45,7 +50,7 @@ def create_treebank_tokenizer() -> Callable[[Language], "TreebankTokenizer"]:
 
 
 class TreebankTokenizer:
-    """It serves the pipelines that were trained with it."""
+    """The tokenizer of pipelines in format 1, which keep it so that their output stays the same."""
 
     def __init__(self, nlp: Language) -> None:
         self.vocab = nlp.vocab
@@ -63,10 +68,11 @@ class TreebankTokenizer:
         multiwords = []
         for place, (cut, gap) in enumerate(zip(cuts, gaps, strict=True)):
             words += cut.words
-            for surface, forms in () if cut.words else self._expand(cuts, place):
-                if len(forms) > 1:
-                    multiwords.append((len(words), forms, Row("", surface)))
-                words += slice_token(surface, forms) if len(forms) > 1 else [surface]
+            if not cut.words:
+                for surface, forms in self._expand(cuts, place):
+                    if len(forms) > 1:
+                        multiwords.append((len(words), forms, Row("", surface)))
+                    words += slice_token(surface, forms) if len(forms) > 1 else [surface]
             has_space = gap.startswith(" ")
             spaces += [False] * (len(words) - len(spaces) - 1) + [has_space]
             if whitespace := gap.removeprefix(" "):
@@ -164,7 +170,10 @@ class TreebankTokenizer:
         return tuple(tokens)
 
     def _by_analogy(self, chunk: str) -> tuple[Pieces, ...]:
-        """A word that no rule or weight knows parts from its punctuation as any of its shape."""
+        """Cut an unknown word with punctuation as a cached stand-in of the same shape is cut.
+
+        The result is () if the chunk is of another kind, or if a rule or a weight knows the word.
+        """
         match = isinstance(self._base, Tokenizer) and _PUNCTUATED_WORD.fullmatch(chunk)
         if not match or match[2].lower() in self._known_words:
             return ()
