@@ -1,4 +1,9 @@
-"""The `arcparse` command. Each subcommand imports spaCy only if it runs and needs it."""
+"""The `arcparse` command.
+
+Each subcommand is a module with `add_arguments` and `run`, and is listed in `_COMMANDS`. The first
+line of its docstring is what `--help` says of it. A subcommand imports spaCy only when it runs and
+needs it, so that the others start quickly.
+"""
 
 import argparse
 import os
@@ -68,10 +73,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     if not (given := unquoted(argv)):
         parser.exit(2, parser.format_help())
     arguments, unknown = parser.parse_known_args(given)
+    # Only the commands that train take unknown options, as overrides of their config.
     if unknown and "overrides" not in arguments:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     arguments.overrides = unknown
-    # As an exception, so that an unfinished output is removed.
+    # SIGTERM becomes an exception, so that an unfinished output is removed on the way out.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with warnings_told_plainly():
@@ -97,7 +103,7 @@ def _name_of(command: ModuleType) -> str:
 
 
 def _listing(title: str, commands: Sequence[ModuleType]) -> str:
-    """Each command with the first line of its docstring. argparse cannot group commands."""
+    """One group of commands in the help. It is written here, since argparse cannot group them."""
     lines = (
         textwrap.fill(
             (command.__doc__ or "").partition("\n")[0],
@@ -111,5 +117,5 @@ def _listing(title: str, commands: Sequence[ModuleType]) -> str:
 
 
 def _discard_stdout() -> None:
-    """Python flushes it once more at exit, and would complain."""
+    """Send standard output nowhere. Python flushes it once more at exit, and would fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("systems", nargs="+", metavar="SYSTEM")
     outputs.add_output_option(parser, ".html, or .json for the numbers alone")
     parser.add_argument("--json", action="store_true", help="write JSON whatever the output's name")
-    options.add_format_option(parser)
+    options.add_input_format_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

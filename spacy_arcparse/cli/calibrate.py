@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "dev", metavar="DEV", help="a treebank that the pipeline was not trained on"
     )
-    options.add_format_option(parser)
+    options.add_input_format_option(parser)
     options.add_skip_option(parser)
 
 

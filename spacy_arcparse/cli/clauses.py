@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _records(doc: "Doc", _: int) -> Iterator[dict[str, Any]]:
-    """The clauses of one sentence. Each has its number there, by which others name their parent."""
+    """The clauses of one sentence. They are numbered, so that a clause can name its parent."""
     from ..meaning.clauses import clauses
 
     found = clauses(doc)

@@ -16,8 +16,8 @@ from . import options, outputs
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a file or folder, or - for standard input")
     parser.add_argument("output", metavar="OUTPUT", help="a file, or - for standard output")
-    options.add_format_option(parser)
-    outputs.add_format_option(parser, SENTENCE_FORMATS)
+    options.add_input_format_option(parser)
+    outputs.add_output_format_option(parser, SENTENCE_FORMATS)
     options.add_skip_option(parser)
 
 
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _write_docs(paths: list[str], reading: Reading, skipped: Skipped, output: str) -> None:
-    """Docs stay as they are, and a sentence of any other file becomes one."""
+    """Docs from a `.spacy` file stay as they are. Any other file gives a Doc for each sentence."""
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 

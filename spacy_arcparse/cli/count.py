@@ -14,7 +14,7 @@ _PASSED_ON = ("by", "tree", "where", "compare", "against", "min_count", "sort")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     search.add_options(parser)
-    outputs.add_format_option(parser, _FORMATS)
+    outputs.add_output_format_option(parser, _FORMATS)
     parser.add_argument(
         "--by",
         action="append",
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="NAME.ATTRIBUTE of a word, an edge's NAME, document, or a field; may be repeated",
     )
     search.add_selection(parser, "--compare", "give the keyness of these documents")
-    search.add_selection(parser, "--against", "what they are compared with, in place of the rest")
+    search.add_selection(parser, "--against", "compare with these documents, not with all others")
     parser.add_argument(
         "--min-count", type=options.positive, default=0, metavar="N", help="leave out rarer groups"
     )
@@ -36,12 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     output = arguments.output
     output_format = writing.format_of(output, arguments.output_format, _FORMATS)
-    parse_pattern(arguments.pattern)  # a bad one is told before the corpus is read
+    parse_pattern(arguments.pattern)  # a bad pattern is told before the corpus is read
     with Corpus(arguments.corpus, encoding=arguments.encoding) as corpus:
         settings = {name: getattr(arguments, name) for name in _PASSED_ON}
         records = corpus.count(arguments.pattern, **settings)[: arguments.limit]
     groups = list(dict.fromkeys(arguments.by))
     figures = [name for name in (records or [{"count": 0}])[0] if name not in groups]
+    # A figure that no group has gets no column.
     header = groups + [
         own for own in figures if not records or any(row[own] is not None for row in records)
     ]

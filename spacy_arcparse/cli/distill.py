@@ -11,9 +11,11 @@ from ..files.conllu import conllu_files_in, read_sentences, write_sentences
 from ..jobs.pipelines import language_of, load_pipeline
 from . import options, outputs, parse_corpus, train
 
-_WORK = "distilling"
-_TREEBANK_PASSES = 2  # for each pass over the parses
-_LEAST_SHARE = 2  # their batches for each of the treebank's, so that a large one is read less often
+_WORK = "distilling"  # the folder in the output that holds what a rerun resumes from
+_TREEBANK_PASSES = 2  # how often the treebank is read for each pass over the parses
+# The fewest batches of parses for each batch of the treebank, unless the parses are hardly larger
+# than the treebank. So a large treebank is read less often than `_TREEBANK_PASSES` says.
+_LEAST_SHARE = 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,7 +76,7 @@ def run(arguments: argparse.Namespace) -> None:
     parses, lessons, network = (work / name for name in ("parses", "lessons", "network"))
     for path in filter(None, [arguments.config, *arguments.held_out]):
         Path(path).stat()  # a missing file is told before any slow work
-    given_format = ["--input-format", arguments.input_format] * bool(arguments.input_format)
+    given_format = ["--input-format", arguments.input_format] if arguments.input_format else []
     shutil.rmtree(lessons, ignore_errors=True)
     teachers = {}
     for teacher, language, text, treebank in courses:
@@ -96,7 +98,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _courses(arguments: argparse.Namespace) -> list[_Course]:
-    """Missing files are told before any slow work."""
+    """A course for each teacher. Its folders are checked here, before any slow work."""
     from ..training.mixture import read_split
 
     courses: dict[str, _Course] = {}
@@ -115,7 +117,8 @@ def _courses(arguments: argparse.Namespace) -> list[_Course]:
 
 
 def _work_folder(output: Path, text: Path) -> Path:
-    """What lies beside it is an earlier run's, and may be replaced."""
+    """The folder for intermediate files. An output folder that has it is an earlier run's, so its
+    pipelines may be replaced. Any other output folder must be empty."""
     if output.resolve().is_relative_to(text.resolve()):
         raise InputError(f"{output}: the output folder must not lie in the text's")
     if not (work := output / _WORK).is_dir() and any(output.glob("*")):
@@ -124,7 +127,7 @@ def _work_folder(output: Path, text: Path) -> Path:
 
 
 def _copy_parses(source: Path, target: Path) -> None:
-    """They are read first, so that a fault is told of the user's own file."""
+    """Copy the parses by reading them, so that a fault is told with the user's own file name."""
     files = conllu_files_in(source)
     if not files:
         raise InputError(f"{source}: there is no .conllu file")
@@ -161,6 +164,7 @@ def _bytes_in(folder: Path) -> int:
 
 
 def _run(command: ModuleType, *given: object) -> None:
+    """Run another subcommand with these command line arguments."""
     command.add_arguments(parser := argparse.ArgumentParser())
     arguments, overrides = parser.parse_known_args(list(map(str, given)))
     arguments.overrides = overrides

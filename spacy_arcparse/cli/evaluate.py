@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-punctuation", action="store_true", help="leave punctuation out of UAS and LAS"
     )
-    options.add_format_option(parser)
+    options.add_input_format_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ _HEADER = ("Name", "Language", "Size", "Download", "Licence", "Test scores", "Ab
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It has none."""
+    """This command takes no arguments."""
 
 
 def run(arguments: argparse.Namespace) -> None:

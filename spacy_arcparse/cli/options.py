@@ -1,4 +1,4 @@
-"""The options that several commands have."""
+"""The options for input and pipelines that several commands share, and their checks."""
 
 import argparse
 import os
@@ -17,7 +17,7 @@ from ..jobs.pipelines import language_of
 _LIKE_A_PATH = re.compile(r"^\S*[/\\]|\.\w{1,8}$")  # a slash before any space, or an extension
 
 
-def add_format_option(
+def add_input_format_option(
     parser: argparse.ArgumentParser, formats: Sequence[str] = TREEBANK_FORMATS
 ) -> None:
     parser.add_argument(
@@ -31,7 +31,7 @@ def add_encoding_option(parser: argparse.ArgumentParser) -> None:
         "--encoding",
         type=_encoding,
         metavar="NAME",
-        help="of the input; default: as the file looks",
+        help="the input's encoding; default: detected",
     )
 
 
@@ -51,7 +51,10 @@ def add_skip_option(parser: argparse.ArgumentParser) -> None:
 
 def add_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "-m", "--model", metavar="NAME_OR_DIR", help="see `arcparse models`; default: en"
+        "-m",
+        "--model",
+        metavar="NAME_OR_DIR",
+        help="the pipeline; see `arcparse models`; default: en",
     )
 
 
@@ -76,7 +79,7 @@ def unquoted(arguments: Sequence[str] | None = None) -> list[str]:
 
 
 def reading_of(arguments: argparse.Namespace) -> Reading:
-    """What the options of `add_format_option` and `add_text_options` say of the input."""
+    """How to read the input. An option that the command lacks has its default."""
     columns = Columns(*(getattr(arguments, f"{name}_column", None) for name in Columns._fields))
     language = language_of(arguments.model) if columns.language and arguments.model else None
     table = TableOptions(
@@ -86,14 +89,19 @@ def reading_of(arguments: argparse.Namespace) -> Reading:
 
 
 def add_text_options(parser: argparse.ArgumentParser) -> None:
+    """The options that choose the pipeline, and say how to read what it is to parse."""
     add_model_option(parser)
-    add_format_option(parser, (*TEXT_FORMATS, *TREEBANK_FORMATS))
+    add_input_format_option(parser, (*TEXT_FORMATS, *TREEBANK_FORMATS))
     parser.add_argument(
         "--text-column",
         metavar="NAME",
-        help="of a table or JSONL; default: text, or the only prose",
+        help="the column or JSON field to parse; default: text, or the only column of prose",
     )
-    parser.add_argument("--id-column", metavar="NAME", help="default: id, or else the row's number")
+    parser.add_argument(
+        "--id-column",
+        metavar="NAME",
+        help="names each document; default: id, or else the row's number",
+    )
     parser.add_argument(
         "--language-column", metavar="NAME", help="parse each row with its language's pipeline"
     )
@@ -118,7 +126,7 @@ def add_confidence_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_given_text_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--text", metavar="TEXT", help="parse this, in place of a file")
+    parser.add_argument("--text", metavar="TEXT", help="parse this text in place of a file")
 
 
 def check_inputs(paths: Sequence[str], text: str | None) -> None:

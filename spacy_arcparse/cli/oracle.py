@@ -1,4 +1,4 @@
-"""Split gold graphs into trees, encode them as tags, decode and collate them."""
+"""Pass gold graphs through the splitter's encoding, to see how much of them it keeps."""
 
 import argparse
 from collections.abc import Iterator
@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     outputs.add_output_option(parser)
     parser.add_argument("--split", choices=("full", "paper"), default="full")
     parser.add_argument("--no-brackets", action="store_true", help="only split and collate")
-    options.add_format_option(parser)
-    outputs.add_format_option(parser, SENTENCE_FORMATS)
+    options.add_input_format_option(parser)
+    outputs.add_output_format_option(parser, SENTENCE_FORMATS)
     options.add_skip_option(parser)
 
 

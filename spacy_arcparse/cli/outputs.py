@@ -1,4 +1,4 @@
-"""What the commands share in writing sentences and pipelines."""
+"""The options for output that several commands share, and saving a new pipeline safely."""
 
 import argparse
 import sys
@@ -21,7 +21,7 @@ def is_terminal(output: str) -> bool:
     return output == STANDARD_STREAM and sys.stdout.isatty()
 
 
-def add_format_option(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+def add_output_format_option(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument(
         "--output-format", choices=formats, help=f"default: by the extension, else {formats[0]}"
     )

@@ -8,7 +8,7 @@ from ..files import writing
 from ..files.streams import STANDARD_STREAM
 from ..jobs.parsing import parse_inputs, parse_jobs
 from ..jobs.reading import text_jobs
-from ..jobs.results import to_sentence, write_blocks
+from ..jobs.results import to_sentence, write_parses
 from ..jobs.worker import Settings
 from ..parses import SENTENCE_FORMATS
 from ..reports.terminal import print_sentence
@@ -18,11 +18,11 @@ from . import options, outputs
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser)
     options.add_confidence_option(parser)
-    outputs.add_format_option(parser, SENTENCE_FORMATS)
+    outputs.add_output_format_option(parser, SENTENCE_FORMATS)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    """Those of any command that parses its inputs into one output."""
+    """The options of any command that parses its inputs into one output."""
     parser.add_argument(
         "inputs", nargs="*", metavar="INPUT", help="files and folders; default: standard input"
     )
@@ -33,13 +33,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--threads",
         type=options.positive,
         metavar="N",
-        help="for each process; default: 1 with several processes, else one for each core",
+        help="threads in each process; default: 1 with several processes, else one for each core",
     )
     parser.add_argument(
         "--processes",
         type=options.positive,
         metavar="N",
-        help="default: for a large input, one for each core as far as memory goes",
+        help="default: for a large input, one for each core if memory allows",
     )
     options.add_gpu_option(parser)
 
@@ -47,19 +47,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     output, formats = arguments.output, SENTENCE_FORMATS
     output_format = writing.format_of(output, arguments.output_format, formats)
-    with closing(parsed(arguments, confidence=arguments.confidence)) as blocks:
+    with closing(parsed(arguments, confidence=arguments.confidence)) as parses:
         if outputs.is_terminal(output) and not (arguments.output_format or arguments.confidence):
-            for sentence in map(to_sentence, blocks):
+            for sentence in map(to_sentence, parses):
                 if sentence.rows:
                     print_sentence(sentence)
         else:
-            write_blocks(blocks, output, output_format)
+            write_parses(parses, output, output_format)
 
 
 def parsed(
     arguments: argparse.Namespace, *, confidence: bool = False, keeps_graphs: bool = False
 ) -> Generator[str, None, None]:
-    """Each sentence of the inputs as CoNLL-U. The files are checked at once, before any work."""
+    """Each sentence of the inputs as CoNLL-U. The files are checked before any parsing."""
     settings = Settings(
         arguments.model,
         arguments.threads,

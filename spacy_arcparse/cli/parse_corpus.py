@@ -1,6 +1,6 @@
-"""Parse a huge folder into a file for each file, able to resume and to use a Ray cluster.
+"""Parse a large folder into one output per file. It can resume, and use a Ray cluster.
 
-For one searchable corpus, use `parse` with `--output corpus.parquet` instead.
+To make one searchable corpus, use `parse` with `--output corpus.parquet` instead.
 """
 
 import argparse

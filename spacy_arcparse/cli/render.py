@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..files.reading import TEXT_FORMATS, TREEBANK_FORMATS
 from ..files.streams import STANDARD_STREAM, extension_of, open_output, source_name
 from ..jobs.parsing import parse_jobs
-from ..jobs.reading import read_jobs, text_jobs
+from ..jobs.reading import GIVEN_TEXT, read_jobs, text_jobs
 from ..jobs.results import to_sentence
 from ..jobs.worker import Settings
 from ..parses import read_treebank
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ID",
         help="draw this one; may be repeated",
     )
-    options.add_format_option(parser, (*TREEBANK_FORMATS, *TEXT_FORMATS))
+    options.add_input_format_option(parser, (*TREEBANK_FORMATS, *TEXT_FORMATS))
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     path = arguments.input or STANDARD_STREAM
     sentences = _sentences(path, arguments)
     if arguments.sentences or arguments.sent_id:
-        source = source_name(path) if arguments.text is None else "--text"
+        source = source_name(path) if arguments.text is None else GIVEN_TEXT
         sentences = _chosen(sentences, arguments.sentences or [], arguments.sent_id, source)
     drawing = draw_picture(sentences) if extension == "svg" else draw_page(sentences)
     with open_output(arguments.output) as file:
@@ -85,15 +85,17 @@ def _with_hint_at_text(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
 def _chosen(
     sentences: Iterable[Sentence], ranges: list[range], ids: list[str], source: str
 ) -> Iterator[Sentence]:
+    """The sentences with these numbers or IDs. Asking for one that is not there is an error."""
     missing, number = dict.fromkeys(ids), 0
     for number, sentence in enumerate(sentences, 1):
         if sentence.id in ids or any(number in numbers for numbers in ranges):
             missing.pop(sentence.id or "", None)
             yield sentence
-    for name in missing:
-        raise InputError(f"{source}: no sentence has the sent_id {name!r}")
-    for start in (numbers.start for numbers in ranges if numbers.start > number):
-        raise InputError(f"{source}: there is no sentence {start}, only {number}")
+    if missing:
+        raise InputError(f"{source}: no sentence has the sent_id {next(iter(missing))!r}")
+    for numbers in ranges:
+        if numbers.start > number:
+            raise InputError(f"{source}: there is no sentence {numbers.start}, only {number}")
 
 
 def _ranges(text: str) -> list[range]:

@@ -16,29 +16,29 @@ from ..search.syntax import parse_pattern
 from . import options, outputs
 
 _FORMATS = ("text", "csv", "jsonl", "html")
-_PAGE_MATCHES = 1000  # each has a picture, and a browser must still open the page
+_PAGE_MATCHES = 1000  # each match has a picture, and a browser must still open the page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser)
-    outputs.add_format_option(parser, _FORMATS)
+    outputs.add_output_format_option(parser, _FORMATS)
     parser.add_argument(
         "--limit",
         type=options.positive,
         metavar="N",
         help=f"only the first matches; default: all, or {_PAGE_MATCHES:,} in a page",
     )
-    parser.add_argument("--sample", type=options.positive, metavar="N", help="so many at random")
     parser.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="of the sample; default: 0"
+        "--sample", type=options.positive, metavar="N", help="a random sample of N matches"
     )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="for --sample; default: 0")
     parser.add_argument(
         "--sort", metavar="COLUMN", help="such as left, match, right, NAME.lemma or a field"
     )
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    """Those of any command that matches a pattern."""
+    """The options of any command that matches a pattern."""
     parser.add_argument(
         "pattern", metavar="PATTERN", help="such as '{upos:VERB} >obj {lemma:data}', or one word"
     )
@@ -50,7 +50,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_selection(parser: argparse.ArgumentParser, flag: str, purpose: str) -> None:
-    """An option that chooses documents. Its value is a `Where`."""
+    """Add an option that chooses documents. Its value maps each field to the allowed values."""
     parser.add_argument(
         flag, action=_Select, metavar="FIELD=VALUE", help=f"{purpose}; may be repeated"
     )

@@ -11,8 +11,12 @@ from . import outputs
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL_DIR")
-    parser.add_argument("treebanks", type=Path, metavar="TREEBANKS", help="as it was trained on")
-    parser.add_argument("output", type=Path, metavar="OUTPUT_DIR", help="it gets a folder for each")
+    parser.add_argument(
+        "treebanks", type=Path, metavar="TREEBANKS", help="the folder that it was trained on"
+    )
+    parser.add_argument(
+        "output", type=Path, metavar="OUTPUT_DIR", help="gets a folder for each pipeline"
+    )
     parser.add_argument("--only", nargs="+", metavar="NAME", help="default: all with a dev split")
     parser.add_argument("--force", action="store_true", help="replace pipelines that are there")
 
@@ -24,8 +28,9 @@ def run(arguments: argparse.Namespace) -> None:
     from ..training.specialization import load_for, pipeline_names, specialize
 
     names = pipeline_names(arguments.treebanks)
-    for name in set(arguments.only or ()) - set(names):
-        raise InputError(f"{arguments.treebanks / name}: there is no dev.conllu here")
+    for name in arguments.only or ():
+        if name not in names:
+            raise InputError(f"{arguments.treebanks / name}: there is no dev.conllu here")
     load = partial(load_for, arguments.model)
     carried_over = cache(partial(carried_over_calibration, arguments.treebanks, load))
     for name in arguments.only or names:

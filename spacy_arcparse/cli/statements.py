@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import PipelineError
 from ..files import writing
-from ..jobs.language import LANGUAGE_COMMENT
 from ..jobs.pipelines import language_of
 from ..jobs.results import to_sentence
+from ..jobs.routing import LANGUAGE_COMMENT
 from ..pretrained.catalogue import LANGUAGES
 from ..reports.terminal import print_table
 from ..treebank.documents import fields_in, id_in, spell, starts_document
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from spacy.vocab import Vocab
 
 Record = dict[str, Any]
-# From a sentence as a Doc, and the offset of its text in its document.
+# Makes the records of one sentence, from its Doc and the offset of its text in its document.
 RecordsOf = Callable[["Doc", int], Iterable[Record]]
 _FORMATS = ("jsonl", "csv")
 # A table is printed only once its columns' widths are known, so a long output comes as several.
@@ -31,21 +31,23 @@ _TABLE_ROWS = 200
 
 
 class Layout(NamedTuple):
+    """The columns of a command's records."""
+
     columns: Sequence[str]
     marked: str  # the column that lists phrases with their markers
-    in_terminal: Sequence[str]
+    in_terminal: Sequence[str]  # the columns that a terminal shows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parse.add_options(parser)
-    outputs.add_format_option(parser, _FORMATS)
+    outputs.add_output_format_option(parser, _FORMATS)
 
 
 def write(arguments: argparse.Namespace, layout: Layout, records_of: RecordsOf) -> None:
     output_format = writing.format_of(arguments.output, arguments.output_format, _FORMATS)
     has_confidence = "confidence" in layout.columns
-    with closing(parse.parsed(arguments, confidence=has_confidence, keeps_graphs=True)) as blocks:
-        records = _records(map(to_sentence, blocks), arguments.model, layout, records_of)
+    with closing(parse.parsed(arguments, confidence=has_confidence, keeps_graphs=True)) as parses:
+        records = _records(map(to_sentence, parses), arguments.model, layout, records_of)
         flat = (_flat(record, layout.marked) for record in records)
         if outputs.is_terminal(arguments.output) and not arguments.output_format:
             _print_tables(flat, layout.in_terminal)
@@ -70,17 +72,17 @@ def _print_tables(records: Iterator[Record], columns: Sequence[str]) -> None:
 def _records(
     sentences: Iterable[Sentence], model: str | None, layout: Layout, records_of: RecordsOf
 ) -> Iterator[Record]:
-    """Each has the layout's columns, and then its document's fields as `document.NAME`."""
+    """Each record has the layout's columns, and then its document's fields as `document.NAME`."""
     from ..doc.from_treebank import restore_doc
 
-    language = of_model = language_of(model)
+    language = model_language = language_of(model)
     document, fields, offset = None, {}, 0
     for sentence in sentences:
         if starts_document(sentence):
             document, offset = id_in(sentence.comments), 0
             fields = {f"document.{name}": own for name, own in fields_in(sentence.comments).items()}
             given = comment_value(sentence.comments, LANGUAGE_COMMENT)
-            language = given if given and given in LANGUAGES else of_model
+            language = given if given and given in LANGUAGES else model_language
         if not sentence.rows:
             continue
         if not sentence.has_graph:

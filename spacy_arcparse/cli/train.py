@@ -11,7 +11,7 @@ from ..parses import read_treebank
 from ..pretrained.catalogue import CLEARNLP, CLEARNLP_LABELS
 from . import options
 
-_DEFAULT_SHARE = 4
+_DEFAULT_SHARE = 4  # batches of a teacher's parses for each batch of the treebank
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -90,7 +90,7 @@ def run(arguments: argparse.Namespace) -> None:
             starts[0].add_pipe(CLEARNLP_LABELS)  # its weights ship apart from their pipeline
         taken = take_weights(nlp, starts, arguments.start_from[0], list(corpus(nlp)))
         print("Starting from the weights of", *taken)
-        starts.clear()  # their memory is needed
+        starts.clear()  # frees their memory for training
     teacher = None
     if arguments.parses:
         treebanks: list[str] = []

@@ -1,4 +1,4 @@
-"""Write facts as triples of a subject, a relation and an object, in CSV or JSON Lines."""
+"""Write facts as triples of a subject, a relation and an object, as JSON Lines or CSV."""
 
 import argparse
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 __all__ = ["add_arguments", "run"]
 
-_PLACED = ("subject", "object")  # these have their character offsets in the document
+_PLACED = ("subject", "object")  # the Spans whose character offsets get columns of their own
 _LAYOUT = statements.Layout(
     columns=(
         *("document", "sentence", "subject", "relation", "object", "lemma", "context"),

@@ -1,1 +1,9 @@
-"""A pipeline at work on the contents of files."""
+"""Running a pipeline over files, in this process, in several, or on a Ray cluster.
+
+`reading` cuts the input into jobs, a `worker` parses each job with an `annotator`, and `results`
+joins what comes back. `parsing` does that for one output, and `folder` for an output per file. Both
+hand out their work through `runner`, to `processes` or to a `cluster`.
+
+`calibration` and `boundaries` run a pipeline over a treebank to fit its confidences and its
+threshold for sentence boundaries.
+"""

@@ -1,4 +1,4 @@
-"""A pipeline run over the contents of files, with faults told by file and line."""
+"""Running a pipeline over sentences and passages in batches. Faults are told by file and line."""
 
 import itertools
 import sys
@@ -22,12 +22,18 @@ from ..pipeline.segmentation import ForcedCutWarning
 from ..treebank.reader import OnInvalid
 from ..treebank.sentence import BLANK, Row, Sentence
 
-_BATCH_WORDS = 8000
+_BATCH_WORDS = 8000  # limits the Docs that the pipeline holds at a time
 _Item = Sentence | Passage
 _TAG_COLUMNS = ("lemma", "upos", "xpos", "feats")
 
 
 class Annotator:
+    """Parses passages of text, and sentences whose words and tags are given.
+
+    With `keep_heads`, a sentence's given heads and labels stay too. An item that cannot be parsed
+    raises an InputError, unless `on_invalid` is there to take the error.
+    """
+
     def __init__(
         self,
         nlp: Language,
@@ -46,14 +52,16 @@ class Annotator:
     def annotate(
         self, items: Iterable[_Item], path: str, *, by_line: bool = False
     ) -> Iterator[Sentence]:
-        """With `by_line`, each passage is one sentence. A blank one with comments gives a sentence
-        without rows."""
+        """The parsed sentences. With `by_line`, each passage is exactly one sentence.
+
+        A blank passage with comments, which is an empty document, gives a sentence without rows.
+        """
         for item, doc in self.docs(items, path, by_line=by_line):
             sentences = doc_to_sentences(doc, confidence=self.confidence, numbers=self._numbers)
             if isinstance(item, Passage):
-                sentences = sentences or [Sentence([], [])] * bool(item.comments)
-                for first in sentences[:1]:
-                    first.comments[:0] = item.comments
+                if item.comments:
+                    sentences = sentences or [Sentence([], [])]
+                    sentences[0].comments[:0] = item.comments
                 yield from (replace(sentence, line=item.line) for sentence in sentences)
             elif len(sentences) == 1:
                 yield _with_given_tags(sentences[0], item)
@@ -63,7 +71,8 @@ class Annotator:
     def docs(
         self, items: Iterable[_Item], path: str, *, by_line: bool = False
     ) -> Iterator[tuple[_Item, Doc]]:
-        # Not spaCy's minibatch_by_words, which lets a long Doc overtake the ones before it.
+        """Each item with its parsed Doc, in the order of the items."""
+        # spaCy's minibatch_by_words would let a long Doc overtake the ones before it.
         batch, words = [], 0
         for item, doc in self._unparsed(items, path, by_line):
             batch.append((item, doc))
@@ -94,6 +103,7 @@ class Annotator:
             yield item, doc
 
     def _sentence_doc(self, sentence: Sentence) -> Doc:
+        """A Doc with the sentence's words and tags, and without what is to be predicted."""
         cleared = {} if self.keep_heads else {"head": BLANK, "deprel": BLANK}
         rows = sentence.rows
         if self._predicts_graphs or not self.keep_heads:
@@ -119,7 +129,7 @@ class Annotator:
         except InputError as error:
             if len(batch) == 1:
                 self._refuse(InputError.at(source, batch[0][0].line, str(error)))
-            else:  # to find the one at fault
+            else:  # parse each item alone, to find the one at fault
                 for pair in batch:
                     yield from self._process([pair], source)
             return
@@ -143,7 +153,8 @@ def _warn(source: str, line: int, message: str) -> None:
 
 
 def _with_given_tags(parsed: Sentence, given: Sentence) -> Sentence:
-    """Whatever the pipes did, given tags stay: also those that spaCy cannot hold."""
+    """The parsed sentence with the given lemmas and tags put back, even those that a Doc cannot
+    hold or that a pipe has replaced."""
 
     def keep(row: Row) -> Row:
         if not row.is_word:

@@ -1,4 +1,8 @@
-"""Choosing, on held-out paragraphs, how likely a sentence's end has to be for a cut."""
+"""Choosing the probability above which the parser starts a new sentence.
+
+Held-out sentences are joined into paragraphs, and each candidate threshold is scored by the F1 of
+the sentences that it cuts them into.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,8 +19,9 @@ _CANDIDATES = np.arange(-4.5, 2.1, 0.25)  # in log odds: from about 0.01 to 0.9
 # A dev split has few doubtful boundaries, and its very best threshold is mostly chance. So each
 # candidate is judged together with those within about this distance in log odds.
 _SMOOTHING = 0.75
-_LEAST_BOUNDARIES = 50
-_MOST_PARAGRAPH_SENTENCES, _PARAGRAPHS_AT_A_TIME = 100, 32
+_LEAST_BOUNDARIES = 50  # with fewer inside the paragraphs, no threshold is chosen
+_MOST_PARAGRAPH_SENTENCES = 100  # a treebank that marks no paragraphs would be a single one
+_PARAGRAPHS_AT_A_TIME = 32  # limits the memory of a batch
 
 
 def choose_threshold(parser: ArcParser, sentences: Sequence[Sentence]) -> float | None:
@@ -38,12 +43,12 @@ def choose_threshold(parser: ArcParser, sentences: Sequence[Sentence]) -> float 
     scores = [_sentence_f1(np.array(is_start), own) for own in cuts]
     weights = np.exp(-0.5 * ((_CANDIDATES[:, None] - _CANDIDATES) / _SMOOTHING) ** 2)
     smoothed = (weights @ scores / weights.sum(axis=1)).round(6)
-    # Of equally good ones, the nearest to one half.
+    # Of equally good thresholds, take the one nearest to one half.
     return round(float(thresholds[np.lexsort([abs(_CANDIDATES), -smoothed])[0]]), 3)
 
 
 def _paragraphs(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
-    """Each as one line of running text."""
+    """The sentences by paragraph, each followed by a space so that no line break gives it away."""
     paragraph: list[Sentence] = []
     for sentence in sentences:
         if paragraph and (sentence.starts_paragraph or len(paragraph) == _MOST_PARAGRAPH_SENTENCES):
@@ -54,7 +59,8 @@ def _paragraphs(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
 
 
 def _sentence_f1(gold: NDArray[np.bool_], found: NDArray[np.bool_]) -> float:
-    """Both say of each word whether it starts a sentence. A right one has both its ends right."""
+    """`gold` and `found` say of each word whether it starts a sentence. A sentence counts as right
+    only if both of its ends are."""
     expected, guessed = (
         set(zip(starts, [*starts[1:], len(gold)], strict=True))
         for starts in (gold.nonzero()[0].tolist(), found.nonzero()[0].tolist())

@@ -23,7 +23,7 @@ from ..treebank.sentence import BLANK, Sentence
 from .annotator import Annotator
 from .boundaries import choose_threshold
 
-_WORDS_OF_OLD_CALIBRATION = 500
+_WORDS_OF_OLD_CALIBRATION = 500  # in `recalibrate`, it weighs as much as this many new words
 
 
 @dataclass
@@ -39,7 +39,8 @@ class Outcomes:
 
 
 def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list[HeadPipe]:
-    """Fit the parser, then the splitter, which leans on it. Returns the pipes that were fitted."""
+    """Fit the parser's calibration, and then the splitter's, whose confidences build on the
+    parser's. Returns the pipes that were fitted."""
     if not any(head is not None for sentence in sentences for head in sentence.heads):
         raise InputError.at(source, 1, "no word has a HEAD, so there is nothing to calibrate on")
     refuse_clearnlp_labels(nlp)
@@ -56,13 +57,16 @@ def calibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> list
         pipe.cfg["calibration"] = fit_outcomes(outcomes(nlp, sentences, source), names)
         if isinstance(pipe, ArcParser) and not reads_gold_upos(nlp):
             threshold = choose_threshold(pipe, sentences)
-            pipe.cfg["calibration"] |= {BOUNDARY_THRESHOLD: [threshold]} if threshold else {}
+            if threshold:
+                pipe.cfg["calibration"][BOUNDARY_THRESHOLD] = [threshold]
     return pipes
 
 
 def recalibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> None:
-    """Move a calibration towards these sentences. A few of them would fit a wild one alone, so the
-    old one counts as much as some hundred words do."""
+    """Replace the calibration by a weighted mean of itself and one fitted to these sentences.
+
+    A fit to a few sentences alone would be erratic, so its weight grows with their words.
+    """
     pipes = (pipe for _, pipe in nlp.pipeline if isinstance(pipe, ArcParser | EudTreeSplitter))
     if not (earlier := {pipe: pipe.cfg["calibration"] for pipe in pipes}):
         return
@@ -77,6 +81,7 @@ def recalibrate(nlp: Language, sentences: Sequence[Sentence], source: str) -> No
 
 
 def fit_outcomes(found: Mapping[str, Outcomes], names: Sequence[str]) -> dict[str, list[float]]:
+    """The calibration of each kind of prediction in `names` that has outcomes."""
     return {
         name: fit_calibration(found[name].right, *zip(*found[name].probabilities, strict=True))
         for name in names
@@ -103,12 +108,14 @@ def outcomes(
 
 
 def reads_gold_upos(nlp: Language) -> bool:
+    """Whether the pipeline was trained to take UPOS tags as its input."""
     return bool(nlp.config.interpolate().get("corpora", {}).get("dev", {}).get("gold_upos"))
 
 
 def _judge(
     doc: Doc, gold: Sentence, has_graphs: bool, compared: Callable[[str], str]
 ) -> Iterator[tuple[str, bool, tuple[float, ...]]]:
+    """For each prediction in one sentence: its kind, whether it is right, and its probabilities."""
     words = word_indices(doc)
     [tree] = read_trees(Tokens([doc]), [words])
     tokens = [doc[index] for index in words.tolist()]

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..errors import InputError
 
-_LEAST_ASKED = 16  # workers, of a cluster that may have no machine yet
+_LEAST_ASKED = 16  # a cluster that has no machine yet is still asked for this many workers
 _Variables = Mapping[str, str | None]
 _SWITCHED_OFF = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -28,7 +28,7 @@ def has_ray() -> bool:
 def ray_workers(
     work: Callable[[Any], Any], address: str | None, n_tasks: int
 ) -> Iterator["RayWorkers"]:
-    """Those of the cluster at the address, or else of one that is started on this machine."""
+    """Workers on the cluster at the address. Without an address, Ray starts on this machine."""
     if not has_ray():
         raise InputError("--address needs Ray: install spacy_arcparse's `ray` extra")
     with _connected(address) as (ray, users_variables):
@@ -36,7 +36,7 @@ def ray_workers(
 
 
 class RayWorkers:
-    """An actor for each CPU."""
+    """The `Workers` of a Ray cluster. Each is an actor that takes one CPU."""
 
     def __init__(
         self,
@@ -48,8 +48,8 @@ class RayWorkers:
     ) -> None:
         self.name, self._may_grow = address or "local", bool(address)
         self._ray, self._arguments, self._n_tasks = ray, (work, variables), n_tasks
-        # Ray repeats nothing, since the task may be what kills a worker.
-        self._actors = ray.remote(num_cpus=1, max_restarts=0)(_Worker)
+        # Ray must not restart an actor, since its task may be what has killed it.
+        self._actors = ray.remote(num_cpus=1, max_restarts=0)(_Actor)
         self._calls: dict[Any, Any] = {}  # by worker, the reference to its latest call
 
     def count_wanted(self) -> int:
@@ -74,7 +74,7 @@ class RayWorkers:
             return by_call[call], None
 
 
-class _Worker:
+class _Actor:
     def __init__(self, work: Callable[[Any], Any], variables: _Variables) -> None:
         _set_variables(variables)
         self._work = work
@@ -88,7 +88,8 @@ class _Worker:
 
 @contextmanager
 def _connected(address: str | None) -> Iterator[tuple[Any, _Variables]]:
-    """Ray, and the user's variables that its local processes were started without."""
+    """The connected `ray` module, and the environment variables that an actor has to restore,
+    because a local Ray was started with another home folder."""
     with tempfile.TemporaryDirectory() as home:
         changed = _SWITCHED_OFF | ({} if address else _local_variables(home))
         before = {name: os.environ.get(name) for name in changed}

@@ -1,4 +1,4 @@
-"""Telling the user of faults in the input: early, once, and without a traceback."""
+"""Telling the user about faults in the input: early, once, and without a traceback."""
 
 import sys
 import warnings
@@ -12,7 +12,8 @@ from ..treebank.reader import OnInvalid
 
 
 def check_first(path: str, read: Callable[[], Iterator[object]]) -> None:
-    """Read a file through, so that a late fault is told before any work or output."""
+    """Read a file through, so that a late fault is told before any work or output. A pipe is not
+    checked, since it can be read only once."""
     if path != "-" and not Path(path).is_fifo() and not Path(path).is_char_device():
         for _ in read():
             pass
@@ -20,7 +21,7 @@ def check_first(path: str, read: Callable[[], Iterator[object]]) -> None:
 
 @contextmanager
 def warnings_told_plainly() -> Iterator[None]:
-    """Those about the input. Each is told once, though a file is read twice."""
+    """Print each InputWarning as a plain line, and only once, although a file is read twice."""
     show_others, told = warnings.showwarning, set()
 
     def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:

@@ -1,4 +1,8 @@
-"""Parsing each file of a folder to a file of its own. A bad file does not stop the others."""
+"""Parsing each file of a folder into a file of its own, for `arcparse parse-corpus`.
+
+A worker reads, parses and writes a whole file. A bad file does not stop the others, and a rerun
+skips the files that `CorpusRecord` knows to be finished.
+"""
 
 import os
 import secrets
@@ -21,24 +25,26 @@ from .pipelines import megabytes_needed
 from .processes import Processes, count_affordable
 from .reading import check_columns, read_jobs
 from .record import CorpusRecord, alone_in
-from .results import to_blocks, write_blocks
+from .results import join_results, write_parses
 from .runner import run_tasks
 from .worker import Settings, Worker
 
 
 class _Task(NamedTuple):
     source: Path
-    name: str  # of its document
+    name: str  # the ID of its document
     target: Path
 
 
 class _Outcome(NamedTuple):
-    fault: str
+    fault: str  # "" if the file was parsed
     notes: str = ""  # what the worker has written to standard error
-    is_fatal: bool = False  # for all files
+    is_fatal: bool = False  # whether the fault would fail every other file too
 
 
 class Tally(NamedTuple):
+    """The numbers of files."""
+
     parsed: int
     done_before: int
     failed: int
@@ -52,7 +58,7 @@ def parse_folder(
     settings: Settings,
     address: str | None = None,
 ) -> Tally:
-    """Skip the files that are up to date. `address` is that of a Ray cluster."""
+    """Parse the files whose output is missing or out of date. `address` names a Ray cluster."""
     output = output.resolve()
     tasks = _tasks(folder, output, output_format, reading)
     check_columns([str(task.source) for task in tasks], reading)
@@ -64,9 +70,8 @@ def parse_folder(
         if settings.model and os.path.exists(settings.model):  # a worker may start elsewhere
             settings = replace(settings, model=os.path.abspath(settings.model))
         parse, failed = _FileParser(settings, reading, output_format, drafts), 0
-        for task, fault in _faults(
-            _outcomes(parse, pending, settings.model, address), len(pending)
-        ):
+        outcomes = _outcomes(parse, pending, settings.model, address)
+        for task, fault in _faults(outcomes, len(pending)):
             if fault:
                 failed += 1
                 print(fault, file=sys.stderr)
@@ -94,7 +99,10 @@ def _tasks(folder: Path, output: Path, extension: str, reading: Reading) -> list
 def _outcomes(
     parse: "_FileParser", tasks: list[_Task], model: str | None, address: str | None
 ) -> Iterator[tuple[_Task, _Outcome | None]]:
-    """On Ray if it is installed, and else in processes or, if one will do, in this one."""
+    """Each task with its outcome, or with None if its worker died.
+
+    The tasks run on Ray if it is installed, and else in as many processes as the machine affords.
+    """
     if tasks and (address or has_ray()):
         with ray_workers(parse, address, len(tasks)) as workers:
             yield from run_tasks(workers, tasks, in_order=False)
@@ -120,7 +128,7 @@ def _faults(
 
 
 class _FileParser:
-    """What each worker runs. It loads the model once."""
+    """The function that each worker runs on its tasks. It loads the pipeline once."""
 
     def __init__(
         self, settings: Settings, reading: Reading, output_format: str, drafts: Path
@@ -135,8 +143,8 @@ class _FileParser:
             try:
                 self._worker.pipeline()
                 is_fatal = False
-                blocks = self._parse(str(task.source), task.name)
-                write_blocks(blocks, draft, self._output_format)
+                parses = self._parse(str(task.source), task.name)
+                write_parses(parses, draft, self._output_format)
                 task.target.parent.mkdir(parents=True, exist_ok=True)
                 draft.replace(task.target)
             except (InputError, PipelineError) as error:
@@ -150,4 +158,4 @@ class _FileParser:
             raise InputError(f"{source}: this is not an ordinary file")
         on_invalid = Skipped(self._skip_invalid).handler
         work = read_jobs(source, self._reading, on_invalid, name)
-        return to_blocks(map(self._worker, work), on_invalid)
+        return join_results(map(self._worker, work), on_invalid)

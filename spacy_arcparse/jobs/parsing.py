@@ -1,4 +1,8 @@
-"""Parsing any inputs into one stream of sentences, on as many processes as pay."""
+"""Parsing any inputs into one stream of sentences, in the order of the input.
+
+This process reads the jobs. It parses them itself, or hands them to several other processes if the
+input is large enough to pay for starting them. The output is the same either way.
+"""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -14,11 +18,12 @@ from .faults import Skipped, check_first
 from .pipelines import megabytes_needed
 from .processes import Processes, count_affordable
 from .reading import Job, check_columns, count_words, read_jobs
-from .results import Result, to_blocks
+from .results import Result, join_results
 from .runner import run_tasks
 from .worker import Settings, Worker
 
-# A process takes as long to load its pipeline as to parse about half of this.
+# From this many words on, more processes pay. Loading a pipeline takes about as long as parsing
+# half of them.
 _WORDS_THAT_PAY = 60_000
 
 
@@ -33,7 +38,8 @@ def parse_inputs(
 ) -> Generator[str, None, None]:
     """Each sentence of these files and folders as CoNLL-U.
 
-    The files are checked at once, before any work. `output` is no input, should it lie among them.
+    The files are checked during this call, before any parsing. If `output` lies in one of the
+    folders, it is not read.
     """
     paths = [file for path in inputs for file in files_in(path, output, reading)]
     check_columns(paths, reading)
@@ -71,11 +77,11 @@ def parse_jobs(
     if processes is None:
         processes, jobs = _choose_processes(jobs, settings, has_many_languages)
     results = _in_processes(jobs, settings, processes) if processes > 1 else _here(jobs, settings)
-    blocks = to_blocks(results, skipped.handler)
+    parses = join_results(results, skipped.handler)
     disable = None if shows_progress else True  # with None, tqdm draws only on a terminal
     with (
         closing(results),
-        tqdm(blocks, unit=" sentences", disable=disable, leave=False, delay=1) as bar,
+        tqdm(parses, unit=" sentences", disable=disable, leave=False, delay=1) as bar,
     ):
         yield from bar
     skipped.report()
@@ -100,7 +106,7 @@ def _choose_processes(
 def _here(jobs: Iterable[Job], settings: Settings) -> Generator[Result, None, None]:
     worker = Worker(settings)
     if settings.model:
-        worker.pipeline()  # a bad one is told even for empty input
+        worker.pipeline()  # so that a bad --model is told even if the input is empty
     yield from map(worker, jobs)
 
 
@@ -119,6 +125,7 @@ def _in_processes(
 
 
 def _result_or_fault(worker: Worker, job: Job) -> Result | Exception:
+    """A fault is returned, since raising it would end the process and lose the message."""
     try:
         return worker(job)
     except (InputError, PipelineError) as error:

@@ -12,12 +12,13 @@ from ..pretrained.catalogue import DEFAULT, NAMES, describe, why_unknown
 if TYPE_CHECKING:
     from spacy.language import Language
 
+# The memory that is set aside for each process, with a fast or with an accurate pipeline.
 _MEGABYTES_FAST, _MEGABYTES_ACCURATE = 800, 1600
-_COPIES_WHILE_LOADING = 5
+_COPIES_WHILE_LOADING = 5  # a user's pipeline gets this many times the size of its files besides
 
 
 def load_pipeline(name: str | None, **settings: Any) -> "Language":
-    """`spacy.load`'s keywords follow."""
+    """The named pipeline, or the default one for None. `settings` are `spacy.load`'s keywords."""
     is_ours = name is None or is_in_catalogue(name)
     name = DEFAULT if name is None else name
     if not (is_ours or Path(name).exists() or is_installed(name) or name.startswith("blank:")):
@@ -35,12 +36,13 @@ def load_pipeline(name: str | None, **settings: Any) -> "Language":
 
 
 def is_in_catalogue(name: str) -> bool:
-    """A pipeline's folder or an installed package of the same name comes first."""
+    """Whether the name means one of our pipelines. A pipeline's folder or an installed package of
+    the same name takes precedence."""
     return name in NAMES and not Path(name, "config.cfg").is_file() and not is_installed(name)
 
 
 def language_of(name: str | None) -> str:
-    """Of a pipeline, without loading its networks."""
+    """The code of a pipeline's language, found without loading its networks."""
     if name is None or is_in_catalogue(name):
         return describe(name or DEFAULT).language
     return str(load_pipeline(name, exclude=["tokenizer"], config={"nlp.pipeline": []}).lang)
@@ -48,6 +50,7 @@ def language_of(name: str | None) -> str:
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
+    """Turn any failure to load the named pipeline into an InputError of one line."""
     try:
         yield
     except (OSError, ValueError, KeyError, RuntimeError, ImportError) as error:
@@ -70,8 +73,10 @@ def use_gpu(gpu_id: int) -> None:
 
 
 def megabytes_needed(name: str | None) -> int:
-    """About the most that a process takes to parse with the pipeline. That of a user may be of any
-    kind, so it counts as one of the larger kind, beside the size of its files."""
+    """An estimate of the peak memory of a process that parses with the pipeline.
+
+    A user's pipeline may be of any kind, so it counts as an accurate one, plus room for its files.
+    """
     if name is None or is_in_catalogue(name):
         return _MEGABYTES_ACCURATE if describe(name or DEFAULT).download else _MEGABYTES_FAST
     files = Path(name).rglob("*") if Path(name).is_dir() else ()

@@ -20,7 +20,7 @@ _CONTROL_GROUP = Path("/sys/fs/cgroup")  # where Linux states a container's limi
 
 
 class Processes:
-    """A context, at whose end all of them are ended."""
+    """The `Workers` of this machine. Leaving the `with` statement kills all of its processes."""
 
     name = "this machine"
 
@@ -49,7 +49,7 @@ class Processes:
         return ours
 
     def send(self, worker: Connection, task: Any) -> None:
-        with suppress(ConnectionError):  # receiving will tell
+        with suppress(ConnectionError):  # `receive` will find that the worker has died
             worker.send(task)
 
     def receive(self, workers: list[Any]) -> tuple[Any, Any]:
@@ -75,6 +75,7 @@ def count_affordable(megabytes_each: int) -> int:
 
 
 def _serve(connection: Connection, work: Callable[[Any], Any]) -> None:
+    """The main loop of a worker. Its first reply says that it has started."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
     with suppress(EOFError, ConnectionError):
         connection.send(True)

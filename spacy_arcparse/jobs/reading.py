@@ -1,4 +1,4 @@
-"""Input files in jobs of bounded size."""
+"""Reading an input of any format, and cutting it into jobs of a bounded size."""
 
 from collections.abc import Iterator
 from io import StringIO
@@ -17,22 +17,25 @@ from ..parses import read_treebank
 from ..treebank.documents import opening_comments
 from ..treebank.reader import OnInvalid
 from ..treebank.sentence import Lines, Sentence
-from .language import routed
+from .routing import routed
 
 _WITH_COLUMNS = ("csv", "tsv", "jsonl")
-_GIVEN_TEXT = "--text"  # stands where the name of a file would
-_JOB_WORDS = 6000
-_WORD_CHARACTERS = 5
+GIVEN_TEXT = "--text"  # stands in messages where the name of a file would
+_JOB_WORDS = 6000  # limits what a worker holds in memory, and what is sent to it at a time
+_WORD_CHARACTERS = 5  # for guessing the number of words in a text that is not tokenized yet
 
 
 class Job(NamedTuple):
+    """Consecutive sentences of a treebank, or passages of a text, from one file."""
+
     path: str
     input_format: str
     items: list[Sentence | Passage]
 
 
 def check_columns(paths: list[str], reading: Reading) -> None:
-    """A table on standard input, or under another name, must not be taken for prose."""
+    """Refuse options for a table if no input is read as one. Otherwise a table on standard input,
+    or with an unknown extension, would be parsed as prose."""
     has_columns = any(reading.format_of(path, "text") in _WITH_COLUMNS for path in paths)
     is_laid_out = reading.table != TableOptions()
     if (any(reading.columns) or is_laid_out) and paths and not has_columns:
@@ -43,8 +46,7 @@ def check_columns(paths: list[str], reading: Reading) -> None:
 def read_jobs(
     path: str, reading: Reading, on_invalid: OnInvalid | None, name: str | None = None
 ) -> Iterator[Job]:
-    """A text file is one document, of this `name` or else its path. Of a job's sentences, all
-    have a graph or none."""
+    """The jobs of one file. A text file is one document, whose ID is `name` or else its path."""
     input_format = reading.format_of(path, "text")
     name = name or (None if path == STANDARD_STREAM else path)
     lines = read_lines(path, reading.encoding)
@@ -52,16 +54,17 @@ def read_jobs(
 
 
 def text_jobs(given: str, reading: Reading) -> Iterator[Job]:
-    """Those of a text on the command line, which is running text unless a format is named."""
+    """The jobs of a text on the command line. It is running text unless a format is named."""
     check_unicode(given)
     reading = reading._replace(format=reading.format or "text")
-    check_columns([_GIVEN_TEXT], reading)
+    check_columns([GIVEN_TEXT], reading)
     lines = enumerate(StringIO(given + "\n", newline=""), 1)  # as `echo` would give it
-    items = _read_items(_GIVEN_TEXT, lines, None, reading, None)
-    return _in_jobs(items, _GIVEN_TEXT, reading.format_of(_GIVEN_TEXT))
+    items = _read_items(GIVEN_TEXT, lines, None, reading, None)
+    return _in_jobs(items, GIVEN_TEXT, reading.format_of(GIVEN_TEXT))
 
 
 def _in_jobs(found: Iterator[Sentence | Passage], path: str, input_format: str) -> Iterator[Job]:
+    """Either all sentences of a job have a graph or none has, so a worker can pass a job over."""
     for _, alike in groupby(found, has_graph):
         items, words = [], 0
         for item in alike:
@@ -79,7 +82,7 @@ def has_graph(item: Sentence | Passage) -> bool:
 
 
 def count_words(item: Sentence | Passage) -> int:
-    """Of a text that is not cut into words yet, it is a guess."""
+    """The exact number for a sentence, and an estimate for a passage of text."""
     return len(item.rows) if isinstance(item, Sentence) else 1 + len(item.text) // _WORD_CHARACTERS
 
 
@@ -109,7 +112,7 @@ def _read_items(
     elif input_format in ("csv", "tsv"):
         rows = read_table(lines, source, input_format, reading.columns, reading.table, on_invalid)
         yield from routed(rows, source, reading.model_language, on_invalid)
-    elif path == _GIVEN_TEXT:
+    elif path == GIVEN_TEXT:
         raise InputError(f"{path}: it takes text, and not the format {input_format}")
     else:
         yield from read_treebank(path, reading, on_invalid)

@@ -1,4 +1,7 @@
-"""What `parse-corpus` has made in an output folder, and from what."""
+"""The record of what `parse-corpus` has finished in an output folder, so that a rerun resumes.
+
+Each output is listed with a stamp: a hash of its input, the pipeline, the options and our version.
+"""
 
 import hashlib
 import json
@@ -22,12 +25,13 @@ class CorpusRecord:
         self._output, self._path = output, output / ".arcparse.done"
         self._recipe = f"{version('spacy_arcparse')} {_model_digest(model)} {options}"
         self._stamps: dict[str, str] = {}
-        for line in self._path.read_bytes().splitlines() if self._path.is_file() else ():
-            with suppress(ValueError, TypeError):
-                self._stamps.update([json.loads(line)])
+        if self._path.is_file():
+            for line in self._path.read_bytes().splitlines():
+                with suppress(ValueError, TypeError):  # a killed run may have left half a line
+                    self._stamps.update([json.loads(line)])
 
     def stamp_of(self, source: Path) -> str | None:
-        """It differs whenever the output would. None for what is no readable file."""
+        """A hash that changes whenever the output would, or None if the file cannot be read."""
         try:
             return _digest([source], self._recipe) if source.is_file() else None
         except OSError:
@@ -48,7 +52,7 @@ class CorpusRecord:
 
 @contextmanager
 def alone_in(output: Path) -> Iterator[None]:
-    """Hold the folder, and clear the drafts that a killed run has left in it."""
+    """Lock the folder against other runs, and clear the drafts that a killed run has left in it."""
     try:
         lock = FileLock(output / ".arcparse.lock").acquire(timeout=0)
     except Timeout:

@@ -1,4 +1,8 @@
-"""What workers give back, and how those results become one output in the input's order."""
+"""What workers give back, and how their results are joined into one output.
+
+A parsed sentence travels as a string of CoNLL-U, which can be sent between processes and written to
+a CoNLL-U file as it is.
+"""
 
 import re
 import sys
@@ -18,52 +22,53 @@ _STARTS_ANEW = re.compile("^# new(?:doc|par)", re.MULTILINE)
 
 
 class Result(NamedTuple):
-    sentences: list[str]  # as CoNLL-U; that of an empty document has only comments
-    is_from_text: bool  # then their sent_ids count only within the job
+    sentences: list[str]  # as CoNLL-U; an empty document is a sentence with only comments
+    is_from_text: bool  # if so, the sent_ids start anew in each job
     skipped: list[InputError]
-    warning: str | None = None  # that the text is in another language
+    warning: str | None = None  # says that the text seems to be in another language
 
 
-def to_blocks(results: Iterable[Result], on_invalid: OnInvalid | None) -> Iterator[str]:
-    """Each sentence as CoNLL-U. Those from text are numbered here, through all the jobs."""
+def join_results(results: Iterable[Result], on_invalid: OnInvalid | None) -> Iterator[str]:
+    """Each sentence as CoNLL-U. Sentences from text are numbered here, through all the jobs."""
     number, has_warned = 0, False
     held = ""  # a sentence from text, until the next shows whether it ends its document
     for sentences, is_from_text, skipped, warning in results:
         if warning and not has_warned:
             print(warning, file=sys.stderr)
             has_warned = True
-        for error in skipped:
-            if on_invalid:
+        if on_invalid:
+            for error in skipped:
                 on_invalid(error)
-        for block in sentences:
+        for conllu in sentences:
             if held:
-                yield ending_document(held) if _STARTS_ANEW.search(block) else held
-            number += _has_rows(block)
-            held = _SENT_ID.sub(f"# sent_id = {number}", block, count=1) if is_from_text else ""
+                yield ending_document(held) if _STARTS_ANEW.search(conllu) else held
+            number += _has_rows(conllu)
+            held = _SENT_ID.sub(f"# sent_id = {number}", conllu, count=1) if is_from_text else ""
             if not is_from_text:
-                yield block
+                yield conllu
     if held:
         yield held
 
 
-def to_sentence(block: str) -> Sentence:
-    lines = block.rstrip("\n").split("\n")
+def to_sentence(conllu: str) -> Sentence:
+    """Read a sentence that a worker has written, without checking it again."""
+    lines = conllu.rstrip("\n").split("\n")
     rows = [Row._make(line.split("\t")) for line in lines if not line.startswith("#")]
     return Sentence(lines[: len(lines) - len(rows)], rows)
 
 
-def write_blocks(blocks: Iterable[str], path: PathLike, output_format: str) -> None:
+def write_parses(parses: Iterable[str], path: PathLike, output_format: str) -> None:
     if output_format != "conllu":
-        write_treebank(map(to_sentence, blocks), path, output_format)
+        write_treebank(map(to_sentence, parses), path, output_format)
         return
     with open_output(path) as file:
-        for block in blocks:
-            if _has_rows(block):
-                file.write(block.encode())
+        for conllu in parses:
+            if _has_rows(conllu):
+                file.write(conllu.encode())
             else:
-                name = id_in(block.split("\n"))
+                name = id_in(conllu.split("\n"))
                 print(f"warning: document {name} has no words, and is left out", file=sys.stderr)
 
 
-def _has_rows(block: str) -> bool:
-    return "\t" in block
+def _has_rows(conllu: str) -> bool:
+    return "\t" in conllu

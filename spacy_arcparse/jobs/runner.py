@@ -1,4 +1,4 @@
-"""Tasks on several workers, which are processes of this machine or actors of a Ray cluster.
+"""Handing tasks to workers, which are processes of this machine or actors of a Ray cluster.
 
 A worker gets a task only once it has started, and one task at a time. So a slow start holds up
 nothing, and the death of a worker is the fault of a known task.
@@ -10,11 +10,11 @@ from typing import Any, Protocol, TypeVar
 from ..errors import InputError
 
 _Task = TypeVar("_Task")
-_TASKS_AHEAD = 2  # for each worker, past the oldest result that is still awaited
+_TASKS_AHEAD = 2  # for each worker, this many results may wait for an earlier one
 
 
 class Workers(Protocol):
-    """A place where workers run. Each has a copy of its own of the function that does the work."""
+    """A place where workers run. Each worker has its own copy of the function to run."""
 
     name: str
 
@@ -27,7 +27,7 @@ class Workers(Protocol):
     def send(self, worker: Any, task: Any) -> None: ...
 
     def receive(self, workers: list[Any]) -> tuple[Any, Any]:
-        """The first of them to reply, and its reply. That is None if it has died."""
+        """The first of these workers to reply, and its reply, which is None if it has died."""
 
 
 def run_tasks(

@@ -1,4 +1,4 @@
-"""What turns a job into CoNLL-U, with the pipelines that it has loaded."""
+"""Turning a job into CoNLL-U, in whichever process the job has been sent to."""
 
 import gc
 import heapq
@@ -22,23 +22,27 @@ from .results import Result
 if TYPE_CHECKING:
     from spacy.language import Language
 
-# spaCy keeps every word that it meets until its memory zone ends.
+# spaCy keeps every word that it meets until its memory zone ends, so a zone lasts this many jobs.
 _JOBS_IN_ZONE = 10
 
 
 @dataclass(frozen=True)
 class Settings:
+    """How to parse. Most fields are the options of `arcparse parse` with the same names."""
+
     model: str | None
     threads: int | None = None
     skip_invalid: bool = False
     keep_heads: bool = False
     confidence: bool = False
     gpu_id: int = -1
-    checks_language: bool = False
-    keeps_graphs: bool = False  # sentences that have one are not parsed
+    checks_language: bool = False  # warn if a file seems to be in another language
+    keeps_graphs: bool = False  # sentences that have a graph already are not parsed
 
 
 class Worker:
+    """A function from a Job to its Result. It loads each pipeline when it is first needed."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._pipelines: dict[str | None, Language] = {}
@@ -48,7 +52,7 @@ class Worker:
         self._checked_paths: set[str] = set()
 
     def pipeline(self, language: str | None = None) -> "Language":
-        """That of a language, or else the chosen model."""
+        """The pipeline for a language, or the one in the settings for None."""
         if language not in self._pipelines:
             if self._settings.threads:
                 os.environ[THREADS] = str(self._settings.threads)
