@@ -14,10 +14,10 @@ import pytest
 from helpers import SAMPLE, validation_errors
 
 from spacy_arcparse import read_conllu
-from spacy_arcparse.cli import outputs
 from spacy_arcparse.files import streams, writing
 from spacy_arcparse.files.markdown import read_prose
 from spacy_arcparse.files.streams import read_lines
+from spacy_arcparse.parses import write_treebank
 from spacy_arcparse.treebank.reader import parse_sentence
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0" * 9
@@ -188,7 +188,7 @@ def test_csv_streams_a_long_document(tmp_path):
     row = "1\tGo" + "\t_" * 8
     sentences = (parse_sentence("# newdoc\n" * (n == 0) + row, "") for n in range(10_000))
     tracemalloc.start()
-    outputs.write(sentences, tmp_path / "a.csv", "csv")
+    write_treebank(sentences, tmp_path / "a.csv", "csv")
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 1_000_000
