@@ -7,7 +7,7 @@ from ..treebank.metrics import Comparison
 from .analysis import SMALLEST_GROUP, find_errors
 from .drawing import caption, figure, page
 from .plots import confusion_matrix, error_bars
-from .svg import draw_sentence, escape
+from .svg import draw_legend, draw_sentence, escape
 
 _STYLE = (
     "body{font-family:sans-serif;color:#222;max-width:75em;margin:2em auto;padding:0 1em}"
@@ -19,6 +19,7 @@ _STYLE = (
 
 
 def write_report(numbers: dict[str, Any], comparisons: Mapping[str, Comparison]) -> str:
+    """The HTML page for the `numbers` that `analyze` computed from these comparisons."""
     sections = (
         _overview(numbers),
         _errors(numbers),
@@ -101,7 +102,7 @@ def _details(numbers: dict[str, Any]) -> Iterator[str]:
 
 
 def _worst(numbers: dict[str, Any], comparisons: Mapping[str, Comparison]) -> Iterator[str]:
-    yield "<h2>The worst sentences</h2><p>Wrong arcs are red.</p>"
+    yield f"<h2>The worst sentences</h2><p>Wrong arcs are red.</p>{draw_legend().svg}"
     for name, comparison in comparisons.items():
         gold, system = comparison.gold, comparison.system
         errors = find_errors(comparison)

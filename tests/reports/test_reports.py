@@ -9,6 +9,7 @@ from scipy import stats
 from spacy_arcparse import read_conllu, render
 
 HOSTILE = "<script>alert(1)</script>&$\\x{$\x01"
+LEGEND = ["tree", "only in the graph", "relabelled in the graph"]
 
 
 def texts(svg):
@@ -20,7 +21,8 @@ def texts(svg):
 def test_the_tree_is_above_the_words_and_further_edges_below(vocab):
     doc = list(read_conllu(case("00"), vocab))[1]
     (sent_id, _, _), *drawn = texts(render(doc, format="svg"))
-    assert sent_id == "clean-2"
+    drawn, legend = drawn[:-3], [text for text, _, _ in drawn[-3:]]
+    assert (sent_id, legend) == ("clean-2", LEGEND)
     [baseline] = [y for text, _, y in drawn if text == "Bakers"]
     assert sorted(text for text, _, y in drawn if y < baseline) == [
         "cc",
@@ -35,7 +37,7 @@ def test_the_tree_is_above_the_words_and_further_edges_below(vocab):
         "nsubj",
         "obj",
     ]
-    assert render(doc)._repr_html_().count("<svg") == 1
+    assert render(doc)._repr_html_().count("<svg") == 2  # the legend and the sentence
 
 
 def test_empty_nodes_spans_and_right_to_left_text(vocab):
