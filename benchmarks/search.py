@@ -1,9 +1,11 @@
-"""Time `arcparse count` beside udapi on one question, and our matcher beside spaCy's.
+"""Time `arcparse count` on a large corpus, beside udapi, and our matcher beside spaCy's.
 
-The corpus is a parsed CoNLL-U file, repeated. Each program is timed from its start to its end.
+A parsed CoNLL-U file is repeated to each size of --words. A Parquet file is timed as it is, and
+without the other programs. Each program is timed from its start to its end.
 """
 
 import argparse
+import csv
 import math
 import os
 import subprocess
@@ -14,11 +16,20 @@ import timeit
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from multiprocessing import Process
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
-PATTERN = "{upos:VERB}=verb >nsubj {upos:PRON} >obj {upos:NOUN}"
+ARCPARSE = [sys.executable, "-m", "spacy_arcparse"]
+PATTERN = "{upos:VERB}=verb >nsubj {upos:PRON} >obj {upos:NOUN}"  # the other programs count it too
+# What `arcparse count` is given, besides the corpus.
+QUESTIONS = {
+    "three words, by verb": [PATTERN, "--by", "verb.lemma"],
+    "three words with an order": ["{upos:VERB} >obj ({}=o $++ {}=s) >nsubj {}=s"],
+    "a path of any length": ["{upos:VERB} >> {upos:NOUN}"],
+}
 SPACY_PATTERN = [
     {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"POS": "VERB"}},
     *(
@@ -26,11 +37,19 @@ SPACY_PATTERN = [
         for dep, pos in (("nsubj", "PRON"), ("obj", "NOUN"))
     ),
 ]
-RUNS = 5
+RUNS = 5  # the median counts
+GROUP_WORDS = 100_000  # in a row group of the files that `arcparse` writes
+HEADER = "| Words | Program | Question | File, MB | Seconds | Peak MB | Matches |\n|" + "---|" * 7
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak of its memory
+    matches: int
 
 
 def count_with_udapi(path: str) -> None:
-    """Prints what `arcparse count` does, less the scores. It reads 1,000 sentences at a time."""
+    """Print PATTERN's count for each verb, as CSV. It reads 1,000 sentences at a time."""
     from udapi.block.read.conllu import Conllu
     from udapi.core.document import Document
 
@@ -46,53 +65,76 @@ def count_with_udapi(path: str) -> None:
             for verb, objects in found["obj NOUN"].items():
                 if verb.upos == "VERB" and not verb.is_empty():
                     counts[verb.lemma] += objects * found["nsubj PRON"][verb]
-    print("verb.lemma,count", *(f"_,{count}" for count in counts.values()), sep="\n")
+    csv.writer(sys.stdout).writerows([("verb.lemma", "count"), *counts.items()])
 
 
-def run(command: Sequence[object]) -> tuple[float, float, int]:
-    """Its seconds, its peak megabytes, and the sum of the counts that it prints."""
+def run(command: Sequence[object]) -> Run:
+    """Run a program that prints CSV with a column `count`."""
     start = time.perf_counter()
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
-        rows = process.stdout.read().splitlines()[1:] if process.stdout else []
-        usage = os.wait4(process.pid, 0)[2]
-    matches = sum(int(row.split(",")[1]) for row in rows)
-    return time.perf_counter() - start, usage.ru_maxrss / 1000, matches
+        matches = sum(int(row["count"]) for row in csv.DictReader(process.stdout or ()))
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"This failed: {command}")
+    return Run(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, matches)
+
+
+def words_in(parquet: Path) -> int:
+    return run([*ARCPARSE, "count", "{}", parquet]).matches
 
 
 def repeat(parquet: Path, times: int, target: Path) -> None:
-    """Quicker than converting the repeated file, and with row groups of the same size."""
+    """Write the file so many times over, much sooner than `convert` would. As in a file that
+    `arcparse` wrote, the pages have checksums, and each row group ends with a sentence."""
+    import numpy as np
     import pyarrow.compute
     from pyarrow.parquet import ParquetWriter, read_table
 
     table = read_table(parquet)
     numbers, place = table["sentence"], table.column_names.index("sentence")
-    copies = (
+    whole = pyarrow.concat_tables(
         table.set_column(place, "sentence", pyarrow.compute.add(numbers, copy * len(table)))
         for copy in range(times)
     )
-    with ParquetWriter(target, table.schema, compression="zstd") as writer:
-        writer.write_table(pyarrow.concat_tables(copies), row_group_size=100_000)
+    bounds = np.append(np.flatnonzero(whole["id"].to_numpy() == 1), len(whole))
+    cuts = bounds[bounds.searchsorted(range(0, len(whole), GROUP_WORDS))].tolist()
+    with ParquetWriter(target, table.schema, compression="zstd", write_page_checksum=True) as out:
+        for start, end in pairwise(sorted({*cuts, len(whole)})):
+            out.write_table(whole.slice(start, end - start))
+
+
+def write_corpus(parsed: Path, size: int, target: Path) -> int:
+    """Repeat the CoNLL-U file as Parquet to at least `size` words. Gives the number of copies."""
+    with tempfile.TemporaryDirectory() as folder:
+        once = Path(folder, "once.parquet")
+        subprocess.run([*ARCPARSE, "convert", str(parsed), str(once)], check=True)
+        times = math.ceil(size / words_in(once))
+        # In a process of its own, since a child's peak memory starts from its parent's.
+        (copier := Process(target=repeat, args=(once, times, target))).start()
+        copier.join()
+    return times
+
+
+def print_row(words: int, program: str, question: str, file: Path, result: Run) -> None:
+    figures = f"{file.stat().st_size / 1e6:.0f} | {result.seconds:.2f} | {result.megabytes:.0f}"
+    print(f"| {words:,} | {program} | {question} | {figures} | {result.matches:,} |", flush=True)
+
+
+def time_questions(parquet: Path, words: int) -> None:
+    for question, (pattern, *options) in QUESTIONS.items():
+        runs = sorted(run([*ARCPARSE, "count", pattern, parquet, *options]) for _ in range(RUNS))
+        print_row(words, "arcparse count", question, parquet, runs[RUNS // 2])
 
 
 def compare_programs(parsed: Path, sizes: list[int], folder: Path) -> None:
-    arcparse = [sys.executable, "-m", "spacy_arcparse"]
-    once, parquet, conllu = folder / "once.parquet", folder / "all.parquet", folder / "all.conllu"
-    subprocess.run([*arcparse, "convert", str(parsed), str(once)], check=True)
-    words = sum(line.partition(b"\t")[0].isdigit() for line in parsed.read_bytes().split(b"\n"))
-    print("| Words | Program | File, MB | Seconds | Peak MB | Matches |\n|---|---|---|---|---|---|")
-    for times in (math.ceil(size / words) for size in sizes):
-        # In a process of its own, since a child's peak memory starts from its parent's.
-        (copier := Process(target=repeat, args=(once, times, parquet))).start()
-        copier.join()
+    parquet, conllu = folder / "all.parquet", folder / "all.conllu"
+    for size in sizes:
+        times = write_corpus(parsed, size, parquet)
+        time_questions(parquet, words := words_in(parquet))
         with conllu.open("wb") as file:
             file.writelines([parsed.read_bytes()] * times)
-        ours = [*arcparse, "count", PATTERN, parquet, "--by", "verb.lemma"]
-        for name, file_used, (seconds, memory, matches) in (
-            ("arcparse count", parquet, sorted(run(ours) for _ in range(RUNS))[RUNS // 2]),
-            ("udapi", conllu, run([sys.executable, __file__, conllu, "--udapi"])),
-        ):
-            figures = f"{file_used.stat().st_size / 1e6:.0f} | {seconds:.2f} | {memory:.0f}"
-            print(f"| {times * words:,} | {name} | {figures} | {matches:,} |", flush=True)
+        result = run([sys.executable, __file__, conllu, "--udapi"])
+        print_row(words, "udapi", next(iter(QUESTIONS)), conllu, result)
 
 
 def compare_matchers(parsed: Path) -> None:
@@ -127,16 +169,24 @@ def compare_matchers(parsed: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parsed", type=Path)
-    parser.add_argument("--words", type=int, nargs="*", default=[10**6, 10**7])
-    parser.add_argument("--udapi", action="store_true", help="only run the peer on this file")
+    parser.add_argument("parsed", type=Path, help="a CoNLL-U or a Parquet file")
+    parser.add_argument("--words", type=int, nargs="+", default=[10**6, 10**7])
+    parser.add_argument("--write", type=Path, help="only write the largest corpus, to this file")
+    parser.add_argument("--udapi", action="store_true", help="only count with udapi")
     arguments = parser.parse_args()
+    parsed = arguments.parsed
     if arguments.udapi:
-        count_with_udapi(str(arguments.parsed))
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        compare_programs(arguments.parsed, arguments.words, Path(folder))
-    compare_matchers(arguments.parsed)
+        count_with_udapi(str(parsed))
+    elif arguments.write:
+        write_corpus(parsed, max(arguments.words), arguments.write)
+    elif parsed.suffix == ".parquet":
+        print(HEADER)
+        time_questions(parsed, words_in(parsed))
+    else:
+        print(HEADER)
+        with tempfile.TemporaryDirectory() as folder:
+            compare_programs(parsed, arguments.words, Path(folder))
+        compare_matchers(parsed)
 
 
 if __name__ == "__main__":
