@@ -1,4 +1,8 @@
-"""Where systems go wrong, in numbers. A word is wrong if its head or its relation is."""
+"""Where systems go wrong, in numbers. A word is wrong if its head or its relation is.
+
+The gold words are grouped in several ways, such as by tag or by depth in the tree, and each system
+gets an error rate in each group. With several systems, their differences are tested too.
+"""
 
 import itertools
 from collections import Counter, defaultdict
@@ -17,9 +21,9 @@ from .enhancements import scores_by_kind
 
 # Below this many words, or sentences for the bootstrap, a test's approximation does not hold.
 SMALLEST_GROUP = 20
-_BOOTSTRAP_SAMPLES = 2000
-_LISTED_WORDS = 25
-_WORST_SENTENCES = 5
+_BOOTSTRAP_SAMPLES = 2000  # so the smallest p that the bootstrap can give is about 0.0005
+_LISTED_WORDS, _WORST_SENTENCES = 25, 5  # the lengths of the report's two lists
+# The bins of a measure: each one's name, and the highest value in it.
 _FREQUENCIES = {"1-5": 5, "6-10": 10, "11-15": 15, ">15": np.inf}
 _DISTANCES = {"root": 0, "1": 1, "2": 2, "3": 3, "4-6": 6, "7-10": 10, ">10": np.inf}
 _DEPTHS = {**{str(depth): depth for depth in range(8)}, ">7": np.inf}
@@ -27,6 +31,7 @@ Errors = NDArray[np.bool_]  # by gold word
 
 
 def analyze(gold: Analysis, comparisons: Mapping[str, Comparison]) -> dict[str, Any]:
+    """All numbers of the analysis, as plain JSON values. `comparisons` is by system name."""
     errors = {name: find_errors(comparison) for name, comparison in comparisons.items()}
     return {
         "gold": gold.source,
@@ -49,7 +54,7 @@ def analyze(gold: Analysis, comparisons: Mapping[str, Comparison]) -> dict[str, 
 
 
 def find_errors(comparison: Comparison) -> Errors:
-    """A gold word that the system does not have is wrong too."""
+    """Whether the system has each gold word wrong. A word that it lacks is wrong too."""
     errors = np.ones(len(comparison.gold.words), bool)
     for ours, theirs in comparison.to_gold.items():
         rows = comparison.gold.words[theirs].row, comparison.system.words[ours].row
@@ -58,6 +63,7 @@ def find_errors(comparison: Comparison) -> Errors:
 
 
 def _groupings(gold: Analysis) -> dict[str, dict[str, list[int]]]:
+    """For each way to group the gold words, the indices of the words in each group."""
     frequency = Counter(word.form for word in gold.words)
     heads = [[head or 0 for head in sentence.heads] for sentence in gold.sentences]
 
@@ -106,6 +112,7 @@ def _group_report(words: list[int], errors: Mapping[str, Errors]) -> dict[str, A
 
 
 def _test(test: Callable[..., Any], samples: Sequence[NDArray[np.float64]]) -> dict[str, Any]:
+    """The result of one of SciPy's tests, or a note that says why it does not apply."""
     if len(samples[0]) < SMALLEST_GROUP:
         return {"p": None, "note": "too few words"}
     if np.ptp(np.concatenate(samples)) == 0:
@@ -118,18 +125,15 @@ def _test(test: Callable[..., Any], samples: Sequence[NDArray[np.float64]]) -> d
 def _bootstrap(
     gold: Analysis, comparisons: Mapping[str, Comparison], errors: Mapping[str, Errors]
 ) -> list[dict[str, Any]]:
-    """Differences in LAS, over the same resampled gold sentences."""
+    """For each pair of systems, the difference in LAS, with a paired bootstrap over sentences."""
     starts = [span[0] for span in gold.sentence_spans]
     right, sizes = {}, {}
     for name, comparison in comparisons.items():
         right[name] = np.add.reduceat((~errors[name]).astype(int), gold.first_words)
-        places = (
-            np.searchsorted(
-                starts, [word.span[0] for word in gold.words + comparison.system.words], "right"
-            )
-            - 1
-        )
-        sizes[name] = np.bincount(places, minlength=len(starts))
+        # LAS is an F1, so a sentence's size is its gold words and the system's words together.
+        offsets = [word.span[0] for word in gold.words + comparison.system.words]
+        sentence_of = np.searchsorted(starts, offsets, "right") - 1
+        sizes[name] = np.bincount(sentence_of, minlength=len(starts))
 
     def difference(pair: tuple[str, str], sentences: NDArray[np.int64]) -> float:
         first, second = (

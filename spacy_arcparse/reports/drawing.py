@@ -9,7 +9,7 @@ from .svg import Picture, draw_legend, draw_sentence, escape, frame
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
 
-_ID_HEIGHT, _ID_CHARACTER = 16, 8  # in pixels
+_ID_HEIGHT, _ID_CHARACTER = 16, 8  # in pixels: the line for a sentence's ID, and a letter of it
 
 
 class Drawing(str):
@@ -20,7 +20,7 @@ class Drawing(str):
 
 
 def render(docs: "Doc | Span | Iterable[Doc | Span]", *, format: str = "html") -> Drawing:
-    """The tree above the words and the further enhanced edges below, as "html" or "svg".
+    """Draw the tree above the words and the further enhanced edges below, as "html" or "svg".
 
     The result is a string, and displays in a notebook. A Span draws the sentences that it touches.
     """
@@ -46,11 +46,13 @@ def _touched_sentences(span: "Span") -> Iterator[Sentence]:
 
 
 def draw_page(sentences: Iterable[Sentence]) -> str:
+    """An HTML page with the legend, and then each sentence under its text."""
     figures = (figure(draw_sentence(sentence), _titled(sentence)) for sentence in sentences)
     return page("Dependency graphs", "\n".join([draw_legend().svg, *figures]))
 
 
 def draw_picture(sentences: Iterable[Sentence]) -> str:
+    """One SVG image with the sentences one below the other, and the legend at the bottom."""
     parts, width, height = [], 0, 0
     for sentence in sentences:
         picture = draw_sentence(sentence)
@@ -69,6 +71,7 @@ def draw_picture(sentences: Iterable[Sentence]) -> str:
 
 
 def caption(sentence: Sentence) -> str:
+    """The sentence's text, from its `# text` comment or else from its tokens."""
     text = comment_value(sentence.comments, "text")
     return text or " ".join(token.form for token, _ in sentence.tokens())
 
@@ -78,6 +81,7 @@ def _titled(sentence: Sentence) -> str:
 
 
 def figure(picture: Picture, text: str) -> str:
+    """The picture as HTML, under `text` as its caption. A wide picture scrolls."""
     return (
         '<figure style="margin:0 0 1.5em;font-family:sans-serif">'
         '<figcaption dir="auto" style="text-align:left;overflow-wrap:anywhere">'
@@ -87,6 +91,7 @@ def figure(picture: Picture, text: str) -> str:
 
 
 def page(title: str, body: str, style: str = "") -> str:
+    """A whole HTML page. The title is escaped here, while `body` and `style` are taken as is."""
     return (
         f'<!DOCTYPE html>\n<html><head><meta charset="utf-8"><title>{escape(title)}</title>'
         f"<style>{style}</style></head>\n<body>\n{body}\n</body></html>\n"

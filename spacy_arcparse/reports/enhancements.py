@@ -6,11 +6,16 @@ from ..eud.tree import Tree, Word
 from ..treebank.alignment import Analysis
 from ..treebank.metrics import Comparison, Counts, node_index
 
+# The kinds of edges that join other words than the tree does.
 _BEYOND = ("relative clauses", "conjuncts", "control", "empty nodes", "other")
 
 
 def scores_by_kind(comparison: Comparison) -> dict[str, dict[str, float]]:
-    """In percent. An edge that both have is of its gold kind, and any other of its own."""
+    """For each kind of edge, its number in the gold graphs and the system's scores in percent.
+
+    A right edge counts under its kind in the gold graph, and a wrong one under its kind in the
+    system's graph.
+    """
     gold = {
         (
             node_index(comparison.gold, sentence, head),
@@ -44,6 +49,7 @@ def scores_by_kind(comparison: Comparison) -> dict[str, dict[str, float]]:
 
 
 def _edges(analysis: Analysis) -> list[tuple[int, int, int, str, str]]:
+    """Each edge as its sentence, head, dependent, label and kind, with empty nodes collapsed."""
     edges = []
     for index, sentence in enumerate(analysis.sentences):
         arcs = collapse(sentence.graph())

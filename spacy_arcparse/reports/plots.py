@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from .svg import escape
 
-_MOST_LABELS = 40
+_MOST_LABELS = 40  # along an axis; the rarest are left out
 # Labels are the user's text: no `$` starts a formula.
 _SETTINGS: Any = {
     "text.parse_math": False,
@@ -24,6 +24,7 @@ _SETTINGS: Any = {
 
 @matplotlib.rc_context(_SETTINGS)
 def error_bars(title: str, groups: dict[str, Any], systems: list[str]) -> str:
+    """An `<img>` with a bar for each system's error rate in each group of words."""
     names = list(groups)[:_MOST_LABELS]
     figure = Figure(figsize=(min(4 + 0.45 * len(names), 12), 3), layout="constrained")
     axes = figure.subplots()
@@ -46,13 +47,13 @@ def error_bars(title: str, groups: dict[str, Any], systems: list[str]) -> str:
 
 @matplotlib.rc_context(_SETTINGS)
 def confusion_matrix(confusion: dict[str, dict[str, int]]) -> str:
-    """The mistakes alone, since the diagonal would drown them."""
+    """An `<img>` of how often each relation was taken for each other one.
+
+    The right answers are left out, since their numbers would drown the mistakes.
+    """
     seen = {*confusion, *(label for row in confusion.values() for label in row)}
-    labels = sorted(
-        sorted(seen, key=lambda label: (-sum(confusion.get(label, {}).values()), label))[
-            :_MOST_LABELS
-        ]
-    )
+    by_frequency = sorted(seen, key=lambda label: (-sum(confusion.get(label, {}).values()), label))
+    labels = sorted(by_frequency[:_MOST_LABELS])
     counts = np.array(
         [
             [confusion.get(gold, {}).get(found, 0) * (gold != found) for found in labels]

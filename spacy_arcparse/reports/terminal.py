@@ -16,22 +16,26 @@ _ARROW = "►"
 
 
 def printable(text: str) -> str:
-    """On one line, and harmless to a terminal."""
+    """The text on one line, and without the characters that a terminal would obey."""
     return _CONTROL.sub("\ufffd", re.sub(r"\s+", " ", text))
 
 
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[Any]], *, drawn: Sequence[str] = ()
 ) -> None:
-    """Numbers stand to the right, and a column that is empty in all rows is left out. In a narrow
-    terminal the cells are wrapped, except in the columns `drawn`, which stay as they are."""
+    """Print an aligned table, without the columns that are empty in all rows.
+
+    Numbers stand to the right. In a narrow terminal the cells are wrapped, except in the columns
+    named in `drawn`, which stay as they are.
+    """
     from rich import box  # a twentieth of a second, which a pipe need not wait for
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     rows = list(rows)
-    table, shown = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=0), []
+    padding = (0, 0 if drawn else 1, 0, 0)  # cells with several words need a wider gap
+    table, shown = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=padding), []
     for place, name in enumerate(header):
         cells = [row[place] for row in rows if row[place] not in (None, "")]
         if cells or not rows:
@@ -49,7 +53,10 @@ def print_table(
 
 
 def print_sentence(sentence: Sentence) -> None:
-    """A word a row. The last column has those of its edges in the graph that the tree lacks."""
+    """Print the sentence as a table with a row for each word, and the tree drawn beside them.
+
+    The last column has the word's edges from the heads that it has only in the graph.
+    """
     print(f"{printable(caption(sentence))}\n")
     rows = [
         [int(word.id), line, word.form, *map(unblank, (word.deprel, word.lemma, word.upos))]
@@ -62,8 +69,11 @@ def print_sentence(sentence: Sentence) -> None:
 
 
 def draw_tree(heads: Sequence[int | None]) -> list[str]:
-    """A line for each word. An arc leaves its head's line and points at its dependent. All arcs of
-    a head share a column, to the left of those of the words below it."""
+    """The tree in box-drawing characters, as a line of text for each word.
+
+    An arc leaves its head's line and points at its dependent. All arcs of a head share a column,
+    which is to the left of the columns of the head's descendants.
+    """
     families: dict[int, list[int]] = {}
     for word, head in enumerate(heads):
         if head:

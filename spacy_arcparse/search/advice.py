@@ -13,11 +13,12 @@ from .part import Part
 from .pattern import Pattern
 
 _TAGS = ("upos", "xpos")
-_LEAST_LIKENESS = 0.5
+# A warning suggests at most this many names, each with at least this ratio of difflib's.
+_MOST_SUGGESTIONS, _LEAST_LIKENESS = 3, 0.5
 
 
 class Advice:
-    """It is shown each part of the corpus, and then warns."""
+    """The warnings about one pattern. Call `see` with each part of the corpus, and then `warn`."""
 
     def __init__(self, pattern: Pattern) -> None:
         self._attributes = [own for own in pattern.attributes if own.value.written]
@@ -58,17 +59,19 @@ class Advice:
 
 
 def warn_of_missing(kind: str, wanted: str, present: Collection[str]) -> None:
-    nearest = ", ".join(map(repr, _nearest(wanted, present)))
-    _warn(f"the corpus has no {kind} {wanted!r}" + f"; the nearest: {nearest}" * bool(nearest))
+    """Warn that the corpus lacks `wanted`, and suggest the most similar of the `present` values."""
+    message = f"the corpus has no {kind} {wanted!r}"
+    if nearest := _nearest(wanted, present):
+        message += f"; the nearest: {', '.join(map(repr, nearest))}"
+    _warn(message)
 
 
 def _nearest(wanted: str, present: Iterable[str]) -> list[str]:
     by_lower = {own.lower(): own for own in sorted(present)}
     if wanted.lower() in by_lower:
         return [by_lower[wanted.lower()]]
-    return [
-        by_lower[own] for own in get_close_matches(wanted.lower(), by_lower, 3, _LEAST_LIKENESS)
-    ]
+    similar = get_close_matches(wanted.lower(), by_lower, _MOST_SUGGESTIONS, _LEAST_LIKENESS)
+    return [by_lower[own] for own in similar]
 
 
 def _warn(message: str) -> None:

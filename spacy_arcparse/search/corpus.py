@@ -36,10 +36,11 @@ from .syntax import parse_pattern
 
 
 class Corpus:
-    """A file of parses, or a folder of them. All but Parquet is converted once, to a scratch file.
+    """A file of parses, or a folder of them, to search and count in.
 
-    Patterns run on the enhanced graph, or with `tree` on the basic tree. `where` chooses documents,
-    as in `{"genre": "news"}`, and takes a list for any of several values.
+    A file that is not Parquet is converted once, to a scratch file. Patterns run on the enhanced
+    graph, or with `tree` on the basic tree. `where` chooses documents by their fields, as in
+    `{"genre": "news"}`, where a list stands for any of its values.
     """
 
     def __init__(self, path: PathLike, *, encoding: str | None = None) -> None:
@@ -75,7 +76,7 @@ class Corpus:
     ) -> list[dict[str, Any]]:
         """A record for each match, in the order of the corpus or of the column `sort`.
 
-        `sample` keeps so many at random, and `limit` then keeps the first.
+        `sample` keeps that many matches at random. `limit` keeps the first ones, after sorting.
         """
         parsed = parse_pattern(pattern)
         hits = self.hits(
@@ -95,16 +96,15 @@ class Corpus:
         min_count: int = 0,
         sort: str = "count",
     ) -> list[dict[str, Any]]:
-        """A record for each group. `by` has names such as "verb.lemma", that of an edge,
-        "document", or that of a document's field.
+        """A record with the count and the other figures for each group of matches.
 
-        `compare` chooses the documents that are counted, and sets them against those of `against`,
-        or else against the rest. `min_count` is of both parts together.
+        `by` names what to group by: a named word's attribute such as "verb.lemma", a named edge,
+        "document", or a field of the documents. `compare` chooses the documents that are counted,
+        and sets them against those of `against`, or else against the rest. `min_count` then
+        applies to the sum of both sides.
         """
-        parsed, names = (
-            parse_pattern(pattern),
-            [by] if isinstance(by, str) else [*dict.fromkeys(by)],
-        )
+        parsed = parse_pattern(pattern)
+        names = [by] if isinstance(by, str) else [*dict.fromkeys(by)]
         if against and not compare:
             raise InputError("the other part of a comparison needs the first: give compare too")
         figures = (*counting.FIGURES, *(counting.COMPARED_FIGURES if compare else ()))
@@ -123,7 +123,7 @@ class Corpus:
             if compare:
                 other.add(part, is_chosen & ~is_first & second.words_in(part))
         records = counting.count_records(names, own, other if compare else None)
-        kept = (own for own in records if own["count"] + own.get("other_count", 0) >= min_count)
+        kept = (row for row in records if row["count"] + row.get("other_count", 0) >= min_count)
         return sorted(kept, key=key)
 
     def field_names(self) -> list[str]:
@@ -141,7 +141,10 @@ class Corpus:
         seed: int = 0,
         sort: str | None = None,
     ) -> Iterator[Hit]:
-        """As `search`, with each match's whole sentence. Unsorted hits are a stream."""
+        """Each match with its whole sentence. The options are those of `search`.
+
+        Without `sample` and `sort`, the corpus is read only as far as the hits are taken.
+        """
         for name, number in (("limit", limit), ("sample", sample)):
             if number is not None and number < 0:
                 raise ValueError(f"{name} must not be negative, and is {number}.")
@@ -171,7 +174,8 @@ class Corpus:
     def _parts_for(
         self, pattern: Pattern, columns: set[str], selections: Sequence[Selection], tree: bool
     ) -> Iterator[Part]:
-        """After the last of them, the user is told of what was asked for and never seen."""
+        """The corpus's parts. After the last one, the user is told of the labels, tags and fields
+        that the pattern or the selections name and no part had."""
         advice = Advice(pattern)
         for part in self._parts(columns.union(*(own.columns for own in selections)), tree):
             advice.see(part)
@@ -188,7 +192,7 @@ def _as_parquet(file: str, reading: Reading, scratch: Path) -> PathLike:
     if reading.format_of(file) not in TREEBANK_FORMATS or extension_of(file) == "txt":
         raise InputError(f"{file}: a corpus holds parses, as `arcparse parse` writes them")
     if file.lower().endswith(".parquet"):
-        next(read_tables(file, ()), None)  # a file of another kind is told at once
+        next(read_tables(file, ()), None)  # so that a file without parses is refused at once
         return os.path.abspath(file)
     write_parquet(read_treebank(file, reading), scratch)
     return scratch
@@ -197,7 +201,10 @@ def _as_parquet(file: str, reading: Reading, scratch: Path) -> PathLike:
 def _sample(
     found: Iterator[tuple[Part, Matches]], pattern: Pattern, size: int, seed: int
 ) -> list[Hit]:
-    """Each match draws a lot, and those with the lowest are kept, in the order of the corpus."""
+    """A random sample of the matches, in the order of the corpus.
+
+    Each match draws a lot, and the `size` lowest so far are kept, so one pass is enough.
+    """
     rng, lots = np.random.default_rng(abs(seed)), np.empty(0)
     hits: list[Hit] = []
     for part, matches in found:

@@ -1,4 +1,8 @@
-"""Matches counted in groups. Each part of the corpus is counted alone, and the counts are added."""
+"""Matches counted in groups, with each group's rate, logDice and keyness.
+
+Each part of the corpus is counted alone, and the counts are added. A group's key has its value for
+each grouping. A comparison has two sides, each with a `Counts` of its own.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -21,17 +25,18 @@ with suppress(ImportError):  # it is in an extra, which `Corpus` asks for
 
 FIGURES = ("count", "per_thousand", "logdice")
 COMPARED_FIGURES = ("other_count", "other_per_thousand", "keyness", "log_ratio")
-_ROWS_BEFORE_MERGING = 1_000_000
+_ROWS_BEFORE_MERGING = 1_000_000  # bounds the memory of the parts' counts that are not yet added up
 _Key = tuple[str | None, ...]
 
 
 class Grouping(NamedTuple):
-    """One thing that matches are grouped by. It has a place or a link, or is of the document."""
+    """One thing that matches are grouped by: an attribute of the word at `place`, the label of
+    the edge that `link` matched, or, with neither, the document's ID or a field."""
 
     name: str
     place: int | None = None
-    attribute: str = ""  # of the word at that place
-    link: Link | None = None  # whose edge's label it is
+    attribute: str = ""
+    link: Link | None = None
 
     @property
     def is_of_document(self) -> bool:
@@ -39,6 +44,7 @@ class Grouping(NamedTuple):
 
 
 def grouping_of(name: str, pattern: Pattern) -> Grouping:
+    """What a name in `by` stands for. `check_fields` later checks the ones taken as fields."""
     word, _, attribute = name.partition(".")
     if name in pattern.label_names:
         return Grouping(name, link=pattern.label_names[name])
@@ -50,9 +56,11 @@ def grouping_of(name: str, pattern: Pattern) -> Grouping:
     if attribute not in (*COLUMNS, TOKEN, "deprel") and not FEATURE_NAME.fullmatch(attribute):
         allowed = f"{', '.join(COLUMNS)}, token, deprel or a feature"
         raise InputError(f"cannot group by {name!r}: write {word}.lemma, with {allowed}")
-    for link in pattern.links_in_match if attribute == "deprel" else []:
-        if {CHILD: link.place, HEAD: link.anchor}.get(link.operator.way) == place:
-            return Grouping(name, link=link)  # the word is that edge's dependent
+    if attribute == "deprel":
+        for link in pattern.links_in_match:
+            dependent = {CHILD: link.place, HEAD: link.anchor}.get(link.operator.way)
+            if dependent == place:
+                return Grouping(name, link=link)
     return Grouping(name, place, attribute)
 
 
@@ -64,7 +72,7 @@ class _Totals:
         self._tables: list[Any] = []
 
     def add(self, keys: Sequence[Coded], distinct: Sequence[Indices], n_rows: int) -> None:
-        """Count the rows of each key, and the different numbers there in each of `distinct`."""
+        """For each key, count its rows, and its different values in each array of `distinct`."""
         columns = {name: key.codes for name, key in zip(self._names, keys, strict=True)}
         others = {
             f"distinct {at}": pyarrow.array(own, mask=own == MISSING)
@@ -82,6 +90,7 @@ class _Totals:
 
     @cached_property
     def rows(self) -> dict[_Key, list[int]]:
+        """The sums of each key, in the order that `add` counts them. Read it after adding all."""
         if not self._tables:
             return {}
         columns = self._merged().to_pydict()
@@ -99,8 +108,11 @@ class _Totals:
 
 
 class Counts:
-    """A pattern's counts in some documents. Where matches are also grouped by documents, each such
-    group is a corpus of its own, with its size and its frequencies."""
+    """A pattern's counts in some documents. Add every part before reading any figure.
+
+    Where matches are grouped by documents or their fields, each such group of documents is a corpus
+    of its own, with its own size and word frequencies.
+    """
 
     def __init__(self, pattern: Pattern, groupings: Sequence[Grouping]) -> None:
         self._pattern, self._groupings = pattern, groupings
@@ -116,6 +128,7 @@ class Counts:
         self._frequencies = {place: _totals(own) for place, own in self._of_words.items()}
 
     def add(self, part: Part, among: Flags) -> None:
+        """Count the words of the part that `among` flags, and the matches in them."""
         columns = {own.name: _column(part, own) for own in self._groupings}
 
         def count_words(totals: _Totals, groupings: list[Grouping], chosen: Flags) -> None:
@@ -129,7 +142,8 @@ class Counts:
         self._add_matches(columns, find_matches(part, self._pattern, among))
 
     def _add_matches(self, columns: dict[str, Coded], found: Iterable[Matches]) -> None:
-        """All of a part's at once, since a word's matches may lie in several tables."""
+        """Count all of a part's matches at once, so that a word whose matches lie in several
+        tables still counts as one word."""
         tables, n_matches = [], 0
         for matches in found:
             codes = [_codes(matches, own, columns[own.name]) for own in self._groupings]
@@ -143,41 +157,47 @@ class Counts:
 
     @cached_property
     def by_key(self) -> dict[_Key, list[int]]:
-        """For each group its matches, and then the words that it has at each grouped place. This
-        and the methods below are for when the last part has been added."""
+        """Each group's number of matches, then of different words at each grouped place."""
         return self._matches.rows
 
     def count(self, key: _Key) -> int:
         return self.by_key.get(key, [0])[0]
 
     def size(self, key: _Key) -> int:
-        return self._sizes.rows.get(self._part_of(key, self._of_documents), [0])[0]
+        """The number of words in the group's documents, without punctuation."""
+        return self._sizes.rows.get(self._subkey(key, self._of_documents), [0])[0]
 
     def logdice(self, key: _Key) -> float | None:
         frequencies = [
-            self._frequencies[place].rows.get(self._part_of(key, groupings), [0])[0]
+            self._frequencies[place].rows.get(self._subkey(key, groupings), [0])[0]
             for place, groupings in self._of_words.items()
         ]
         if len(frequencies) == 1:
-            frequencies.append(self._partner_frequencies[self._part_of(key, self._of_no_word)])
+            frequencies.append(self._partner_frequencies[self._subkey(key, self._of_no_word)])
         return statistics.logdice(min(self.by_key.get(key, [0])[1:], default=0), frequencies)
 
     @cached_property
     def _partner_frequencies(self) -> Counter[_Key]:
-        """The partner of the only grouped word is the rest of the pattern. Its frequency is that of
-        all words at that place, in the matches of the same documents and the same relation."""
+        """logDice's second frequency, where only one word is grouped by.
+
+        That word's partner is the rest of the pattern. The partner's frequency is the number of
+        words at the grouped place, in all matches with the same documents and edge labels.
+        """
         frequencies: Counter[_Key] = Counter()
         for key, (_, n_words) in self.by_key.items():
-            frequencies[self._part_of(key, self._of_no_word)] += n_words
+            frequencies[self._subkey(key, self._of_no_word)] += n_words
         return frequencies
 
-    def _part_of(self, key: _Key, chosen: list[Grouping]) -> _Key:
+    def _subkey(self, key: _Key, chosen: list[Grouping]) -> _Key:
+        """The key's values for the chosen groupings alone."""
         return tuple(key[self._numbers[own.name]] for own in chosen)
 
 
 def count_records(names: Sequence[str], own: Counts, other: Counts | None) -> list[dict[str, Any]]:
-    """A record for each group. With the `other` part of the corpus, it has the keyness too."""
-    keys = dict.fromkeys([*own.by_key, *(other.by_key if other else ()), *[()] * (not names)])
+    """A record for each group. Given the `other` side of a comparison, it has the keyness too."""
+    keys = dict.fromkeys([*own.by_key, *(other.by_key if other else ())])
+    if not names:
+        keys[()] = None  # without groupings there is one record, even for no matches
     records = []
     for key in sorted(keys, key=lambda key: [(value is None, value or "") for value in key]):
         count, size = own.count(key), own.size(key)
@@ -203,6 +223,7 @@ def columns_of(groupings: Iterable[Grouping]) -> set[str]:
 
 
 def check_fields(groupings: Iterable[Grouping], pattern: Pattern, fields: Sequence[str]) -> None:
+    """Refuse a grouping by a field that is not among the corpus's `fields`."""
     for name in (own.name for own in groupings if own.is_of_document):
         if name != DOCUMENT and name.removeprefix(f"{DOCUMENT}.") not in fields:
             words = [*(f"{own}.lemma" for own in pattern.names), *pattern.label_names]

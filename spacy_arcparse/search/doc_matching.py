@@ -1,4 +1,9 @@
-"""A pattern's matches in a Doc. A Doc is often one sentence, where loops are faster than arrays."""
+"""A string pattern's matches in a Doc.
+
+A partial match gives a token to each place so far, and each link replaces it by one for each token
+that the link leads to. `part_matching.py` does the same with arrays, but a Doc is often one
+sentence, where loops are faster.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -26,18 +31,20 @@ from .pattern import (
     ROOT,
     TOKEN,
     Attribute,
-    Group,
     Link,
     Pattern,
+    Relations,
     Word,
 )
 from .verbs import JOINT, PARTICLE, whole_lemma
 
 _COLUMNS = {"lemma": LEMMA, "upos": POS, "xpos": TAG}
-_Match = dict[int, int]  # by place, a token
+_Match = dict[int, int]  # the token at each place
 
 
 class PatternQuery:
+    """A string pattern, ready to be matched on Docs."""
+
     def __init__(self, pattern: Pattern) -> None:
         self._pattern, self._places = pattern, pattern.places
         self._required = [pattern.first, *(link.word for link in pattern.relations.links)]
@@ -74,6 +81,7 @@ class _Words:
         return {token for token in self.around.tokens if not self._strings[texts[token]].isspace()}
 
     def _having(self, attribute: Attribute) -> set[int]:
+        """The tokens that have the attribute's value, ignoring whether the attribute is negated."""
         name, around = attribute.name, self.around
         if name == FORM_OR_LEMMA:
             each = (attribute._replace(name=own) for own in ("form", "lemma", TOKEN))
@@ -99,6 +107,7 @@ class _Words:
 
     @cached_property
     def _whole_lemmas(self) -> dict[int, str]:
+        """For each verb that has a particle, its lemma with that particle."""
         lemmas = list(map(self._strings.__getitem__, self.around.column(LEMMA)))
         tags, particles = self.around.column(POS), defaultdict(list)
         for token, lemma in enumerate(lemmas):
@@ -120,6 +129,7 @@ class _Words:
 
 @lru_cache(maxsize=256)
 def _test_of(attribute: Attribute) -> Callable[[str], bool]:
+    """`attribute.fits` with a bounded cache, since the same strings come in Doc after Doc."""
     return cached_by_word(2**14)(attribute.fits)
 
 
@@ -129,14 +139,15 @@ class _Matcher:
         self._budget = Budget(len(words.around.tokens))
         self._targets: dict[int, dict[int, list[int]]] = {}  # by the `id` of a link, and by anchor
 
-    def extend(self, matches: list[_Match], group: Group) -> list[_Match]:
-        for link in group.links:
+    def extend(self, matches: list[_Match], relations: Relations) -> list[_Match]:
+        """The matches that also have these relations, with the words that the relations add."""
+        for link in relations.links:
             matches = [longer for match in matches for longer in self._follow(match, link)]
-        for optional in group.optionals:
+        for optional in relations.optionals:
             matches = [
                 own for match in matches for own in self.extend([match], optional) or [match]
             ]
-        for is_negated, options in group.conditions:
+        for is_negated, options in relations.conditions:
             matches = [
                 match
                 for match in matches
@@ -163,7 +174,10 @@ class _Matcher:
         return targets
 
     def _related(self, link: Link, fitting: set[int]) -> Iterable[tuple[int, int]]:
-        """Edges are stored on their dependents, so the way down is found from below."""
+        """Each token with each fitting word that the link's way leads to, in any word order.
+
+        Edges are stored on their dependents, so the way down is found from below.
+        """
         way, tokens = link.operator.way, self._words.around.tokens
         if way == CHILD:
             return ((head, token) for token in fitting for head in self._heads(token, link))
@@ -176,22 +190,23 @@ class _Matcher:
             pairs = ((token, above) for token in tokens for above in walk(token, self._heads))
             return (pair for pair in pairs if pair[1] in fitting)
         if way == IN_SENTENCE:
-            groups: Iterable[list[int]] = self._sentences
+            peers: Iterable[list[int]] = self._sentences
         else:
             children = defaultdict(list)
             for token in tokens:
                 for head in self._heads(token):
                     children[head].append(token)
-            groups = children.values()
+            peers = children.values()
         return {
             (one, other)
-            for group in groups
-            for other in fitting.intersection(group)
-            for one in group
+            for words in peers
+            for other in fitting.intersection(words)
+            for one in words
         }
 
     def _heads(self, node: int, link: Link | None = None) -> list[int]:
-        """Each once, or once for each label if the link names that."""
+        """The node's heads by the edges that fit the link's label. Each head comes once, or once
+        for each of its labels if the link has a name for the label."""
         edges = dict.fromkeys(self._incoming(node))
         wanted = link.label if link else None
         heads = [
@@ -202,7 +217,7 @@ class _Matcher:
         return heads if link and link.label_name else list(dict.fromkeys(heads))
 
     def _distance(self, first: int, second: int) -> int:
-        """In words, so whitespace does not count. It is 0 for an empty node."""
+        """How many words later `second` stands, not counting whitespace; 0 from an empty node."""
         positions = self._positions
         return positions[second] - positions[first] if first in positions else 0
 

@@ -1,4 +1,4 @@
-"""A match in its sentence's text."""
+"""Hits, which are a corpus's matches with their sentences, and the records made of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -13,7 +13,7 @@ from .part import DOCUMENT, Coded, Part
 from .part_matching import MISSING, Matches
 from .pattern import Pattern
 
-HIT_COLUMNS = (*SENTENCE_COLUMNS, DOCUMENT, "fields")  # those of the file that a Hit is made of
+HIT_COLUMNS = (*SENTENCE_COLUMNS, DOCUMENT, "fields")  # the file's columns that a Hit needs
 _COLUMNS = ("document", "sentence", "left", "match", "right", "ids")
 _OF_NAMED_WORDS = ("form", "lemma")
 
@@ -26,17 +26,19 @@ class Hit(NamedTuple):
     labels: dict[str, str | None]  # of the named edges
 
     def pieces(self) -> list[str]:
-        """The text in pieces, of which every second one is a matched word, starting with the
-        second. A word such as the `de` of French `du` marks its whole token."""
+        """The sentence's text cut at the matched words: context, word, context, and so on.
+
+        A word such as the `de` of French `du` takes its whole token as its piece.
+        """
         [(_, text, offsets)] = spell([self.sentence])
-        places = sorted({offsets[word - 1] for word in self.ids if word})
-        cuts = [0, *(cut for place in places for cut in place), len(text)]
+        spans = sorted({offsets[word - 1] for word in self.ids if word})
+        cuts = [0, *(cut for span in spans for cut in span), len(text)]
         pieces = [text[start:end] for start, end in pairwise(cuts)]
         return [pieces[0].lstrip(), *pieces[1:-1], pieces[-1].rstrip()]
 
 
 def hits_of(part: Part, pattern: Pattern, matches: Matches) -> Iterator[Hit]:
-    """The part must have the columns HIT_COLUMNS."""
+    """A hit for each match, in the order of the corpus. The part must have HIT_COLUMNS."""
     firsts = part.start[matches.rows[0]]
     rows = np.column_stack([matches.rows[place] for place in pattern.places])
     ids = np.where(rows == MISSING, 0, rows - firsts[:, None] + 1).tolist()
@@ -56,13 +58,14 @@ def hits_of(part: Part, pattern: Pattern, matches: Matches) -> Iterator[Hit]:
 
 
 def record_columns(pattern: Pattern, fields: Iterable[str]) -> list[str]:
+    """The keys of a hit's record, in order."""
     of_words = (f"{name}.{column}" for name in pattern.names for column in _OF_NAMED_WORDS)
     of_edges = (f"{name}.label" for name in pattern.label_names)
     return [*_COLUMNS, *of_words, *of_edges, *(f"document.{field}" for field in fields)]
 
 
 def to_record(hit: Hit, pattern: Pattern, fields: Sequence[str]) -> dict[str, Any]:
-    """`match` runs from the first matched word to the last."""
+    """The hit as a row of a table. Its `match` runs from the first matched word to the last."""
     left, *inside, right = hit.pieces()
     cells: list[Any] = [hit.document, hit.sentence.id, left, "".join(inside), right, hit.ids]
     ids = dict(zip(pattern.places, hit.ids, strict=True))

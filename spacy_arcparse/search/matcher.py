@@ -9,7 +9,7 @@ from spacy.vocab import Vocab
 
 from .doc_matching import PatternQuery
 from .neighbourhood import Neighbourhood
-from .queries import Query
+from .queries import SpacyQuery
 from .syntax import parse_pattern
 
 _Pattern = list[dict[str, Any]] | str
@@ -19,15 +19,16 @@ _Match = tuple[int, list[int | None]]
 class _Rule(NamedTuple):
     on_match: Callable | None
     patterns: list[_Pattern]
-    queries: list[Query | PatternQuery]
+    queries: list[SpacyQuery | PatternQuery]
 
 
 class EnhancedMatcher:
-    """Used as spaCy's DependencyMatcher is, with its patterns, or strings in Semgrex's notation.
+    """A matcher for the enhanced graph, with the interface of spaCy's DependencyMatcher.
 
-    A token's `DEP` is the label of the enhanced edge by which the pattern attaches it to a head,
-    or else that of any of its edges. `obl:*` is `obl` with or without subtypes. Empty nodes match
-    nothing, but `>>` and `<<` cross them.
+    It takes the DependencyMatcher's patterns, and strings in Semgrex's notation. A token's `DEP` is
+    the label of the enhanced edge by which the pattern attaches it to a head, or else the label of
+    any of its edges. `obl:*` is `obl` with or without subtypes. Empty nodes match nothing, but `>>`
+    and `<<` cross them.
     """
 
     def __init__(self, vocab: Vocab, *, validate: bool = False) -> None:
@@ -52,6 +53,7 @@ class EnhancedMatcher:
     def add(
         self, key: str | int, patterns: list[_Pattern] | str, *, on_match: Callable | None = None
     ) -> None:
+        """Add patterns under a key, after any that it has. `on_match` replaces its callback."""
         patterns = [patterns] if isinstance(patterns, str) else patterns
         in_spacys_notation = [pattern for pattern in patterns if not isinstance(pattern, str)]
         checker = DependencyMatcher(self.vocab, validate=self._validate)
@@ -66,8 +68,10 @@ class EnhancedMatcher:
         del self._rules[self._id(key)]
 
     def __call__(self, doclike: Doc | Span) -> list[_Match]:
-        """(key, token indices in the pattern's order). In a Span they count from its start.
-        An optional word that is missing has None."""
+        """The matches, each as its key and its tokens' indices in the pattern's order.
+
+        In a Span, the indices count from its start. An optional word that is missing has None.
+        """
         around = Neighbourhood(doclike)
         matches = [
             (key, [None if token is None else token - around.start for token in tokens])
@@ -83,7 +87,7 @@ class EnhancedMatcher:
     def _id(self, key: str | int) -> int:
         return self.vocab.strings.add(key) if isinstance(key, str) else key
 
-    def _compile(self, pattern: _Pattern) -> Query | PatternQuery:
+    def _compile(self, pattern: _Pattern) -> SpacyQuery | PatternQuery:
         if isinstance(pattern, str):
             return PatternQuery(parse_pattern(pattern))
-        return Query.of_spacy(self.vocab, pattern)
+        return SpacyQuery.of(self.vocab, pattern)

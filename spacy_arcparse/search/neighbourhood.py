@@ -1,4 +1,7 @@
-"""Which tokens of a Span are related to which, by numbers alone: Tokens are slow to make."""
+"""The graph around a Doc or a Span, as the matchers read it.
+
+Tokens are plain indices here, since spaCy's Token objects are slow to make.
+"""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -20,7 +23,7 @@ from ..eud.graph import walk
 LabelTest = Callable[[str], bool]
 ROOT_NODE = -1
 _Incoming = Callable[[int], list[tuple[int, str]]]  # from a node to each edge's head and label
-# What the end of an operator asks of the right token's position less the left one's.
+# By the end of an operator, the test of the right token's index minus the left token's.
 _ORDERS: dict[str, Callable[[int], bool]] = {
     "": bool,
     "+": lambda offset: offset == 1,
@@ -28,12 +31,16 @@ _ORDERS: dict[str, Callable[[int], bool]] = {
     "++": lambda offset: offset > 0,
     "--": lambda offset: offset < 0,
 }
+# spaCy's operators of word order, respelled as the kind "=" with one of those ends.
 _IN_SENTENCE = {".": "=+", ".*": "=++", ";": "=-", ";*": "=--"}
 
 
 class Neighbourhood:
-    """It reads only the sentences that the Span touches, and a token is its index in those. The
-    numbers after the last token's are empty nodes."""
+    """The attributes and edges of a Doc, or of the sentences that a Span touches.
+
+    `doc` holds just those sentences, and a token is its index there. `tokens` are the ones that may
+    match. The numbers after the last token of `doc` stand for empty nodes.
+    """
 
     def __init__(self, doclike: Doc | Span) -> None:
         self.doclike = doclike
@@ -59,7 +66,7 @@ class Neighbourhood:
         return self._incoming
 
     def attached(self, tokens: Iterable[int], has_label: LabelTest) -> list[int]:
-        """Those of the tokens that have such an edge."""
+        """The tokens that have an incoming edge whose label passes the test."""
         incoming = self.incoming
         return [token for token in tokens for _, label in incoming(token) if has_label(label)]
 
@@ -68,8 +75,8 @@ class Neighbourhood:
     ) -> Callable[[int], list[int]]:
         """From a token to those of `rights` that it stands in this relation to, in order.
 
-        The operators are those of spaCy's DependencyMatcher. A label is that of the edge from the
-        word's head.
+        The operators are those of spaCy's DependencyMatcher. `left_label` and `right_label` test
+        the label of the edge from that token's head.
         """
         operator = _IN_SENTENCE.get(operator, operator)
         kind = operator.rstrip("+-")
@@ -113,7 +120,10 @@ def any_label(label: str) -> bool:
 
 
 def _edges_of_whole_words(doc: Doc) -> _Incoming | None:
-    """Each is read when it is asked for. None if the Doc has empty nodes or merged tokens."""
+    """A quick reader of edges, which reads a token's only when they are asked for.
+
+    It is None if the Doc has empty nodes or merged tokens, which need `_all_edges`.
+    """
     offsets = doc.to_array(IDX).reshape(-1).tolist()
     stored = storage.entries(doc, storage.EDGES)
     entries = list(map(stored.get, offsets))

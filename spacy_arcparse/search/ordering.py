@@ -9,10 +9,11 @@ from .counting import COMPARED_FIGURES, FIGURES
 
 
 def sort_key(column: str, columns: Collection[str]) -> Callable[[dict[str, Any]], tuple]:
-    """Figures go from the highest down, text goes by the alphabet, and blanks come last.
+    """The key that sorts records by `column`, which must be one of their `columns`.
 
-    `left` goes by the word next to the match. `keyness` puts what is rarer than in the other part
-    after all that is commoner.
+    A count's figures go from the highest down, other numbers from the lowest up, and text by the
+    alphabet. Blanks come last. `left` goes by the word next to the match. `keyness` puts what is
+    rarer than on the other side of the comparison after all that is commoner.
     """
     named = (own for own in (column, f"document.{column}", f"{column}.label") if own in columns)
     if (name := next(named, None)) is None:

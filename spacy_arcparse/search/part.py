@@ -1,4 +1,8 @@
-"""A part of a corpus as NumPy arrays. It has whole sentences, and a word is its row in the part."""
+"""A part of a corpus as NumPy arrays, with its words' attributes and its edges.
+
+A part has whole sentences, and a word is its row in the part. Strings stay dictionary-encoded, so a
+pattern's value is tested once for each different string, and not once for each word.
+"""
 
 import json
 import unicodedata
@@ -40,7 +44,10 @@ _EMPTY = 2**16  # as a number, the empty node 5.1 is 5 + 1 * _EMPTY
 
 
 class Coded(NamedTuple):
-    """A column of strings. The last value is null, so the code -1 stands for a blank."""
+    """A column of strings, as a code for each row that indexes `values`.
+
+    The last value is null, so the code -1 stands for a blank.
+    """
 
     values: Any  # a PyArrow array
     codes: Indices
@@ -56,11 +63,12 @@ class Coded(NamedTuple):
         return cls(values, array.indices.fill_null(-1).to_numpy())
 
     def mapped(self, change: Callable[[str], str | None]) -> "Coded":
-        """With other values, which need not be distinct. "" becomes a blank."""
+        """The column with each value changed. Values may then repeat, and "" becomes a blank."""
         values = [value and change(value) or None for value in self.values.to_pylist()]
         return self._replace(values=pyarrow.array(values, "string"))
 
     def replaced(self, rows: Iterable[int], values: list[str | None]) -> "Coded":
+        """The column with these rows set to these values."""
         codes = self.codes.copy()
         codes[list(rows)] = np.arange(len(values)) + len(self.values)
         more = pyarrow.array([*values, None], "string")
@@ -78,7 +86,7 @@ class Coded(NamedTuple):
 
 
 class Edges(NamedTuple):
-    """In the order of their dependents. The nodes after the last word are empty ones."""
+    """Edges, sorted by dependent. A head that is past the part's last row is an empty node."""
 
     dependents: Indices
     heads: Indices  # or ROOT_NODE
@@ -86,6 +94,8 @@ class Edges(NamedTuple):
 
 
 class Part:
+    """Some whole sentences of a corpus. Its edges are the graph's, or with `tree` the tree's."""
+
     def __init__(self, words: WordTable, *, tree: bool) -> None:
         self.words, self._table, self._is_tree = words, words.table, tree
         self.size, lengths = len(words.table), np.diff(words.bounds)
@@ -96,7 +106,7 @@ class Part:
         self._empty_nodes: dict[tuple[int, int], int] = {}  # by first row and number
 
     def column(self, name: str) -> Coded:
-        """One of the file's, with composed accents in forms and lemmas."""
+        """A column of the file. The accents in forms and lemmas are composed."""
         if name not in self._columns:
             coded = Coded.of(self._table[name])
             is_text = name in ("form", "lemma")
@@ -125,13 +135,14 @@ class Part:
         return {name for text in texts for name in load_fields(text)}
 
     def fits(self, word: Word) -> Flags:
+        """[words]: whether each fits this word of a pattern."""
         fitting = np.ones(self.size, bool)
         for attribute in word.attributes:
             fitting &= self.has(attribute) != attribute.is_negated
         return fitting != word.is_negated
 
     def has(self, attribute: Attribute) -> Flags:
-        """[words]: whether each has the attribute's value, be that negated or not."""
+        """[words]: whether each has the attribute's value, ignoring whether it is negated."""
         if attribute.name == ROOT:
             is_root = np.zeros(self.size, bool)
             is_root[self.edges.dependents[self.edges.heads == ROOT_NODE]] = True
@@ -139,7 +150,9 @@ class Part:
         if attribute.is_feature:
             return self.column("feats").where(attribute.fits)
         names = ("form", "lemma", TOKEN) if attribute.name == FORM_OR_LEMMA else [attribute.name]
-        columns = [*map(self.attribute, names), *map(self.column, {"lemma"}.intersection(names))]
+        columns = list(map(self.attribute, names))
+        if "lemma" in names:  # a verb also matches its lemma without the particle
+            columns.append(self.column("lemma"))
         found = [own.where(attribute.fits, attribute.value.literal) for own in columns]
         return np.logical_or.reduce(found)
 
@@ -149,7 +162,7 @@ class Part:
 
     @cached_property
     def edges(self) -> Edges:
-        """Those into words. One that leads nowhere, or from a word to itself, is left out."""
+        """The edges into words, except loops and those whose head is outside the sentence."""
         if self._is_tree:
             heads = self._table["head"].fill_null(-1).to_numpy().astype(np.int64)
             return self._placed(np.arange(self.size), heads, self.column("deprel"))
@@ -163,21 +176,23 @@ class Part:
     def edges_of_all_nodes(self) -> tuple[Indices, Indices]:
         """The dependents and their heads, with the edges into empty nodes and without roots."""
         pairs = [(self.edges.dependents, self.edges.heads)]
-        for start, other in [] if self._is_tree else self._other_rows(".", "deps"):
-            node = self._node(start, NodeId.parse(other["id"]))
-            heads = [self._node(start, NodeId.parse(own)) for own, _ in split_deps(other["deps"])]
-            pairs.append((np.full(len(heads), node), np.array(heads, np.int64)))
+        if not self._is_tree:
+            for start, other in self._other_rows(".", "deps"):
+                node = self._node(start, NodeId.parse(other["id"]))
+                ids = (NodeId.parse(head) for head, _ in split_deps(other["deps"]))
+                heads = [self._node(start, head) for head in ids]
+                pairs.append((np.full(len(heads), node), np.array(heads, np.int64)))
         dependents, heads = map(np.concatenate, zip(*pairs, strict=True))
         return dependents[heads != ROOT_NODE], heads[heads != ROOT_NODE]
 
     @property
     def n_nodes(self) -> int:
-        """It counts the empty nodes that the edges which were read so far have named."""
+        """The number of words and empty nodes. Read the edges first, which find the empty nodes."""
         return self.size + len(self._empty_nodes)
 
     @cached_property
     def multiword_tokens(self) -> list[tuple[range, str]]:
-        """The rows of each, and its form."""
+        """For each multiword token, the rows of its words and its form."""
         found = []
         for start, other in self._other_rows("-", "form"):
             first, last = map(int, other["id"].split("-"))
@@ -186,7 +201,7 @@ class Part:
         return found
 
     def _placed(self, dependents: Indices, numbers: Indices, labels: Coded) -> Edges:
-        """From the heads' numbers in their sentences."""
+        """Edges whose heads are rows of the part, from the heads' `numbers` in their sentences."""
         starts = self.start[dependents]
         heads = np.where(numbers > 0, starts + numbers - 1, ROOT_NODE)
         is_empty = numbers >= _EMPTY
@@ -201,13 +216,15 @@ class Part:
         )
 
     def _node(self, start: int, node: NodeId) -> int:
+        """The part's number for a node of the sentence that begins at the row `start`."""
         if node.empty:
             key = start, node.word + _EMPTY * node.empty
             return self._empty_nodes.setdefault(key, self.n_nodes)
         return start + node.word - 1 if 0 < node.word <= self.end[start] - start else ROOT_NODE
 
     def _other_rows(self, mark: str, column: str) -> list[tuple[int, dict[str, str]]]:
-        """Those whose ID has this mark, each after the first row of its sentence."""
+        """The multiword tokens (`mark` is "-") or the empty nodes ("."). Each comes as the first
+        row of its sentence, and a dict with its ID and its cell in `column`."""
         lists = self._table["other_rows"].combine_chunks()
         starts, rows = pyarrow.compute.list_parent_indices(lists), lists.flatten()
         is_wanted = pyarrow.compute.match_substring(rows.field("id"), mark)
@@ -217,7 +234,7 @@ class Part:
 
     @cached_property
     def _tokens(self) -> Coded:
-        """A multiword token counts for its first word, and its other words have none."""
+        """Each word's token as it is written. Of a multiword token, only the first word has it."""
         rows = [row for span, _ in self.multiword_tokens for row in span]
         forms = [
             form if row == span.start else None
@@ -262,7 +279,7 @@ def columns_for(pattern: Pattern, grouped: Iterable[str] = (), *, tree: bool) ->
 
 
 def field_text(value: Any) -> str | None:
-    """A string as it is, and any other value of JSON as JSON writes it."""
+    """A field's value as text: a string as it is, and any other value as JSON."""
     if value is None or isinstance(value, str):
         return value
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

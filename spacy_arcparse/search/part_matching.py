@@ -13,14 +13,14 @@ import numpy as np
 from ..arrays import Indices
 from .budget import Budget
 from .part import ROOT_NODE, Flags, Part
-from .pattern import ANCESTOR, CHILD, HEAD, IN_SENTENCE, SIBLING, Group, Link, Pattern
+from .pattern import ANCESTOR, CHILD, HEAD, IN_SENTENCE, SIBLING, Link, Pattern, Relations
 
 MISSING = -1  # the row of an optional word that is not there
-_TABLE_ROWS = 300_000
+_TABLE_ROWS = 300_000  # about the most partial matches that a link makes at a time
 
 
 class Matches(NamedTuple):
-    """Each array is [matches]."""
+    """A table of matches, or of partial ones. Each array is [matches]."""
 
     rows: dict[int, Indices]  # by place
     labels: dict[int, Indices]  # by the `id` of a link along an edge, the code of the edge's label
@@ -53,7 +53,7 @@ class _Targets(NamedTuple):
 
 
 def find_matches(part: Part, pattern: Pattern, among: Flags) -> Iterator[Matches]:
-    """Those whose first word is `among` these, in the order of that word."""
+    """Tables of the matches whose first word is flagged in `among`, in the order of that word."""
     rows = np.flatnonzero(part.fits(pattern.first) & among)
     return _Matcher(part).extend(Matches({0: rows}, {}, rows), pattern.relations)
 
@@ -64,17 +64,17 @@ class _Matcher:
         self._targets: dict[int, _Targets] = {}  # by the `id` of a link
         self._fitting: dict[int, Flags] = {}
 
-    def extend(self, matches: Matches, group: Group, n_done: int = 0) -> Iterator[Matches]:
-        """The matches that also have the group's relations, of which the first links are done."""
+    def extend(self, matches: Matches, relations: Relations, n_done: int = 0) -> Iterator[Matches]:
+        """The matches that also have these relations, whose first `n_done` links they have."""
         if not len(matches.origins):
             return
-        if n_done < len(group.links):
-            for longer in self._follow(matches, group.links[n_done]):
-                yield from self.extend(longer, group, n_done + 1)
+        if n_done < len(relations.links):
+            for longer in self._follow(matches, relations.links[n_done]):
+                yield from self.extend(longer, relations, n_done + 1)
             return
-        for optional in group.optionals:
+        for optional in relations.optionals:
             matches = self._with_optional(matches, optional)
-        for is_negated, options in group.conditions:
+        for is_negated, options in relations.conditions:
             holds = np.zeros(len(matches.origins), bool)
             for option in options:
                 for found in self.extend(_as_origins(matches).take(~holds), option):
@@ -82,13 +82,14 @@ class _Matcher:
             matches = matches.take(holds != is_negated)
         yield matches
 
-    def _with_optional(self, matches: Matches, group: Group) -> Matches:
-        found = list(self.extend(starts := _as_origins(matches), group))
+    def _with_optional(self, matches: Matches, relations: Relations) -> Matches:
+        """Each match extended by the optional relations, or else with MISSING for their words."""
+        found = list(self.extend(starts := _as_origins(matches), relations))
         lacking = np.ones(len(starts.origins), bool)
         for own in found:
             lacking[own.origins] = False
         found.append(without := starts.take(lacking))
-        for link in group.all_links(in_conditions=False):
+        for link in relations.all_links(in_conditions=False):
             without.rows.setdefault(link.place, np.full(lacking.sum(), MISSING))
             if link.operator.way in (CHILD, HEAD):
                 without.labels[id(link)] = np.full(lacking.sum(), MISSING)
@@ -99,6 +100,7 @@ class _Matcher:
         return joined.take(np.argsort(origins, kind="stable"))
 
     def _follow(self, matches: Matches, link: Link) -> Iterator[Matches]:
+        """Each match with each word that the link leads to, in tables of bounded size."""
         anchors, (_, least, most) = matches.rows[link.anchor], link.operator
         if id(link) not in self._fitting:
             self._fitting[id(link)] = self._part.fits(link.word)
@@ -202,7 +204,7 @@ def _as_origins(matches: Matches) -> Matches:
 
 
 def _distinct(numbers: Indices) -> Indices:
-    """Sorted. NumPy's `unique` takes several times as long."""
+    """The different numbers, sorted. NumPy's `unique` takes several times as long."""
     numbers = np.sort(numbers)
     return numbers[np.diff(numbers, prepend=-1) != 0]
 

@@ -17,10 +17,12 @@ FEATURE_NAME = re.compile(r"[A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?")
 ANY_SUBTYPE = ":*"
 # The ways from one word to another.
 CHILD, HEAD, DESCENDANT, ANCESTOR, SIBLING, IN_SENTENCE = ">", "<", ">>", "<<", "$", "="
-_FAR = 10**6
+_FAR = 10**6  # more words than any sentence has
 
 
 class Operator(NamedTuple):
+    """A way from one word to another, and the word order that it asks for."""
+
     way: str
     # How many words later the other word may stand, at the least and at the most.
     least: int = -_FAR
@@ -43,7 +45,7 @@ class Value(NamedTuple):
     """What a text must be as a whole. Accents count as composed, however they are stored."""
 
     regex: re.Pattern[str]
-    literal: str | None = None  # if only this one fits
+    literal: str | None = None  # the only text that fits, if there is just one
     written: str | None = None  # as the user wrote it, unless that was a regular expression
 
     @classmethod
@@ -55,6 +57,8 @@ class Value(NamedTuple):
 
 
 class Attribute(NamedTuple):
+    """One test of a word, such as `lemma:be`."""
+
     name: str  # one of COLUMNS, TOKEN, ROOT or FORM_OR_LEMMA, or a feature's
     value: Value
     is_negated: bool = False
@@ -64,8 +68,10 @@ class Attribute(NamedTuple):
         return self.name[0].isupper()
 
     def fits(self, cell: str) -> bool:
-        """Whether the cell has the value, be it negated or not. A feature's cell is all of FEATS,
-        and of several values, as in `Case=Acc,Dat`, one will do."""
+        """Whether the cell has the value. The caller applies `is_negated`.
+
+        A feature's cell is all of FEATS. Of several values, as in `Case=Acc,Dat`, one will do.
+        """
         if not self.is_feature:
             return self.value.fits(cell)
         values = feature_in(cell, self.name)
@@ -73,8 +79,10 @@ class Attribute(NamedTuple):
 
 
 class Word(NamedTuple):
+    """What a pattern has between one pair of braces."""
+
     attributes: tuple[Attribute, ...] = ()
-    is_negated: bool = False  # then at least one of them must fail
+    is_negated: bool = False  # then at least one attribute must fail
 
 
 class Link(NamedTuple):
@@ -89,35 +97,35 @@ class Link(NamedTuple):
     word: Word
 
 
-class Group(NamedTuple):
+class Relations(NamedTuple):
     """Relations that must hold together. They are tried in the order of these fields."""
 
     links: list[Link]
-    optionals: list["Group"]  # the words of one that does not match are missing from the match
+    optionals: list["Relations"]  # the words of one that does not match are missing from the match
     conditions: list["Condition"]
 
     def all_links(self, *, in_conditions: bool = True) -> Iterator[Link]:
         yield from self.links
         options = (own for condition in self.conditions for own in condition.options)
-        for group in (*self.optionals, *(options if in_conditions else ())):
-            yield from group.all_links(in_conditions=in_conditions)
+        for inner in (*self.optionals, *(options if in_conditions else ())):
+            yield from inner.all_links(in_conditions=in_conditions)
 
 
 class Condition(NamedTuple):
     """One of the options must match, or none if it is negated. Their words are not in the match."""
 
     is_negated: bool
-    options: list[Group]
+    options: list[Relations]
 
 
 class Pattern(NamedTuple):
     first: Word  # at place 0
-    relations: Group
+    relations: Relations
     names: dict[str, int]  # the place of each named word
 
     @property
     def places(self) -> list[int]:
-        """Those that a match has, as they are written."""
+        """The places that a match has words for, in the order that the pattern is written in."""
         return sorted({0, *(link.place for link in self.links_in_match)})
 
     @property
@@ -136,16 +144,16 @@ class Pattern(NamedTuple):
     def words_at(self, place: int) -> list[Word]:
         """Each description that the word at this place has to fit."""
         later = (link.word for link in self.links_in_match if link.place == place)
-        return [*[self.first] * (place == 0), *later]
+        return [self.first, *later] if place == 0 else list(later)
 
 
 def label_value(label: str) -> Value:
-    """`obl:*` is `obl` with or without subtypes."""
+    """The Value of a label in a pattern, where `obl:*` is `obl` with or without subtypes."""
     if not label.endswith(ANY_SUBTYPE):
         return Value.of(label)
     return Value(re.compile(f"{re.escape(label.removesuffix(ANY_SUBTYPE))}(?::.*)?"), None, label)
 
 
 def feature_in(feats: str, name: str) -> str:
-    """Its value in a FEATS column, or ""."""
+    """The value of the named feature in a FEATS cell, or "" if the cell lacks it."""
     return f"|{feats}".partition(f"|{name}=")[2].partition("|")[0]

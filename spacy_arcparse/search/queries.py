@@ -15,7 +15,7 @@ from .pattern import ANY_SUBTYPE, label_value
 
 # A string for one of these is compared with a column, which is quicker than spaCy's Matcher.
 _PLAIN = {"ORTH": ORTH, "TEXT": ORTH, "LOWER": LOWER, "LEMMA": LEMMA, "POS": POS, "TAG": TAG}
-_remembered = lru_cache(maxsize=2**16)
+_REMEMBERED_LABELS = 2**16  # bounds the cache of each test of a label
 _Test = Callable[[Neighbourhood], set[int]]  # gives the tokens that a word of a pattern may be
 
 
@@ -28,13 +28,17 @@ class _Step(NamedTuple):
     label: LabelTest
 
 
-class Query:
+class SpacyQuery:
+    """A DependencyMatcher pattern, ready to be matched on Docs.
+
+    It has a test for each of its words, and a step for each word but the first.
+    """
+
     def __init__(self, tests: list[_Test], steps: list[_Step]) -> None:
-        """There is a step for each word but the first."""
         self._tests, self._steps = tests, steps
 
     @classmethod
-    def of_spacy(cls, vocab: Vocab, nodes: list[dict[str, Any]]) -> "Query":
+    def of(cls, vocab: Vocab, nodes: list[dict[str, Any]]) -> "SpacyQuery":
         places = {node["RIGHT_ID"]: place for place, node in enumerate(nodes)}
         labels = [_label_test(vocab, node["RIGHT_ATTRS"]) for node in nodes]
         steps = [
@@ -67,7 +71,10 @@ class Query:
 
 
 def _token_test(vocab: Vocab, attributes: dict[str, Any], has_label: LabelTest | None) -> _Test:
-    """spaCy's Matcher judges all but `DEP`. With `has_label`, a token needs such an edge."""
+    """The test of a word's attributes other than `DEP`, by the rules of spaCy's Matcher.
+
+    With `has_label`, a token also needs an edge whose label passes that test.
+    """
     wanted = {name.upper(): value for name, value in attributes.items() if name.upper() != "DEP"}
     matcher = Matcher(vocab)
     matcher.add("node", [[wanted]])
@@ -76,7 +83,7 @@ def _token_test(vocab: Vocab, attributes: dict[str, Any], has_label: LabelTest |
 
     def fitting(around: Neighbourhood) -> set[int]:
         tokens: Iterable[int] = around.tokens
-        # Only the Matcher tells of an attribute that no pipe has set.
+        # An attribute that no pipe has set is left to the Matcher, which raises an error for it.
         if is_plain and all(map(any, map(around.column, plain))):
             for attribute, key in plain.items():
                 keys = around.column(attribute)
@@ -89,14 +96,15 @@ def _token_test(vocab: Vocab, attributes: dict[str, Any], has_label: LabelTest |
 
 
 def _label_test(vocab: Vocab, attributes: dict[str, Any]) -> LabelTest:
-    """spaCy's Matcher judges labels too, on a Doc with a token for each spelling."""
+    """The test of a word's `DEP`. spaCy's Matcher applies it to a Doc of two tokens, which have
+    the label as UD spells it and as spaCy does."""
     wanted = {
         name: _with_subtypes(own) for name, own in attributes.items() if name.upper() == "DEP"
     }
     matcher = Matcher(vocab)
     matcher.add("node", [[wanted]])
 
-    @_remembered
+    @lru_cache(maxsize=_REMEMBERED_LABELS)
     def fits(label: str) -> bool:
         return bool(matcher(Doc(vocab, words=["_", "_"], deps=[label, to_spacy_label(label)])))
 

@@ -15,6 +15,8 @@ _MOST_REMEMBERED = 10_000  # values of a field, among which the nearest to a mis
 
 
 class Selection:
+    """The documents that a `Where` chooses. Without one, it has all documents."""
+
     def __init__(self, where: Where | None) -> None:
         self._wanted = {
             name: {
@@ -30,6 +32,7 @@ class Selection:
         return bool(self._wanted)
 
     def words_in(self, part: Part) -> Flags:
+        """[words]: whether each is in a chosen document. The values seen are kept for `check`."""
         chosen = np.ones(part.size, bool)
         for name, wanted in self._wanted.items():
             column, seen = part.field(name), self._seen[name]
@@ -39,7 +42,7 @@ class Selection:
         return chosen
 
     def check(self) -> None:
-        """After the last part: a field that no document has is refused, and a value is named."""
+        """After the last part, refuse a field that no document has, and warn of such a value."""
         for name, wanted in self._wanted.items():
             if not self._seen[name]:
                 raise InputError(f"no document of the corpus has a field {name!r}")

@@ -24,15 +24,15 @@ from .pattern import (
     TOKEN,
     Attribute,
     Condition,
-    Group,
     Link,
     Pattern,
+    Relations,
     Value,
     Word,
     label_value,
 )
 
-_MAX_PARTS = 30  # words and brackets
+_MOST_ITEMS = 30  # words and brackets; this also bounds the recursion of reading and matching
 _OPERATOR = "|".join(map(re.escape, sorted(OPERATORS, key=len, reverse=True)))
 _RELATION_START = rf"(?={_OPERATOR}|[!?\[])"
 _EXPECTED_RELATION = f"expected a relation: {' '.join(OPERATORS)}"
@@ -50,41 +50,46 @@ _FOREIGN_VALUES = {
 
 
 def parse_pattern(text: str) -> Pattern:
-    """A bad one raises InputError with its column. A word alone finds that form or lemma."""
+    """The pattern that the text spells. A plain word finds that form, lemma or token.
+
+    A bad pattern raises InputError, which names the column of the fault.
+    """
     text = unicodedata.normalize("NFC", text)
     if (stray := re.search("[\0\ud800-\udfff]", text)) is not None:
         raise InputError(f"pattern, column {stray.start() + 1}: this is no character of a text")
     if plain := _PLAIN_WORD.fullmatch(text):
-        return Pattern(Word((Attribute(FORM_OR_LEMMA, Value.of(plain[1])),)), _new_group(), {})
+        return Pattern(Word((Attribute(FORM_OR_LEMMA, Value.of(plain[1])),)), _no_relations(), {})
     return _Parser(text).pattern()
 
 
-def _new_group() -> Group:
-    return Group([], [], [])
+def _no_relations() -> Relations:
+    return Relations([], [], [])
 
 
 class _Parser:
+    """A recursive descent through the grammar in the module's docstring."""
+
     def __init__(self, text: str) -> None:
         self._text, self._position = text, 0
         self._start = 0  # of what was read or tried last, which is where a fault is shown
-        self._n_parts = self._n_places = self._conditions_open = 0
+        self._n_items = self._n_places = self._conditions_open = 0
         self._first = Word()
         self._names: dict[str, int] = {}
         self._label_names: set[str] = set()
         self._missable: set[str] = set()  # the names in optional relations that have ended
 
     def pattern(self) -> Pattern:
-        relations = _new_group()
+        relations = _no_relations()
         self._relations(relations, self._word(relations, None))
         self._require(r"\Z", _EXPECTED_RELATION)
         return Pattern(self._first, relations, self._names)
 
-    def _word(self, group: Group, link: Link | None) -> int:
+    def _word(self, relations: Relations, link: Link | None) -> int:
         """Read a word and what its brackets hold, complete the link to it, and give its place."""
         opening = self._require(r"!\s*\{|[{(]", "expected a word, such as {lemma:data} or {}")
-        self._count_part()
+        self._count_item()
         if opening == "(":
-            self._relations(group, place := self._word(group, link))
+            self._relations(relations, place := self._word(relations, link))
             self._require(r"\)", "expected ) or a relation")
             return place
         attributes = []
@@ -98,11 +103,11 @@ class _Parser:
         elif place == link.anchor:
             self._fail("a word has no relation to itself")
         else:
-            group.links.append(link._replace(place=place, is_new=place == n_places, word=word))
+            relations.links.append(link._replace(place=place, is_new=place == n_places, word=word))
         return place
 
     def _place(self) -> int:
-        """That of the word whose name follows, if it has come before, or else a new one."""
+        """Read a word's name, if any, and give its place: a new one, unless the name has one."""
         name = self._require(r"\w+", "expected a name") if self._take("=") else None
         if name in self._missable:
             self._fail(f"{name!r} is optional, so only its own relation may name it")
@@ -140,37 +145,37 @@ class _Parser:
                 self._fail(cause)
         return Attribute(name, Value.of(literal), is_negated)
 
-    def _relations(self, group: Group, anchor: int) -> None:
+    def _relations(self, relations: Relations, anchor: int) -> None:
         while self._take(_RELATION_START) is not None:
             prefix, has_options = self._take("[!?]"), bool(self._take(r"\["))
             if prefix == "?" and has_options:
                 self._fail("? goes before one relation, and not before [ ]")
             elif prefix == "?":
                 earlier = set(self._names)
-                group.optionals.append(self._one_relation(anchor))
+                relations.optionals.append(self._one_relation(anchor))
                 self._missable |= self._names.keys() - earlier
             elif prefix or has_options:
                 self._conditions_open += 1
                 options = self._options(anchor) if has_options else [self._one_relation(anchor)]
                 self._conditions_open -= 1
-                group.conditions.append(Condition(bool(prefix), options))
+                relations.conditions.append(Condition(bool(prefix), options))
             else:
-                self._relation(group, anchor)
+                self._relation(relations, anchor)
 
-    def _one_relation(self, anchor: int) -> Group:
-        self._relation(group := _new_group(), anchor)
-        return group
+    def _one_relation(self, anchor: int) -> Relations:
+        self._relation(relations := _no_relations(), anchor)
+        return relations
 
-    def _options(self, anchor: int) -> list[Group]:
-        self._count_part()
-        options: list[Group] = []
+    def _options(self, anchor: int) -> list[Relations]:
+        self._count_item()
+        options: list[Relations] = []
         while not options or self._require(r"[|\]]", "expected | or ]") == "|":
-            options.append(_new_group())
+            options.append(_no_relations())
             self._require(_RELATION_START, _EXPECTED_RELATION)
             self._relations(options[-1], anchor)
         return options
 
-    def _relation(self, group: Group, anchor: int) -> None:
+    def _relation(self, relations: Relations, anchor: int) -> None:
         written = self._require(_OPERATOR, _EXPECTED_RELATION)
         operator, label, name = OPERATORS[written], self._regex(), None
         if label is None and (text := self._take(_LABEL)):
@@ -182,7 +187,7 @@ class _Parser:
         if operator.way in (CHILD, HEAD) and self._take("="):
             self._check_new(name := self._require(r"\w+", "expected a name"))
             self._label_names.add(name)
-        self._word(group, Link(anchor, operator, label, name, anchor, True, Word()))
+        self._word(relations, Link(anchor, operator, label, name, anchor, True, Word()))
 
     def _regex(self) -> Value | None:
         if self._take("(?=/)") is None:
@@ -194,12 +199,13 @@ class _Parser:
             self._start += 1 + (getattr(error, "pos", 0) or 0)
             self._fail(f"a bad regular expression: {getattr(error, 'msg', error)}")
 
-    def _count_part(self) -> None:
-        self._n_parts += 1
-        if self._n_parts > _MAX_PARTS:
-            self._fail(f"a pattern has at most {_MAX_PARTS} words and brackets")
+    def _count_item(self) -> None:
+        self._n_items += 1
+        if self._n_items > _MOST_ITEMS:
+            self._fail(f"a pattern has at most {_MOST_ITEMS} words and brackets")
 
     def _take(self, regex: str) -> str | None:
+        """Read what fits the regex, after any whitespace. If nothing does, stay and give None."""
         self._start = len(self._text) - len(self._text[self._position :].lstrip())
         if (found := re.compile(regex).match(self._text, self._start)) is None:
             return None

@@ -9,8 +9,11 @@ JOINT = "_"  # Dutch treebanks write `op_bellen`
 
 
 def whole_lemma(lemma: str, particles: Sequence[str]) -> str:
-    """A corpus does not say its language. German and Dutch, which put the particle first, are told
-    by the n at the end of an infinitive, and by a particle that is no English one."""
+    """The verb's lemma joined with its particles.
+
+    German and Dutch put the particle first, but a corpus does not say its language. So a verb is
+    taken as German or Dutch if its lemma ends in n, and none of its particles is an English one.
+    """
     particles = [particle.lower() for particle in particles]
     if JOINT in lemma.strip(JOINT):
         return lemma.replace(JOINT, "")
