@@ -18,7 +18,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from spacy.attrs import IDX
+from spacy.attrs import IDX, SENT_START
 from spacy.tokens import Doc, Token
 
 from ..errors import InputError
@@ -275,7 +275,16 @@ def from_json(doc: Doc, stored: Mapping[str, Iterable[Sequence[Any]]]) -> None:
     for _, version in stored.get(FORMAT, ()):
         _check(version)
     forget(doc, *_ALL)
-    put_all(doc, {name: {entry[0]: entry[1] for entry in stored.get(name, ())} for name in _ALL})
+    rows = word_rows_of(doc)
+    # A block that reached into the next sentence could be taken for that of a look-alike.
+    sentences = np.split(rows, np.flatnonzero(doc.to_array(SENT_START).reshape(-1)[1:] == 1) + 1)
+    starts = [int(words[0, 0]) for words in sentences if len(words)]
+    for name in _ALL:
+        by_sentence: dict[int, dict[int, Any]] = defaultdict(dict)
+        for offset, value in stored.get(name, ()):
+            by_sentence[bisect_right(starts, offset) - 1][offset] = value
+        for sentence, values in by_sentence.items():
+            _add_scattered(doc, name, sentences[sentence], values)
 
 
 def token_at(doc: Doc, offset: int) -> Token | None:

@@ -103,6 +103,10 @@ def _count_titles(rows: list[Header], text_column: str) -> int:
             continue
         if find_name(text_column, row.cells):
             return place
+        # Names for groups of columns leave gaps, as merged cells do, and the header comes next.
+        below = rows[place + 1].cells if rows[place + 1 :] else []
+        if "" in row.cells[1:] and find_name(text_column, below) and could_be_names(below):
+            continue
         if len(row.cells) > 1 and not row.is_padded and could_be_names(row.cells):
             return place
     return 0

@@ -55,7 +55,7 @@ def marker_words(head: Word, predicate: Word) -> list[Word]:
 
 def is_measure_of(word: Word, predicate: Word) -> bool:
     """Whether it is like the "nine inches" of "nine inches long", a part of its adjective."""
-    is_beside = word.head is predicate and word.last + 1 == predicate.index
+    is_beside = word.relation == "obl" and word.last + 1 == predicate.index
     return is_beside and predicate.pos == "ADJ" and not word.has("case")
 
 

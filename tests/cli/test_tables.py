@@ -230,3 +230,7 @@ def test_a_blank_id_meets_no_real_one(parse):
 def test_a_short_text_in_windows_1252(parse):
     text = "The café’s owner didn’t pay."
     assert texts(parse(text, name="in.txt", encoding="cp1252")) == [text]
+
+
+def test_names_of_groups_may_stand_above_the_header(parse):
+    assert texts(parse("Details,,Values\nid,text,stars,date\n1,Go.,5,May\n")) == ["Go."]

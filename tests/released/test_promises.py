@@ -2,12 +2,13 @@
 
 import re
 import shutil
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 import spacy
 from helpers import examples_of
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 
 from spacy_arcparse import Corpus, write_conllu
 
@@ -75,3 +76,15 @@ def test_its_corpus_opens_whole_and_can_be_searched(arcparse, release):
         [hit] = corpus.search("{form:mice}")
     assert [(row["genre"], row["count"]) for row in counts] == [("nature", 2), ("trade", 1)]
     assert (hit["document"], hit["document.scores"]) == ("7", [1, 2.5])
+
+
+@each_folder_with("docs.spacy")
+def test_its_docs_can_be_cut_and_joined_once_they_are_stored_anew(release, vocab):
+    def labels(doc):
+        return [[label for _, label in token._.enhanced_heads] for token in doc]
+
+    whole = Doc.from_docs(list(DocBin().from_disk(release / "docs.spacy").get_docs(vocab)))
+    whole._.arcparse = whole._.arcparse
+    parts = [sentence.as_doc(copy_user_data=True) for sentence in whole.sents]
+    for first, second in permutations(parts, 2):
+        assert labels(Doc.from_docs([first, second])) == labels(first) + labels(second)
