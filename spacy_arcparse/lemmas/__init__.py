@@ -2,8 +2,8 @@
 
 `lemmatizer.py` takes a word through these steps:
 
-1. The form gets its standard spelling (`tagged.py`). A correction from the user's own examples then
-   wins over the look-ups and guesses below.
+1. The form gets its standard spelling (`tagged.py`). A correction from the user's own examples
+   (`Lemmatizer.amended`) then wins over the treebank and the guesses. Only a particle is added.
 2. A word that the treebank has with these tags, in any case, gets that lemma. If it has several
    there, the neighbouring words decide (`contexts.py`).
 3. An acronym is kept, and missing accents or a slip in typing are mended (`speller.py`).

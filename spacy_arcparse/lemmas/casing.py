@@ -5,7 +5,8 @@ lemma's usual casing in the treebank, and the dictionary's. A linear model score
 and the form's shape. Casings that give the same string add up their scores.
 
 An acronym keeps its capitals without the model, unless the treebank writes its lemmas in lower
-case. A new word in mixed case, such as `mRNA`, always keeps them.
+case. A word of letters and digits in mixed case, such as `mRNA` or `iPhone`, keeps them too, unless
+the treebank has its lemma under the same UPOS. Other names, such as `Coca-Cola`, go to the model.
 """
 
 import random

@@ -58,7 +58,8 @@ class Compounds:
         """`seen` is in lower case."""
         self.mark, self.dictionary, self.model = mark, dictionary, model
         self._parts: dict[tuple[str, str], list[str]] = {}  # by UPOS and plain lemma
-        # By a run of parts as plain text: the length of its last part, in each lemma that has it.
+        # A run is one part of a lemma, or all its parts up to one, without marks. By run, and then
+        # by each plain lemma that has it, this is the length of the run's last part.
         self._runs: dict[str, dict[str, int]] = defaultdict(dict)
         if mark:
             for word, lemma in seen.items():
@@ -109,12 +110,12 @@ class Compounds:
 
     def _last_start(self, word: TaggedForm, lemma: str, end: int, depth: int) -> int:
         """Where the last part of `lemma[:end]` starts, which is 0 if it has only one."""
-        starts = [0, *(start for start in range(1, end) if self._may_join(lemma[:end], start))]
+        starts = [0, *(start for start in range(1, end) if self._may_be_joint(lemma[:end], start))]
         if len(starts) == 1:
             return 0
         return starts[self.model.best(list(self._features(word, lemma, starts, end, depth)))]
 
-    def _may_join(self, run: str, start: int) -> bool:
+    def _may_be_joint(self, run: str, start: int) -> bool:
         """Whether a joint at `start` is worth scoring. Scoring all takes as long as parsing."""
         if not self.dictionary or "-" in run[start - 1 : start + 1] or run[start:] in self._runs:
             return True

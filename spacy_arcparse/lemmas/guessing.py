@@ -43,7 +43,7 @@ _RARITY_COST = 0.9  # in log odds, for each step by which a candidate is rarer t
 _FAR_RARER = 4  # the most steps that count
 _LEMMA_ENDINGS = (3, 4)  # the lengths of the endings that tell whether a stem looks like a lemma
 # Tags with this many types, of which fewer than this share differ from their lemma, are bare forms.
-# No script is tried on them.
+# Their only candidates are the form and the dictionary's proposals.
 _LEAST_BARE_TYPES, _MOST_CHANGED_SHARE = 50, 0.02
 _LEAST_SURE_OF_NEW_STEM = 0.6  # the probability that an unknown lemma needs, or the form is kept
 # The dictionary's lemma gains this much in log odds, where the treebank cites words as it does. The

@@ -109,7 +109,12 @@ class Lemmatizer:
         )
 
     def amended(self, texts: Sequence[GoldText]) -> "Lemmatizer":
-        """A copy with a correction for each word whose commonest lemma in these texts it misses."""
+        """A copy that has learned corrections from the user's texts.
+
+        A word is corrected if its commonest lemma there is not the one that it gets now. The
+        correction holds for the same form, with the same capitals and UPOS. A word whose lemma is
+        chosen by its neighbours gives no correction.
+        """
         texts = [_without_particles(_standard(t, self._spelling), self._particles) for t in texts]
         counts = Counter(pair for text in texts for pair in text if pair[1])
         wanted = dict(pair for pair, _ in reversed(counts.most_common()))

@@ -9,7 +9,8 @@ Token of the Doc. `tokenizer.py` takes a text through these steps:
    (`cut_features.py`). The user's own rules overrule them all (`user_rules.py`).
 2. Find the words of multiword tokens. A token that the treebank splits takes its readings from
    there (`expansions.py`). Otherwise the language's grammar is tried (`grammar.py`), and last, for
-   an unknown token, the affixes of the treebank's multiword tokens (`affixes.py`).
+   an unknown token, the affixes of the treebank's multiword tokens (`affixes.py`). Clitics inside a
+   run of letters come off in this step, since no cut can lie there.
 3. Join tokens across a space where the treebank does (`joining.py`).
 4. Make the Doc, with its multiword tokens and norms (`doc_maker.py`).
 

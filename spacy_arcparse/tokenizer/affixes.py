@@ -4,6 +4,9 @@ Each multiword token of the treebank is analysed as a host word with a prefix an
 stand for its other words. A new token has one reading for each pair of known affixes that fits it,
 and one that leaves it whole. A linear model chooses, by the affixes, by the host's letters, and by
 whether the treebank or the dictionary knows the host. It sees no context.
+
+This is the model that splits clitics off new words, as in English `mustn't`. It is empty where
+the language's own rule for clitics is in use (`grammar.py`).
 """
 
 import os
@@ -35,7 +38,9 @@ _LISTED = "k"  # what the dictionary makes of the host
 _LISTED_AND_LENGTH = "l"
 _KINSHIP = "m"  # whether the host and the whole token share a lemma
 _KINSHIP_AND_AFFIXES = "n"
-_PREFIX_VIEW = "p"  # followed by the view's number
+# An affix paired with one view of the host. The view's number follows the key, so a new view goes
+# at the end of its list.
+_PREFIX_VIEW = "p"
 _SUFFIX_VIEW = "s"
 
 
@@ -113,7 +118,10 @@ class AffixSplitter:
     def _features(self, readings: list[_Reading], vocabulary: Vocabulary) -> list[Features]:
         dictionary, token = dictionary_of(self.language), readings[0].host
         return [
-            [*_features(reading, vocabulary), *_dictionary_features(token, reading, dictionary)]
+            [
+                *_treebank_features(reading, vocabulary),
+                *_dictionary_features(token, reading, dictionary),
+            ]
             for reading in readings
         ]
 
@@ -177,7 +185,7 @@ def _dictionary_features(token: str, reading: _Reading, dictionary: Dictionary) 
     ]
 
 
-def _features(reading: _Reading, vocabulary: Vocabulary) -> Features:
+def _treebank_features(reading: _Reading, vocabulary: Vocabulary) -> Features:
     host = reading.host
     prefix, suffix = " ".join(reading.prefix.words), str(tuple(reading.suffix))
     known, size = host in vocabulary, min(len(host), 7)

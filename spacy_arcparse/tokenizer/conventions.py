@@ -39,7 +39,8 @@ _UNIT = "|".join(_UNITS.split())
 _EMOJI = r"(?=[\p{Emoji_Presentation}\p{Regional_Indicator}]|.\uFE0F)\X"
 _WORD = r"[\p{L}\p{N}]"
 
-# Each match is one token, or a part of one.
+# No cut lies inside a match, unless the treebank has overruled that convention. Where matches
+# overlap, the earlier entry counts: `3.4.1` is a "version", though it starts with a "decimal".
 WHOLE = {
     "address": rf"{_START}(?:[a-z]+://|www[.]|mailto:){_URL_PART}+{_URL_END}",
     "e-mail": rf"{_START}[A-Za-z0-9_][A-Za-z0-9_.+%-]*@{_NAME}(?:[.]{_NAME})*",
@@ -104,7 +105,7 @@ _MARK_AT_AN_END = regex.compile(rf"^[¿¡{_ENCLOSING}'‚]|[{_STOPS}{_ENCLOSING}
 MARKS = (*_AT_THE_ENDS, FULL_STOP)
 
 
-# Most chunks are a word in plain punctuation, which no convention is about.
+# Most chunks are a word in plain punctuation, on which `WHOLE` and `APART` need not be tried.
 _PLAIN = regex.compile(r"""["']*\p{L}+(?:[-']\p{L}+)*[.,;:!?"']*""")
 
 

@@ -67,14 +67,14 @@ class GoldChunk(NamedTuple):
 
 class Cut(NamedTuple):
     offset: int
-    reason: str  # a convention's name, or "model"
+    reason: str  # a convention's name, "model", or "rule" for one of the user's
 
 
 class _Junction(NamedTuple):
     offset: int
     features: Features
-    convention: str  # or ""
-    convention_cuts: bool
+    convention: str  # the name of the one that applies here, or ""
+    convention_cuts: bool  # False if it forbids a cut
 
 
 @dataclass
@@ -144,7 +144,10 @@ class Cutter:
 
     def lookahead(self, chunk: str, following: str) -> str:
         """All that a chunk's cuts may depend on in the next chunk: how that one starts, if this one
-        ends in a full stop.
+        ends in a full stop, and else "".
+
+        It is `END` if nothing follows. A capital gives "Common" if its word is mostly written in
+        lower case, and else "Name". Any other character gives its `class_of`.
         """
         if not chunk.endswith("."):
             return ""
@@ -237,7 +240,9 @@ def is_junction(chunk: str, offset: int) -> bool:
 
 
 def _follower(chunk: str, stop: int, ahead: str) -> str:
-    """What comes after the full stop at this offset."""
+    """What comes after the full stop at this offset: "glued" and the `class_of` the next character,
+    or the `lookahead` if the stop ends the chunk.
+    """
     return f"glued {class_of(chunk[stop + 1])}" if chunk[stop + 1 :] else ahead
 
 

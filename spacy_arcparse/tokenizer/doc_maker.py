@@ -33,7 +33,7 @@ class RichToken(NamedTuple):
     forms: Pieces | None = ()  # of its words if it has several; None if the context decides
     norm: str = ""
     continues_sentence: bool = False  # as after `Dr.`
-    standard: str = ""  # its usual spelling, if the text has another
+    standard: str = ""  # its usual spelling, if the text has another or the token is fused
 
 
 # An ordinary token is only its text. The cache of chunks then holds plain tuples of strings, which

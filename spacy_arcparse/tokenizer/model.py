@@ -43,7 +43,7 @@ class TokenModel:
     grammar: Grammar  # for those that a rule forms
     affixes: AffixSplitter  # for the others
     joiner: Joiner
-    fused: dict[str, list[list[str]]]  # see `fused_tokens`
+    fused: dict[str, list[list[str]]]  # one character for two words; see `fused_tokens`
 
     @classmethod
     def learn(
@@ -106,6 +106,7 @@ class TokenModel:
             overruled = [*stored["overruled"], *MARKS]
             lacking = {"classes": {}, "dictionary": "", "grammar": [], "fused": {}}
             stored = stored | lacking | {"overruled": overruled}
+        # "dictionary" holds a language's code, or "" if the model was learned without one.
         classes = WordClasses(stored["dictionary"], stored["classes"])
         return cls(
             vocabulary := Vocabulary(stored["vocabulary"]),

@@ -52,7 +52,7 @@ _GRAPHEMES = regex.compile(r"\X")
 _PARTS = regex.compile(r"\X{1,500}(?<=[。！？，、])|\X{1,500}")
 
 
-def _full(token: AnyToken) -> RichToken:
+def _as_rich(token: AnyToken) -> RichToken:
     return RichToken(token, "TOKEN") if isinstance(token, str) else token
 
 
@@ -88,7 +88,7 @@ class TreebankTokenizer:
         self._doc_maker = DocMaker(nlp.vocab, self._spelling, self._norms)
         self._abbreviations = abbreviations(nlp.lang, special_cases)
         self._model = TokenModel.learn([], self._language, self._abbreviations)
-        self._is_replaced = False
+        self._is_replaced = False  # True once a plain spaCy Tokenizer is loaded; see `from_bytes`
         self.forget_cuts()
 
     def __call__(self, text: str) -> Doc:
@@ -116,12 +116,12 @@ class TreebankTokenizer:
         self.forget_cuts()
 
     def explain(self, text: str) -> list[tuple[str, str]]:
-        """A pair for each word: the rule or convention that cut it, and its text. The first is
+        """A pair for each word: the rule or convention that cut it, and its text. The rule is
         "TOKEN" for an ordinary cut, and "MULTIWORD" inside a multiword token.
         """
         return [
             ("MULTIWORD" if token.forms else token.reason, word)
-            for token in map(_full, self._tokens(text)[1])
+            for token in map(_as_rich, self._tokens(text)[1])
             for word in (slice_token(token.text, token.forms) if token.forms else [token.text])
         ]
 
@@ -237,10 +237,14 @@ class TreebankTokenizer:
             else RichToken(chunk[start.offset : end.offset], fixed[start.offset])
             for start, end in bounds
         ]
-        return tuple(self._with_special_attributes(list(map(_full, tokens))) if fixed else tokens)
+        return tuple(
+            self._with_special_attributes(list(map(_as_rich, tokens))) if fixed else tokens
+        )
 
     def _cut_long(self, chunk: str, ahead: str) -> tuple[AnyToken, ...]:
-        """Cut a very long chunk in parts, since the time can grow with the square of its length."""
+        """Keep a very long chunk as one token, or cut it part by part if its script has no spaces.
+        The time to cut it at once can grow with the square of its length.
+        """
         parts = _PARTS.findall(chunk) if has_unspaced_script(chunk) else [chunk]
         if len(parts) == 1:
             return (chunk,)
@@ -296,7 +300,9 @@ class TreebankTokenizer:
         [token] = context[place]
         if token in self._model.expansions:
             words = self._model.expansions.reading_of(context, place)
-        else:  # a verb has a capital only where a sentence or a line starts
+        else:
+            # The grammar would split this capitalized token, as a verb with clitics. Straight after
+            # a word on the same line, it is taken for a name and stays whole.
             is_inside = index and texts[place - 1][-1].isalnum() and "\n" not in gaps[index - 1]
             words = () if is_inside else self._model.grammar.words_of(token.lower())
         return recased(texts[place], words) if words else ()
