@@ -1,5 +1,7 @@
 """Choosing the files of a folder that hold parses, so that each parse is read once.
 
+The files that are yet to be parsed are chosen by `files/folders.py`.
+
 People keep a corpus in several formats side by side, and leave a joined file beside its parts. So
 of files that differ only in their extension, the newest is read. A file is also left out if all its
 sentences stand in other files.

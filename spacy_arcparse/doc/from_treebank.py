@@ -48,7 +48,8 @@ def restore_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = Tr
 def sentences_to_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = True) -> Doc:
     """The sentences as one Doc, with a Token for each word.
 
-    With `exact`, the Doc also keeps the cells that spaCy would normalize or drop.
+    With `exact`, the Doc also keeps the cells that spaCy would normalize or drop. A token that is
+    marked as fused gives two Tokens here; `restore_doc` makes it one again.
     """
     doc, indices = words_to_doc(vocab, sentences)
     offsets = doc.to_array(IDX).reshape(-1).tolist()

@@ -54,7 +54,7 @@ def with_both_words(sentence: Sentence, number: int, fused: Fused) -> Sentence:
         deprel = "fixed" if token.deprel == "fixed" else second.deprel
         deps = BLANK if token.deps == BLANK else f"{head}:{deprel}"
         second = second._replace(head=head, deprel=deprel, deps=deps)
-    spacing, others = _part_misc(token.misc)
+    spacing, others = _spacing_and_others(token.misc)
     first = token._replace(form=first_form, misc="|".join(others) or BLANK)
     rows[place : place + 1] = [
         Row(f"{number}-{number + 1}", text, misc="|".join([_MARK, *spacing])),
@@ -74,7 +74,10 @@ def fuse(sentence: Sentence) -> tuple[Sentence, dict[int, Fused]]:
     for token in [row for row in sentence.rows if _MARK in row.misc and row.is_range]:
         number = token.span.start - len(found)
         first, second = sentence.words[number - 1 : number + 1]
-        misc = "|".join([*_part_misc(first.misc)[1], *_part_misc(token.misc)[0]]) or BLANK
+        misc = (
+            "|".join([*_spacing_and_others(first.misc)[1], *_spacing_and_others(token.misc)[0]])
+            or BLANK
+        )
         rows = [
             first._replace(form=token.form, misc=misc) if row is first else row
             for row in sentence.rows
@@ -91,7 +94,7 @@ def _less_one_after(number: int, word: int) -> int:
     return word - (word > number)
 
 
-def _part_misc(misc: str) -> tuple[list[str], list[str]]:
+def _spacing_and_others(misc: str) -> tuple[list[str], list[str]]:
     """The attributes of a MISC cell in two lists: those about spacing, and the others."""
     attributes = misc.split("|") if misc != BLANK else []
     spacing = [attribute for attribute in attributes if attribute.startswith("Space")]

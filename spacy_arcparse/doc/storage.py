@@ -7,6 +7,9 @@ beside each name below says which record gives their fields.
 The values are stored in blocks (`blocks.py`), and all those of a name are decoded when that name is
 first asked for. In format 1, each value was an item of `user_data` by itself. Such items are still
 read.
+
+A new annotation needs a name below and a place in `_ALL`. A pipe writes it for a whole batch with
+`sentence_blocks.py`, and `extensions.py` shows it to users.
 """
 
 from bisect import bisect_right
@@ -44,11 +47,13 @@ VERBATIM = "arcparse_verbatim"  # a list of to_treebank.VerbatimCell
 EDGES = "arcparse_edges"  # a list of stored_graph.StoredEdge
 EMPTY_NODES = "arcparse_empty_nodes"  # a list of stored_graph.StoredEmptyNode
 FIXED_HEAD = "arcparse_fixed_head"  # the distance in characters to the prescribed head
+# These three hold a label or a probability, and are also the names of their Token extensions.
 FIXED_DEP = "fixed_dep"
 HEAD_CONFIDENCE = "head_confidence"
 DEP_CONFIDENCE = "dep_confidence"
-# The annotations from which a sentence's CoNLL-U is written.
+# What an excerpt copies: all that its CoNLL-U is written from, except the words' confidences.
 ANNOTATIONS = (COMMENTS, FORM, MULTIWORD, FUSED, MISC, VERBATIM, EDGES, EMPTY_NODES)
+# What `to_json` and `from_json` carry. A name that is missing here is silently left out of JSON.
 _ALL = (DOCUMENT, *ANNOTATIONS, FIXED_HEAD, FIXED_DEP, HEAD_CONFIDENCE, DEP_CONFIDENCE)
 
 

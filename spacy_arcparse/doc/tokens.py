@@ -24,7 +24,8 @@ class Tokens:
     """The attributes of a batch's tokens. A row is a token's index in the whole batch.
 
     Each Doc is read once, when this is made, with all the attributes that any of our pipes needs.
-    Later changes to those attributes do not show here.
+    Later changes to those attributes do not show here. There must be at least one Doc. A caller
+    that has the `words` of these Docs already may pass them, so that they are not read again.
     """
 
     def __init__(self, docs: Sequence[Doc], words: Words | None = None) -> None:

@@ -1,6 +1,8 @@
 """Refusing files that hold no running text, such as HTML or PDF, before they are parsed as text.
 
 A file's kind is told by its extension or by how it starts. The error says what to do instead.
+Only a file that would be read as plain text is checked, so a format that `reading.py` knows by its
+extension never comes here.
 """
 
 import re

@@ -51,9 +51,16 @@ def write_parquet(sentences: Iterable[Sentence], path: PathLike) -> None:
 
 
 def corpus_schema() -> Any:
+    """The columns, which `_word_cells`, `_rows_by_sentence` and `_field_cells` fill.
+
+    The reader refuses a file that lacks any of them. So with a new column, older files are refused
+    unless `parquet_reading._check_format` is taught to do without it.
+    """
     import pyarrow as pa
 
     text, node = pa.string(), pa.int16()
+    # `sentence` counts through the file from 1. `start` and `end` are character offsets in the
+    # document's text. An edge from the empty node 4.1 has 4 as its `head` and 1 as its `empty`.
     columns = dict.fromkeys(Row._fields, text)
     return pa.schema(
         {"document": text, "fields": text, "sentence": pa.int64(), "sent_id": text}

@@ -157,6 +157,7 @@ def _batches(file: Any, source: str, wanted: set[str]) -> Iterator[Any]:
 
 
 def _check_format(source: str, metadata: Any) -> None:
+    """Refuse a file of a newer format, and one that lacks any column of `corpus_schema`."""
     stored = (metadata.metadata or {}).get(FORMAT_KEY, b"")
     if stored.isdigit() and int(stored) > CORPUS_FORMAT:
         raise InputError(

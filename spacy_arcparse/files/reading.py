@@ -1,4 +1,8 @@
-"""Which format a file is read in, by its name and by what the user has said."""
+"""Which format a file is read in, by its name and by what the user has said.
+
+The reader for a format is chosen elsewhere: in `jobs/reading.py` for text to be parsed, and in
+`parses.py` for stored parses.
+"""
 
 from typing import NamedTuple
 
@@ -8,6 +12,7 @@ from .streams import extension_of
 from .table_layout import TableOptions
 
 TEXT_FORMATS = ("text", "paragraphs", "lines", "markdown", "csv", "tsv")
+# A "jsonl" file may hold either parses or texts, though it is listed only here.
 TREEBANK_FORMATS = ("conllu", "conllx", "spacy", "jsonl", "parquet")
 _EXTENSIONS = {
     **dict.fromkeys(CONLLU_EXTENSIONS, "conllu"),

@@ -55,18 +55,22 @@ def starts_document(sentence: Sentence) -> bool:
 
 def opening_of(comments: Iterable[str]) -> list[str]:
     """The comments by which a sentence opens its document, or [] if it opens none."""
-    lines = [line for line in _own(comments) if line.startswith((_NEW_DOCUMENT, f"# {_FIELDS}"))]
+    lines = [
+        line
+        for line in _of_last_document(comments)
+        if line.startswith((_NEW_DOCUMENT, f"# {_FIELDS}"))
+    ]
     return lines if any(line.startswith(_NEW_DOCUMENT) for line in lines) else []
 
 
 def id_in(comments: Iterable[str]) -> str | None:
     """The ID of the document that these comments open, if they give one."""
-    return comment_value(_own(comments), "newdoc id")
+    return comment_value(_of_last_document(comments), "newdoc id")
 
 
 def fields_in(comments: Iterable[str]) -> dict[str, Any]:
     """The fields of the document that these comments open."""
-    return load_fields(comment_value(_own(comments), _FIELDS) or "{}")
+    return load_fields(comment_value(_of_last_document(comments), _FIELDS) or "{}")
 
 
 def load_fields(text: str) -> dict[str, Any]:
@@ -83,7 +87,7 @@ def fields_comment(fields: Mapping[str, Any]) -> str:
     return f"# {_FIELDS} = {json.dumps(fields)}"
 
 
-def _own(comments: Iterable[str]) -> list[str]:
+def _of_last_document(comments: Iterable[str]) -> list[str]:
     """A sentence's comments, without those of any empty documents before it."""
     lines = list(comments)
     starts = [place for place, line in enumerate(lines) if line.startswith(_NEW_DOCUMENT)]

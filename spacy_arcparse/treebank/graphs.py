@@ -1,4 +1,7 @@
-"""Writing a sentence's DEPS and empty nodes from collapsed arcs."""
+"""Writing a sentence's DEPS and empty nodes from arcs between words.
+
+An arc whose label is a path, such as `conj>obj`, becomes edges through an empty node.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -28,7 +28,7 @@ class WordFacts(NamedTuple):
         return next((feat[7:] for feat in self.feats if feat.startswith("ExtPos=")), self.upos)
 
 
-# Every feature that a rule asks about starts with one of these.
+# Only features that start with one of these reach `WordFacts.feats`, so a rule sees no others.
 FEATURES = ("ExtPos=", "Polarity=Neg", "Poss=Yes", "Typo=Yes")
 
 
@@ -36,7 +36,8 @@ class Fault(NamedTuple):
     """One violation of a rule."""
 
     words: tuple[int, ...]  # another head or label for one of them may mend it
-    # Such as "NOUN as advmod". It is "" for a fault that no treebank may have tolerated.
+    # Such as "NOUN as advmod". A trained parser stores the kinds that are common in its treebank
+    # and tolerates them, so their wording must not change. A fault of kind "" is never tolerated.
     kind: str = ""
 
 
@@ -123,7 +124,11 @@ def suits(word: WordFacts, relation: str) -> bool:
 
 
 def always_heads(of_head: str, relation: str) -> bool:
-    """Whether a word with the relation `of_head` may have such a dependent, whatever their tags."""
+    """Whether a word with the relation `of_head` may have such a dependent, whatever their tags.
+
+    The quick test skips the pairs for which this holds, so it must be False wherever `_may_head`
+    can be.
+    """
     if relation not in _ALLOWED_CHILDREN.get(of_head, [relation]):
         return False
     is_on_nominal = relation == "obl" and of_head in _NOMINAL_RELATIONS
@@ -179,9 +184,11 @@ def _crossing_punctuation(heads: list[int], relations: list[str]) -> Iterator[Fa
 
 
 def _crosses(mark: int, heads: list[int]) -> bool:
-    """Whether the mark's arc passes over a word from outside its head's phrase, or an arc that
-    passes over the mark has one end under it. An arc that only leaves on the head's side is the
-    fault of its own words, and no rule forbids that."""
+    """Whether the arc to this punctuation mark crosses another arc, and the mark is to blame.
+
+    It is to blame if the other arc passes over the mark, or if the mark's arc passes over a word
+    that does not descend from the mark's head. Any other crossing is allowed.
+    """
     head = heads[mark - 1]
     start, end = sorted((mark, head))
     for word, own in enumerate(heads, 1):
