@@ -36,6 +36,8 @@ _ONNX_BATCH_COST, _ONNX_PADDING = 384, 0.1
 
 
 class _Settings(NamedTuple):
+    """The settings that are no arguments of the PyTorch module."""
+
     wordpieces: str | None
     wordpiece_width: int
     mixed_precision: bool

@@ -1,6 +1,10 @@
 """What the fast encoder reads of a word form: hashes, two wordpieces, and hints.
 
-The hints are the name of the word's treebank, and what the dictionary says about the form.
+The hints are the name of the word's treebank, and what the dictionary says about the form. They are
+hashed into one table, and `count_hints` tells the module how many columns they take.
+
+Features are cached by form, so one that depends on a word's context cannot be among them. Such a
+feature is an argument of `FastEncoder.read`, as UPOS is, and of its copy in `export.int8_lstm`.
 """
 
 from dataclasses import dataclass

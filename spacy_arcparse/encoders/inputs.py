@@ -61,6 +61,8 @@ def _parts(form: str) -> tuple[str, ...]:
     """The strings to hash. The leading digit keeps equal strings of different kinds apart.
 
     The whole word comes twice, so that two words rarely share both rows of the embedding table.
+    WORD_HASHES and PART_HASHES count these strings. The frozen encoder reads them as well as the
+    fast one, so a change here needs newly trained pipelines of both kinds.
     """
     lower = form.lower()
     return (

@@ -22,7 +22,10 @@ _TRACED_LENGTHS, _CHECKED_LENGTHS = [7, 5], [13, 9, 4, 1]
 
 
 def export_pipeline(nlp: Language) -> None:
-    """Make ONNX models for the networks that lack them. The pipeline saves them from now on."""
+    """Make ONNX models for the networks that have none. The pipeline saves them from now on.
+
+    A network that has some keeps just those, even if its module has gained a function since.
+    """
     for network in networks_in(nlp):
         if not network.onnx_models:
             export_network(network)
@@ -47,6 +50,7 @@ def export_folder(nlp: Language, folder: Path) -> None:
 
 
 def export_network(network: Network) -> None:
+    """Make all of the network's ONNX models anew, in place of any that it has."""
     module, onnx_models = network.body().module, {}
     other_calls = sample_calls(module, network, Layout(_CHECKED_LENGTHS))
     for function, arguments in sample_calls(module, network, Layout(_TRACED_LENGTHS)).items():

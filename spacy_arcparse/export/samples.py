@@ -1,7 +1,8 @@
 """The functions of each module that become ONNX models, with arguments to trace them on.
 
 Only the types and shapes of the arguments matter. To export a new function of a module, add a call
-of it here.
+of it here. Each argument must be an array or a tuple of arrays. An axis whose size varies in use
+should get its size from `layout`, so that the check on a second layout covers it.
 """
 
 from functools import singledispatch

@@ -29,8 +29,10 @@ class FastEncoder(nn.Module):
         n_clues: int = 0,
         treebanks: Sequence[str] = (),
     ) -> None:
-        """`n_clues` is the number of a form's hints: its treebank, and what the dictionary says. It
-        and the table `clues` have the names under which pipelines store them.
+        """`n_clues` is the number of a form's hints: its treebank, and what the dictionary says.
+        Stored pipelines call hints "clues", so this argument and their table keep that name.
+
+        `table` holds pretrained vectors of wordpieces, and is never trained.
 
         `treebanks` is a stored size that the module does not use, since a word's treebank reaches
         it as a hint.
@@ -57,7 +59,8 @@ class FastEncoder(nn.Module):
         pieces_start = WORD_HASHES + PART_HASHES
         of_word, of_parts = features[:, :WORD_HASHES], features[:, WORD_HASHES:pieces_start]
         # Rows are summed by a product with ones. ONNX Runtime's own sum has other last bits when a
-        # form is alone in its batch, and int8 would magnify the difference.
+        # form is alone in its batch, and int8 would magnify the difference. The hints use these
+        # ones too, so a form can have at most PART_HASHES of them.
         ones = torch.ones(PART_HASHES, device=features.device)
         views = [
             ones[:WORD_HASHES] @ self.words(of_word % self.words.num_embeddings),

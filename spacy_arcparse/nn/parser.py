@@ -23,6 +23,9 @@ _LAYOUT_GAIN = 8
 
 
 class ParserNetwork(nn.Module):
+    """The parser calls the public methods by name, through `Network.run`. A method gets an ONNX
+    model only if `export.samples` has a call of it."""
+
     def __init__(
         self,
         *,
@@ -34,7 +37,9 @@ class ParserNetwork(nn.Module):
         finds_sentences: bool = True,
         **settings: Any,
     ) -> None:
-        """The other `settings` are the scorer's."""
+        """`rereadings` is the number of BiLSTM layers below the scorer. `n_layout` counts the
+        features of the text's layout at a gap between words. The other `settings` are the scorer's.
+        """
         super().__init__()
         self.upos = nn.Embedding(UPOS_IDS, upos_width) if upos_width else None
         self.scorer: Any = _SCORERS[scorer](n_in=n_in + upos_width, **settings)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ..arrays import Array, Indices
 
 # How many hashes an encoder reads of each word: of the whole form, and of its affixes and shape.
+# They count the strings of `encoders.inputs._parts`.
 WORD_HASHES, PART_HASHES = 2, 7
 # spaCy's part-of-speech IDs are numbered from 1, and 0 is an unknown tag.
 UPOS_IDS = 21

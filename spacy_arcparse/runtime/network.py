@@ -151,7 +151,8 @@ class Network(CachingShim):
     def grow(self, like: Sequence[int] = (), **sizes: Any) -> None:
         """Rebuild the network with larger sizes, and keep what it has learned.
 
-        New classes start as copies of the old classes `like`, and other new weights at zero.
+        `like` has, for each new class, the index of the old class that it starts as a copy of.
+        Other new rows and columns start at zero. The ONNX models are dropped, as in `build`.
         """
         weights = self.weights()
         self.build(**self.sizes | sizes)
@@ -258,6 +259,6 @@ def networks_in(nlp: "Language") -> list[Network]:
 
 
 def needs_torch(nlp: "Language") -> bool:
-    """Whether any of the pipeline's models needs PyTorch to parse."""
+    """Whether any of the pipeline's models has no ONNX models, and so needs PyTorch to parse."""
     shims = (shim for layer in layers_in(nlp) for shim in layer.shims)
     return not all(isinstance(shim, Network) and shim.onnx_models for shim in shims)

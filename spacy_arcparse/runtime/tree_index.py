@@ -27,8 +27,8 @@ class NodeIndex(NamedTuple):
 class EdgeIndex(NamedTuple):
     dependents: Array  # [edges], as nodes
     heads: Array  # [edges], as nodes
-    shapes: Array  # [edges]: how far the path between them climbs from each
-    links: Array  # [edges, 2 * PATH_STEPS]: along that path, with other IDs for each step
+    shapes: Array  # [edges]: one ID for how far the path between the ends climbs from each
+    links: Array  # [edges, 2 * PATH_STEPS]: along that path. Each step has its own range of IDs.
     distances: Array  # [edges]
 
 

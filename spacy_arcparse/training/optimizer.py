@@ -103,6 +103,8 @@ class AdamW(Optimizer):
     def plan(
         self, groups: list[_Group], total_steps: int, final_share: float, averaging_start: float
     ) -> None:
+        """Set the schedule, before any step. A parameter belongs to the first of `groups` whose
+        pattern is found in its name, and the last group takes all the rest."""
         self._groups = groups
         self._total_steps = total_steps
         self._final_share = final_share
@@ -119,6 +121,7 @@ class AdamW(Optimizer):
         self._states, self._restored = {}, snapshot
 
     def step_schedules(self) -> None:
+        """Go on to the next step's rates. At `total_steps`, the weights become their average."""
         if self._step == self._total_steps:
             for state in self._states.values():
                 state.weights.copy_(state.tensors.get("average", state.weights))
@@ -194,12 +197,13 @@ class AdamW(Optimizer):
         )
 
     def _rate(self, group: _Group) -> float:
-        """The group's present rate. `learn_rate` is that of the last group, and a user who sets it
-        scales all groups alike."""
+        """The rate that the group's weights move at. `self.learn_rate` shows the scheduled rate of
+        the last group, and a user who overwrites it scales all groups alike."""
         planned = self._scheduled_rate(self._groups[-1])
         return self._scheduled_rate(group) * (self.learn_rate / planned if planned else 1.0)
 
     def _scheduled_rate(self, group: _Group) -> float:
+        """The schedule itself: the group's rate at this step. Thinc's schedules are not used."""
         if not self._total_steps:
             return group.learn_rate
         if not self._step:

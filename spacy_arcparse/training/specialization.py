@@ -49,7 +49,8 @@ def specialize(
 ) -> None:
     """Give the network one treebank's words, lemmas and labels. Calibrate, compress and save it.
 
-    `carried_over` gives the splitter's calibration, should the treebank have no graphs.
+    `nlp` comes from `load_for`. `carried_over` gives the splitter's calibration, should the
+    treebank have no graphs.
     """
     examples = narrow(nlp, name, _read(treebanks, name, "train"))
     nlp.tokenizer.initialize(lambda: examples, nlp=nlp)
@@ -78,7 +79,8 @@ def narrow(nlp: Language, name: str, sentences: list[Sentence]) -> list[Example]
 def load_for(network: Path, name: str, **settings: Any) -> Language:
     """Load the network as a pipeline for the treebank `name`, with an untrained tokenizer.
 
-    `settings` override its config.
+    `network` is the folder of the pipeline that has learned all the treebanks. `settings` override
+    its config.
     """
     config = load_config(network / "config.cfg", interpolate=True)
     if "TreebankMixture" not in config["corpora"]["train"]["@readers"]:

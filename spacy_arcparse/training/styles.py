@@ -15,7 +15,7 @@ _ACCENTED = re.compile("[\u00c0-\u024f\u0386-\u03b0\u03ca-\u03ce\u1e00-\u1fffÑ‘Ð
 
 def restyled(run: Run, rng: random.Random) -> Run:
     """The run in a style that is chosen at random, by the weights below. Every word that stays
-    keeps its ID."""
+    keeps its ID. This varies a teacher's parses, as `variants.Composer` does a treebank."""
     styles: dict[Callable[[Run], Run], int] = {
         in_capitals: 1,
         in_lower_case: 4,
@@ -31,6 +31,7 @@ def restyled(run: Run, rng: random.Random) -> Run:
 
 
 def is_editable(sentence: Sentence) -> bool:
+    """Whether variants may be made of the sentence: each word has a head, and no node is empty."""
     return None not in sentence.heads and not any(row.is_empty_node for row in sentence.rows)
 
 

@@ -3,6 +3,8 @@
 Treebanks hold mostly edited prose, so a pipeline would otherwise see little text of these kinds.
 The variants keep their gold trees. `Composer.compose` weighs how often each kind is made, and the
 chances in its methods choose between the forms of one kind.
+
+A teacher's parses do not pass through here. Their variants come from `styles.restyled`.
 """
 
 import random
@@ -32,7 +34,7 @@ from .styles import (
     without_stops,
 )
 
-# The `source` of a sentence whose words are not as the treebank has them.
+# The `source` of every sentence that `Composer` makes, by which `make_example` marks its Doc.
 VARIANT = "<variant>"
 _GLUED = "SpaceAfter=No"
 # The commoner bullets and numberings are repeated, so that they are chosen more often.
@@ -43,7 +45,8 @@ _MAX_HEADING_WORDS, _MAX_ITEM_WORDS, _MAX_TAG_WORDS = 9, 22, 7
 
 
 class Composer:
-    """Makes new runs of a treebank's sentences."""
+    """Makes new runs of a treebank's sentences. Each kind of variant is a method that returns one
+    run, and is listed with its weight in `compose`."""
 
     def __init__(self, runs: Sequence[Run], rng: random.Random) -> None:
         self._rng = rng
@@ -51,8 +54,12 @@ class Composer:
         sentences = [sentence for run in self._runs for sentence in run]
         self._headings = [s for s in sentences if len(s.words) <= _MAX_HEADING_WORDS] or sentences
         self._items = [s for s in sentences if len(s.words) <= _MAX_ITEM_WORDS] or sentences
-        self._orders = [s for s in self._items if "Mood=Imp" in s.words[0].feats] or self._items
-        self._outcries = [s for s in self._headings if s.words[-1].form in ("!", "?")]
+        self._imperatives = [
+            s for s in self._items if "Mood=Imp" in s.words[0].feats
+        ] or self._items
+        self._exclamations_and_questions = [
+            s for s in self._headings if s.words[-1].form in ("!", "?")
+        ]
         self._speech_tags = [tag for tag in map(_speech_tag, sentences) if tag]
         self._abbreviations = _abbreviations(sentences)
         endings = ((without_final_stop(sentence), sentence) for sentence in self._items)
@@ -84,14 +91,14 @@ class Composer:
             words -= sum(len(sentence.words) for sentence in runs[-1])
         return runs
 
-    def _run(self) -> Run:
+    def _random_run(self) -> Run:
         return self._rng.choice(self._runs)
 
     def _perhaps_without_stop(self, sentence: Sentence) -> Sentence:
         return without_final_stop(sentence) if self._rng.random() < 0.5 else sentence
 
     def _in_capitals(self) -> Run:
-        *earlier, last = in_capitals(self._run()[:2])
+        *earlier, last = in_capitals(self._random_run()[:2])
         return [*earlier, self._perhaps_without_stop(last)]
 
     def _headline(self) -> Run:
@@ -100,19 +107,19 @@ class Composer:
         return [in_title_case(without_articles(headline) if is_terse else headline)]
 
     def _instruction(self) -> Run:
-        order = self._perhaps_without_stop(without_articles(self._rng.choice(self._orders)))
+        order = self._perhaps_without_stop(without_articles(self._rng.choice(self._imperatives)))
         is_lower = self._rng.random() < 0.3
         return [with_forms(order, lambda row: row.form.lower()) if is_lower else order]
 
     def _in_lower_case(self) -> Run:
-        *earlier, last = in_lower_case(self._run())
+        *earlier, last = in_lower_case(self._random_run())
         return [*earlier, self._perhaps_without_stop(last)]
 
     def _without_stops(self) -> Run:
-        return without_stops(self._run())
+        return without_stops(self._random_run())
 
     def _without_accents(self) -> Run:
-        return unaccented(self._in_lower_case() if self._rng.random() < 0.6 else self._run())
+        return unaccented(self._in_lower_case() if self._rng.random() < 0.6 else self._random_run())
 
     def _list(self) -> Run:
         rng = self._rng
@@ -138,22 +145,22 @@ class Composer:
         heading = in_title_case(heading) if self._rng.random() < 0.4 else heading
         if self._rng.random() < 0.6:
             heading = with_marks(heading, [_punctuation("#" * self._rng.randint(1, 3))])
-        return [followed_by(heading, "\n"), *self._run()[:2]]
+        return [followed_by(heading, "\n"), *self._random_run()[:2]]
 
     def _quotation(self) -> Run:
         """A whole sentence in quotes, or a question or exclamation with who said it, and then
         another sentence."""
         following = self._rng.choice(self._items)
-        if not (self._outcries and self._speech_tags) or self._rng.random() < 0.4:
+        if not (self._exclamations_and_questions and self._speech_tags) or self._rng.random() < 0.4:
             following = _in_quotes(following) if self._rng.random() < 0.3 else following
             return [_in_quotes(self._rng.choice(self._items)), following]
-        quote = _in_quotes(self._rng.choice(self._outcries))
+        quote = _in_quotes(self._rng.choice(self._exclamations_and_questions))
         return [_reported(quote, self._rng.choice(self._speech_tags)), following]
 
     def _abbreviation_at_end(self) -> Run:
         """A sentence that ends with an abbreviation's full stop, and then another sentence."""
         if not self._before_abbreviation:
-            return self._run()
+            return self._random_run()
         sentence = followed_by(self._rng.choice(self._before_abbreviation), " ")
         *rows, last = sentence.rows
         word = self._rng.choice(self._abbreviations[last.upos])
