@@ -17,7 +17,10 @@ _LEAST_FORMS_OF_A_VERB = 12
 
 
 def pronoun_endings(token: str, pronouns: re.Pattern[str]) -> Iterator[tuple[str, Pieces]]:
-    """Each way to read the token as a host and pronouns, from the shortest host on."""
+    """Each way to read the token as a host and pronouns, from the shortest host on.
+
+    The host and the ending have at least two letters each. A group of `pronouns` is one pronoun.
+    """
     for size in range(2, len(token) - 1):
         if found := pronouns.fullmatch(token, size):
             yield token[:size], tuple(filter(None, found.groups()))

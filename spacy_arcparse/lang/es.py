@@ -25,7 +25,7 @@ _SHORT_COMPOUND = re.compile(".{2,}(?:pon|ten|ven|haz)")  # imperatives such as 
 def _split_clitics(token: str, dictionary: Dictionary) -> Pieces:
     for written, pronouns in pronoun_endings(token, _PRONOUNS):
         host = _host(written, pronouns)
-        if _is_verb_form(host, dictionary) and _is_free(token, written, host, dictionary):
+        if _is_verb_form(host, dictionary) and _may_split(token, written, host, dictionary):
             # An accent on i or u parts two vowels, and stays: `envía`, `oír`.
             is_own_accent = re.search("[íú][aeo]|[aeo][íú]", written) and written in dictionary
             return (written if is_own_accent else _SHORT_HOSTS.get(host, host), *pronouns)
@@ -60,7 +60,7 @@ def _is_verb_form(host: str, dictionary: Dictionary) -> bool:
     return any(is_verb(lemma, dictionary) for _, lemma in entries)
 
 
-def _is_free(token: str, written: str, host: str, dictionary: Dictionary) -> bool:
+def _may_split(token: str, written: str, host: str, dictionary: Dictionary) -> bool:
     """Whether the token may be split, as plain words such as `tomate` and `hablase` may not."""
     if host in _SHORT_HOSTS or host.endswith("r"):
         return not _PLAIN_WORDS.fullmatch(token)

@@ -11,7 +11,11 @@ ENDING_AFTER_COLON = r"(?<![\p{Ll}\p{Lu}\d])[\p{Lu}\d]+:\p{Ll}{1,5}\b"  # as in 
 
 
 class Abbreviations(NamedTuple):
-    """Words that keep their full stop, by what follows them. They add to spaCy's lists."""
+    """Words that keep their full stop, by what follows them. They add to spaCy's lists.
+
+    Each field has words parted by spaces and written without the final stop, as `z.B` is. An entry
+    in lower case also matches the word with capitals, but `Dr` does not match `dr`.
+    """
 
     titles: str = ""  # a name or an example follows, and never the end of a sentence
     references: str = ""  # a number follows; without one it may be an ordinary word, as "art" is
@@ -35,27 +39,30 @@ class Likeness(NamedTuple):
 class FunctionWords(NamedTuple):
     """Closed classes that UD has no feature for, or that some treebanks give none.
 
-    Each is a list of forms or lemmas. They count in a Doc of any language, since a treebank may be
-    read without its language being named. A word with a `*` after it means something else in
-    another language, and counts only in its own.
+    Each field has single words in lower case, parted by spaces, which match a form or a lemma. A
+    phrase such as "according to" is listed by the word that heads it.
+
+    They count in a Doc of any language, since a treebank may be read without its language being
+    named. A word with a `*` after it means something else in another language, and counts only in
+    its own. `meaning/function_words.py` has the names by which the rules ask for these classes.
     """
 
     negations: str = ""
     negative_pronouns: str = ""
     only: str = ""  # a negation before one of these does not negate, as in "not only"
-    conditions: str = ""
+    conditions: str = ""  # "if", "unless"
     plain_auxiliaries: str = ""  # they stand with an infinitive, and still say that it happens
     recipient_markers: str = ""  # prepositions that can mark a recipient, as French "à" does
     measures: str = ""  # after "by", these name an amount and not the agent of a passive
     negative_conjunctions: str = ""  # "neither", "nor"
     negative_markers: str = ""  # "without"
     additions: str = ""  # "and": what is said of the whole is said of each conjunct
-    between: str = ""  # prepositions that need both conjuncts
+    between: str = ""  # prepositions after which conjuncts stay one argument of a triple
     together: str = ""  # adverbs and pronouns that make one party of a verb's conjuncts
     mutual_predicates: str = ""  # verbs and adjectives that do so by themselves, as "meet" does
     attitudes: str = ""  # words of saying, thinking and wishing, whose subject is a source
     implicatives: str = ""  # verbs whose infinitive has happened, as that of "began to" has
-    hedges: str = ""  # adverbs and adjectives such as "allegedly" and "planned"
+    hedges: str = ""  # adverbs, auxiliaries and adjectives that cast doubt: "allegedly", "planned"
     source_markers: str = ""  # "according to"
     factual_markers: str = ""  # before a participle or an infinitive, these say that it happened
     unreal_markers: str = ""  # before a finite clause, these leave open whether it happens
@@ -67,8 +74,8 @@ class Facts(NamedTuple):
 
     # Words and tokens.
     abbreviations: Abbreviations = Abbreviations()
-    # Named patterns for what is common in text and rare in treebanks. A match of `whole` is never
-    # cut, and one of `apart` is cut off at both ends.
+    # Patterns of the `regex` package, by name, for what is common in text and rare in treebanks.
+    # The tokenizer keeps a match of `whole` in one piece, and cuts one of `apart` off at both ends.
     whole: Mapping[str, str] = {}
     apart: Mapping[str, str] = {}
     contractions: Mapping[str, Pieces] = {}  # regular multiword tokens, with their words

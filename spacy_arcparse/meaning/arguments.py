@@ -17,17 +17,20 @@ from .word import Word, in_text_order
 from .word_graph import NEGATES, WordGraph
 
 _INSIDE_ENTITY = 1  # spaCy's code for a token that continues an entity
+# A phrase with one of these relations is always an aside.
 _ASIDES = frozenset(["parataxis", "dislocated", "vocative", "discourse", "ref", "list"])
 _RELATIVES = ("acl:relcl", "advcl:relcl")
-_MODIFIERS = frozenset(
-    ["acl", "advcl", "amod", "advmod", "nmod"]
-)  # asides only if they are set off
+# A phrase with one of these is an aside only if punctuation sets it off.
+_MODIFIERS = frozenset(["acl", "advcl", "amod", "advmod", "nmod"])
 _OPENS_ASIDE = frozenset([",", ":", "(", "-", "--", "–", "—"])
+# Prepositions and conjunctions tie an argument to its sentence, and are no part of it.
 _LINKS = frozenset(["case", "mark", "cc"])
 _PAIRED = frozenset([*'()[]“”„«»"', "``", "''"])
 
 
 class Arguments:
+    """Finds the Span of the argument that a word heads, and the conjuncts that it splits into."""
+
     def __init__(self, graph: WordGraph) -> None:
         self._graph = graph
         self._inside: frozenset[int] = frozenset()  # the words that continue an entity
@@ -37,8 +40,11 @@ class Arguments:
             self._inside = frozenset((codes == _INSIDE_ENTITY).nonzero()[0].tolist())
 
     def phrase(self, head: Word, predicate: Word | None = None, *, alone: bool = False) -> Span:
-        """The argument around `head`, less the clause of `predicate` if that hangs on it.
-        If it stands `alone`, it is also less its conjuncts."""
+        """The Span of the argument that `head` heads.
+
+        It leaves out the clause of `predicate` if that hangs on `head`, as a relative clause does.
+        With `alone`, it also leaves out the conjuncts of `head`.
+        """
         if not head.children:
             return self._span(range(head.index, head.index + 1))
         branch = None if predicate is None else head.branch_to(predicate)
@@ -71,7 +77,11 @@ class Arguments:
         return self._graph.span(extent(self._graph, head, left_out))
 
     def conjuncts(self, head: Word, predicate: Word) -> Sequence[Word]:
-        """The conjuncts of an argument if the predicate holds for each of them, and else none."""
+        """The conjuncts of an argument, `head` among them, if the predicate holds for each.
+
+        It does after "and", and after "or" if it is negated, unless the conjuncts act jointly or
+        share a phrase. The result is empty if the argument has to stay whole.
+        """
         others = [child for child in head.children if child.relation == "conj"]
         if (
             not others
@@ -103,7 +113,7 @@ class Arguments:
         return sorted([head, *others], key=in_text_order)
 
     def _add_asides(self, word: Word, asides: list[Word]) -> None:
-        """Add the word if it is an aside, and else those under it that follow their heads."""
+        """Add the word if it is an aside, and else the asides under it that follow their heads."""
         frontier = [word]
         for own in frontier:
             if self._is_aside(own):
@@ -113,9 +123,11 @@ class Arguments:
                 frontier += [child for child in own.children if child.index > own.index]
 
     def _ends_in_comma(self, word: Word) -> bool:
+        """Whether a comma is the last token of the word's phrase, or the next one after it."""
         return any(own.form == "," for own in self._graph.tokens[word.last : word.last + 2])
 
     def _is_aside(self, word: Word) -> bool:
+        """Whether an argument ends before this word's phrase, as before a relative clause."""
         if word.is_elided or word.relation == "punct":
             return word.is_elided
         opening, before = (
@@ -134,7 +146,11 @@ class Arguments:
         return is_set_off and word.relation in _MODIFIERS and word.label != "nmod:unmarked"
 
     def _span(self, indices: range) -> Span:
-        """The words with whole entities, and with no quote or bracket that lacks its partner."""
+        """The Span of these words, widened to whole entities.
+
+        Round brackets around the whole are dropped. So is a lone quote or bracket at either end,
+        while one in the middle takes in its partner if that is among the next two tokens.
+        """
         start, stop, tokens = indices.start, indices.stop, self._graph.tokens
         marks = [word for word in tokens[start:stop] if word.form in _PAIRED]
         if [word.index for word in marks] == [start, stop - 1] and marks[0].form == "(":
@@ -180,7 +196,10 @@ def _is_clause(head: Word) -> bool:
 
 
 def _acts_jointly(head: Word, predicate: Word) -> bool:
-    """Whether the conjuncts are one party, as in "Ada and Bob met" or "between X and Y"."""
+    """Whether the conjuncts are one party, as in "Ada and Bob met" or "between X and Y".
+
+    The words that show this are listed in `lang/` as `between`, `together` and `mutual_predicates`.
+    """
     if head.has_dependent(BETWEEN, "case") or predicate.has_dependent(TOGETHER, "advmod"):
         return True
     is_subject = head not in predicate.dependents("obj", "obl")

@@ -25,6 +25,8 @@ from .word_graph import NEGATES, WordGraph
 
 
 class Clause(NamedTuple):
+    """A predicate with its arguments. A passive has the roles that its active would have."""
+
     predicate: Span  # a verb up to its particle, or the phrase that a copula predicates
     subject: Span | None  # of a passive, the doer
     object: Span | None
@@ -67,7 +69,7 @@ def clauses(doclike: Doc | Span) -> list[Clause]:
 
 
 def _clause(graph: WordGraph, predicate: Word, word: Word, parent: Clause | None) -> Clause:
-    """`word` is the predicate, or if that is elided, the one that it repeats."""
+    """The predicate's clause. `word` is the predicate, or if that is elided, the one it repeats."""
     passive = is_passive(predicate) or "Voice=Pass" in word.traits
     doers = subjects(predicate)
     recipients: Sequence[Word] = _recipients(predicate, passive or predicate.has("obj", "ccomp"))
@@ -107,7 +109,8 @@ def _clause(graph: WordGraph, predicate: Word, word: Word, parent: Clause | None
 
 
 def _agents(predicate: Word) -> list[Word]:
-    """The doers of a passive. English treebanks also give "reduced by 50%" an agent."""
+    """The doers of a passive, without amounts such as that of "reduced by 50%", which English
+    treebanks also label as agents."""
     return [
         word
         for word in predicate.dependents(*AGENTS)
@@ -116,7 +119,8 @@ def _agents(predicate: Word) -> list[Word]:
 
 
 def _recipients(predicate: Word, has_object: bool) -> list[Word]:
-    """Treebanks differ on whether a dative is an `iobj`, an `obj` or an `obl:arg`."""
+    """The indirect objects, with pronouns last. Treebanks differ on whether a dative is an `iobj`,
+    an `obj` or an `obl:arg`."""
     found = list(predicate.dependents("iobj"))
     if len(objects := topmost(predicate.dependents("obj"))) > 1:
         found += [word for word in objects if "Case=Dat" in word.traits][: len(objects) - 1]
@@ -130,6 +134,7 @@ def _recipients(predicate: Word, has_object: bool) -> list[Word]:
 
 
 def _predicate_span(graph: WordGraph, word: Word, particles: Sequence[Word]) -> Span:
+    """The Span from a verb to its particles, or the phrase that a copula predicates."""
     if word.pos in ("VERB", "AUX") or not (word.pos or word.has("cop")):
         indices = [part.index for part in (word, *particles)]
         return graph.span(range(min(indices), max(indices) + 1))
@@ -143,11 +148,16 @@ def _predicate_span(graph: WordGraph, word: Word, particles: Sequence[Word]) -> 
 
 
 def _role(graph: WordGraph, heads: Sequence[Word], predicate: Word) -> Span | None:
+    """The phrase of the first of the words that may fill a role, or None if there are none."""
     return _argument(graph, topmost(heads)[0], predicate) if heads else None
 
 
 def _argument(graph: WordGraph, head: Word, predicate: Word) -> Span:
-    """The noun of a relative clause comes without that clause, and without its own."""
+    """The whole phrase of an argument, without its preposition.
+
+    If the predicate is in a relative clause on `head`, that clause is left out. So are the subject
+    and copula of `head`: "Acme is a firm that sells fans" gives "a firm".
+    """
     branch = head.branch_to(predicate)
     without = {"cc"}
     if branch is not None or not is_predicate(head):

@@ -1,7 +1,8 @@
 """The closed classes of words that meaning turns on, such as negations.
 
 Each class is a field of `lang.FunctionWords`, and is named here by that field's name. A word's
-classes stand among its `traits`, so code asks `NEGATION in word.traits`.
+classes stand among its `traits`, so code asks `HEDGE in word.traits`. The words themselves are
+listed in each language's file in `lang/`, and `lang/facts.py` says what each class means.
 """
 
 from collections import defaultdict
@@ -30,7 +31,7 @@ AFTER = "factual_markers"
 SO_THAT = "unreal_markers"
 HONORIFIC = "honorifics"
 
-_OWN_LANGUAGE_ONLY = "*"
+_OWN_LANGUAGE_ONLY = "*"  # after a listed word, it keeps the word from counting in other languages
 
 
 def classes_of(spellings: tuple[str, ...], language: str) -> set[str]:
@@ -41,6 +42,7 @@ def classes_of(spellings: tuple[str, ...], language: str) -> set[str]:
 
 @cache
 def _classes_by_word(language: str) -> dict[str, set[str]]:
+    """The classes of each word that counts in this language, from the lists of all languages."""
     found = defaultdict(set)
     for code in CODES:
         for name, words in facts_of(code).words._asdict().items():

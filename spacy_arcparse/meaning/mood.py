@@ -18,7 +18,7 @@ _QUESTION_MARKS = frozenset("?¿？؟\u037e")
 
 
 def mood_of(predicate: Word) -> Mood:
-    """An infinitive has the mood of the verb that controls it."""
+    """The mood of the predicate's clause. An infinitive has that of the verb that controls it."""
     while (first := first_conjunct(predicate)).relation == "xcomp" and first.head is not None:
         predicate = first.head
     traits: frozenset[str] = frozenset().union(
@@ -35,7 +35,11 @@ def mood_of(predicate: Word) -> Mood:
 
 
 def _has_question_mark(predicate: Word) -> bool:
-    """Of clauses side by side, the mark is for the last, and for those that are built like it."""
+    """Whether a question mark applies to this predicate.
+
+    Of clauses side by side, it applies to the last one before it, and to earlier ones that have
+    the same subject or a verb before their subject. After a Spanish `¿`, it applies to all.
+    """
     first = predicate
     while first.relation in SIDE_BY_SIDE and first.head is not None:
         first = first.head
@@ -62,7 +66,10 @@ def _has_question_mark(predicate: Word) -> bool:
 
 
 def _has_question_word(predicate: Word) -> bool:
-    """People leave the question mark out. Such a word also opens "when it rains", which is none."""
+    """Whether a word such as "who" makes the clause a question, with or without a question mark.
+
+    Only main and reported clauses count, since "when it rains" asks nothing. Exclamations do not.
+    """
     if first_conjunct(predicate).relation not in ("root", "parataxis", "ccomp"):
         return False
     for head in (predicate, *predicate.dependents("nsubj", "obj", "iobj", "obl", "advmod")):

@@ -9,7 +9,10 @@ _NOMINAL = ("NOUN", "PROPN")
 
 
 def of_apposition(apposition: Word) -> Proposition | None:
-    """ "Ada Lee, the CEO" and "the CEO, Ada Lee" both say that Ada Lee is the CEO."""
+    """What an apposition says of its noun, or None if it does not say what that noun is.
+
+    "Ada Lee, the CEO" and "the CEO, Ada Lee" both say that Ada Lee is the CEO.
+    """
     if (noun := apposition.head) is None or noun.is_elided or apposition.pos not in _NOMINAL:
         return None
     if noun.pos not in _NOMINAL or apposition.has("case", "cop", "nsubj"):
@@ -33,7 +36,12 @@ def title_of(name: Word) -> Word | None:
 
 
 def of_nominalisation(noun: Word, language: str) -> Proposition | None:
-    """ "Acme's acquisition of Globex" relates the noun's owner to its complement."""
+    """The proposition that relates a noun's owner to the noun's complement.
+
+    "Acme's acquisition of Globex" gives (Acme, acquisition of, Globex). The noun need not come from
+    a verb, but it needs both parts, so a plain "the acquisition of Globex" gives None. `triples.py`
+    asks only about words that have an owner.
+    """
     owners = [word for word in noun.dependents("nmod:poss") if word.pos in ("PROPN", "NOUN")]
     if not owners or noun.pos != "NOUN":
         return None
@@ -44,9 +52,9 @@ def of_nominalisation(noun: Word, language: str) -> Proposition | None:
     ]
     if not complements:
         return None
-    between = noun.dependents("amod", "compound", "nummod")
+    modifiers = noun.dependents("amod", "compound", "nummod")
     relation = sorted(
-        [noun, *(word for own in between if own.index < noun.index for word in own.subtree())],
+        [noun, *(word for own in modifiers if own.index < noun.index for word in own.subtree())],
         key=in_text_order,
     )
     lemma = dictionary_form(noun, (), language)

@@ -7,13 +7,17 @@ from ..lang import facts_of
 from .word import Word
 from .word_graph import WordGraph
 
-# They part a phrase from its neighbours. Quotes and brackets belong to it.
+# These marks are trimmed from the ends of a phrase. Quotes and brackets belong to it, and stay.
 _SEPARATORS = ",.;:!?-–—…，。、；：！？¿¡"
 _COMPOUND_MARK = re.compile("[#_]")
 
 
 def extent(graph: WordGraph, head: Word, left_out: Collection[Word]) -> range:
-    """The words around `head` that lie under it, up to the subtrees of the words `left_out`."""
+    """The indices of the unbroken phrase around `head`, without separators at its ends.
+
+    On each side it stops at the nearest subtree of a word in `left_out`, so what lies beyond that
+    subtree is left out too.
+    """
     index, start, end = head.index, head.first, head.last
     if left_out:
         start = end = index
@@ -38,7 +42,7 @@ def extent(graph: WordGraph, head: Word, left_out: Collection[Word]) -> range:
 
 
 def topmost(heads: Sequence[Word]) -> Sequence[Word]:
-    """These words less the conjuncts of one another, which are part of the first one's phrase."""
+    """These words without the later conjuncts among them, which lie in the first one's phrase."""
     if len(heads) < 2:
         return heads
     return [word for word in heads if word.relation != "conj" or word.head not in heads] or heads
@@ -68,7 +72,7 @@ def follows_copula(adverb: Word) -> bool:
 
 
 def written(word: Word) -> Word | None:
-    """The word itself, or for an elided predicate the one that it repeats, which it hangs on."""
+    """The word itself, or if it is elided, the nearest written word above it, which it repeats."""
     found: Word | None = word
     while found is not None and found.is_elided:
         found = found.head

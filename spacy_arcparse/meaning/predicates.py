@@ -10,7 +10,7 @@ from .word_graph import NEGATES
 SUBJECTS = ("nsubj", "csubj")
 AGENTS = ("obl:agent", "nmod:agent")
 SIDE_BY_SIDE = ("conj", "parataxis")
-# What a noun or an adjective has because it is a predicate.
+# The dependents that a noun or an adjective has as a predicate. They are no part of its own phrase.
 OF_A_CLAUSE = frozenset(
     [
         "nsubj",
@@ -30,10 +30,12 @@ OF_A_CLAUSE = frozenset(
         "vocative",
     ]
 )
+# A verb with one of these relations heads a clause, even if it has no arguments.
 _CLAUSES = frozenset(["root", "conj", "parataxis", "ccomp", "xcomp", "csubj", "advcl", "acl"])
 
 
 def is_predicate(word: Word) -> bool:
+    """Whether the word heads a clause, as any word with a subject, an object or a copula does."""
     if word.pos == "VERB" and word.relation in _CLAUSES:
         return True
     return word.has("nsubj", "csubj", "obj", "iobj", "cop")
@@ -45,7 +47,7 @@ def is_participle_with_doer(word: Word) -> bool:
 
 
 def governor(word: Word) -> Word | None:
-    """The predicate that this one depends on. Clauses that stand side by side have the same."""
+    """The predicate that this word depends on. Clauses side by side share their governor."""
     while (head := word.head) is not None:
         if word.relation not in SIDE_BY_SIDE and is_predicate(head):
             return head
@@ -54,7 +56,10 @@ def governor(word: Word) -> Word | None:
 
 
 def subjects(predicate: Word) -> Sequence[Word]:
-    """Its own subjects. In "the problem is that she left", the problem is not the one who left."""
+    """The predicate's grammatical subjects, or the noun that a participle describes.
+
+    An outer subject does not count: in "the problem is that she left", the problem did not leave.
+    """
     found = predicate.dependents(*SUBJECTS)
     if outer := predicate.dependents("nsubj:outer", "csubj:outer"):
         found = [word for word in found if word not in outer]
@@ -108,7 +113,11 @@ def is_nobody(word: Word) -> bool:
 
 
 def modal(predicate: Word) -> Word | None:
-    """UD has no universal mark for a modal. It is an auxiliary that goes with an infinitive."""
+    """The predicate's modal verb, such as "can", if it has one.
+
+    UD has no universal mark for a modal. So besides those with `VerbType=Mod`, an auxiliary counts
+    if it goes with an infinitive and does more than mark tense, voice, a question or negation.
+    """
     for verb in sharing_auxiliaries(predicate):
         if auxiliaries := verb.dependents("aux"):
             has_infinitive = any("VerbForm=Inf" in word.traits for word in verbs_of(verb))
@@ -121,7 +130,7 @@ def modal(predicate: Word) -> Word | None:
 
 
 def agreement(predicate: Word, feature: Literal["Person", "Number"]) -> str | None:
-    """The feature of the grammatical subject, which a verb may show where none is written."""
+    """The person or number of the grammatical subject, which the verb may show in its place."""
     for verb in _sharing_subject(predicate):
         found = subjects(verb)
         is_joined = any(word.has("conj") for word in found)
@@ -136,18 +145,18 @@ def agreement(predicate: Word, feature: Literal["Person", "Number"]) -> str | No
 
 
 def is_finite(verb: Word) -> bool:
-    """Whether it agrees with the subject. A participle agrees with other words."""
+    """Whether the verb is marked as finite or has a person, and so agrees with its subject."""
     return not verb.traits.isdisjoint(("VerbForm=Fin", "Person=1", "Person=2", "Person=3"))
 
 
 def verbs_of(predicate: Word) -> Sequence[Word]:
-    """Its auxiliaries and copula, and itself unless it has a copula."""
+    """The predicate's auxiliaries and copula, and itself unless it has a copula or is elided."""
     helpers = predicate.dependents("aux", "cop")
     return helpers if predicate.is_elided or predicate.has("cop") else [*helpers, predicate]
 
 
 def earlier_conjuncts(word: Word) -> Iterator[Word]:
-    """The conjuncts that it hangs on, nearest first."""
+    """The conjuncts that the word hangs on, nearest first."""
     while word.relation == "conj" and word.head is not None:
         yield (word := word.head)
 

@@ -27,20 +27,24 @@ from .predicates import (
 from .word import Word, in_text_order
 from .word_graph import NEGATES
 
-BE = "be"
+BE = "be"  # in every language, it stands for a copula in a lemma, and for a relation with no verb
 _VERBS = ("VERB", "AUX")
 
 
 class Marked(NamedTuple):
+    """An argument's head, with the preposition or conjunction that introduces it."""
+
     markers: Sequence[Word]  # such as "because of", or none
     head: Word
 
 
 class Proposition(NamedTuple):
+    """A statement as words of the graph. It gives several triples if its conjuncts are split."""
+
     predicate: Word  # the word that states it, whose stance it has
     subjects: Sequence[Word]
     relation: Sequence[Word]  # in the order of the text, without the object's markers
-    lemma: str  # likewise without them
+    lemma: str  # the relation's dictionary form, also without the object's markers
     object: Marked
     context: Sequence[Marked] = ()
     negated: bool = False
@@ -48,7 +52,10 @@ class Proposition(NamedTuple):
 
 
 def of_predicate(predicate: Word, language: str) -> Proposition | None:
-    """There is none without a subject and an object, and none for a verb that only governs."""
+    """What the predicate states, or None if it lacks a subject or anything to serve as an object.
+
+    The "tried" of "tried to buy Globex" also gives None, since it joins the relation of "buy".
+    """
     if not _is_verbal(predicate) and first_conjunct(predicate).relation == "xcomp":
         return None  # the "CEO" of "became the CEO" is the object of its verb
     chain = _chain_to(predicate)
@@ -81,7 +88,8 @@ def _is_verbal(predicate: Word) -> bool:
 
 
 def _chain_to(predicate: Word) -> list[Word]:
-    """The predicate after the verbs that govern it and have its subject, as in "wants to buy"."""
+    """The verbs that govern the predicate and have its subject, from the top down, and then the
+    predicate itself. "Wants to buy" gives "wants" and "buy"."""
     chain = [predicate]
     while (first := first_conjunct(chain[0])).relation == "xcomp" and first.head is not None:
         if first.head.has("obj", "iobj") or not is_predicate(first.head):
@@ -91,7 +99,7 @@ def _chain_to(predicate: Word) -> list[Word]:
 
 
 def _subjects(predicate: Word) -> Sequence[Word]:
-    """Its own subjects, or those that it is understood to have."""
+    """The predicate's own subjects, or else those that it borrows from another predicate."""
     while not (found := topmost(subjects(predicate))):
         if (lender := _lender_of_subject(predicate)) is None:
             return ()
@@ -143,7 +151,7 @@ def _arguments(chain: list[Word]) -> list[Marked]:
         core.append(Marked(complement.dependents("mark", "case"), complement))
     core += [Marked((), word) for word in topmost(predicate.dependents("ccomp"))]
     obliques = [own for verb in reversed(chain) for own in _obliques(verb)]
-    if not core and not (core := _object_in_place_of_one(predicate, obliques)):
+    if not core and not (core := _stand_in_object(predicate, obliques)):
         return []
     context = [own for own in obliques if own not in core]
     # In "in May she sold it and left", the time holds for both, unless the second has its own.
@@ -157,6 +165,7 @@ def _arguments(chain: list[Word]) -> list[Marked]:
 
 
 def _obliques(verb: Word) -> list[Marked]:
+    """The verb's obliques, without a source ("according to X") or a measure ("a mile long")."""
     found = []
     for word in topmost(verb.dependents("obl", "nmod:agent")):
         markers = marker_words(word, verb)
@@ -169,7 +178,7 @@ def _obliques(verb: Word) -> list[Marked]:
     return found
 
 
-def _object_in_place_of_one(predicate: Word, obliques: list[Marked]) -> list[Marked]:
+def _stand_in_object(predicate: Word, obliques: list[Marked]) -> list[Marked]:
     """What serves as the object of a predicate that has none, if anything does."""
     agents = predicate.dependents(*AGENTS)
     following = [own for own in obliques if own.head.index > predicate.index and own.markers]
@@ -193,6 +202,7 @@ def _object_in_place_of_one(predicate: Word, obliques: list[Marked]) -> list[Mar
 
 
 def _relation_words(verb: Word, is_governed: bool, its_object: Word) -> list[Word]:
+    """The words that one verb of a chain adds to the relation, in no order."""
     words = [written(verb) or verb, *negations(verb)]
     words += verb.dependents("compound:prt", "expl:pv", "expl:pass", "compound:lvc")
     for holder in sharing_auxiliaries(verb):
@@ -215,7 +225,10 @@ def _is_inside(adverb: Word, verb: Word) -> bool:
 
 
 def _lemma(verb: Word, is_governed: bool, its_object: Word, language: str) -> str:
-    """A passive keeps its participle, so that "founded by" and "found" are two relations."""
+    """What one verb of a chain adds to the relation's lemma.
+
+    A passive keeps its participle, so that "founded by" and "found" are two relations.
+    """
     markers = [word.form for word in verb.dependents("mark")] if is_governed else []
     word, particles = written(verb) or verb, verb.dependents("compound:prt")
     if verb is its_object:

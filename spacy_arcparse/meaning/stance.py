@@ -23,6 +23,8 @@ from .word import Word
 
 
 class Stance(NamedTuple):
+    """Whether the writer vouches for a clause, and to whom the text ascribes it, if to anyone."""
+
     asserted: bool
     source: Word | None  # the head of the phrase that names who says or thinks it
 
@@ -37,7 +39,7 @@ class Stances:
         self._known: dict[Word | None, Stance] = {None: _ASSERTED}
 
     def at(self, word: Word | None) -> Stance:
-        """That of a predicate, or of the clause in which another word stands."""
+        """The stance of a predicate, or of the clause in which any other word stands."""
         unknown = []
         while word not in self._known:
             unknown.append(word)
@@ -50,7 +52,10 @@ class Stances:
         return stance
 
     def _inherited(self, predicate: Word, of_head: Stance) -> Stance:
-        """In "she left, he said", the writer asserts the saying, though it hangs on the report."""
+        """The stance that a predicate starts from, which is usually that of its head.
+
+        In "she left, he said", the saying hangs on the report, and takes the stance above that.
+        """
         if _is_reporting(predicate) and predicate.head is not None:
             return self._known[predicate.head.head]
         return of_head
@@ -88,6 +93,7 @@ def _is_achieved(verb: Word) -> bool:
 
 
 def _is_uncertain(predicate: Word) -> bool:
+    """Whether a hedge, a mood, a condition, a negated noun or a purpose leaves the clause open."""
     if predicate.has_dependent(HEDGE, "advmod", "aux") or mood_of(predicate) != "statement":
         return True
     if any(clause.has_dependent(IF, "mark") for clause in predicate.dependents("advcl")):
@@ -109,7 +115,7 @@ def _is_reporting(clause: Word) -> bool:
 
 
 def _named_source(predicate: Word) -> Word | None:
-    """The X of "according to X"."""
+    """The X of an "according to X" that hangs on the predicate, if there is one."""
     for word in predicate.dependents("obl"):
         if word.has_dependent(ACCORDING_TO, "case"):
             return word

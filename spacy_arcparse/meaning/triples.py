@@ -23,6 +23,8 @@ from .word_graph import WordGraph
 
 
 class Triple(NamedTuple):
+    """One statement of the text. Its fields `negated`, `modal` and `asserted` qualify it."""
+
     subject: Span
     relation: str  # its words in lower case, or "be" where the text has no verb
     object: Span
@@ -31,8 +33,8 @@ class Triple(NamedTuple):
     negated: bool
     modal: Span | None
     source: Span | None  # who says or thinks it
-    asserted: bool  # false under a question, command, condition, wish, plan or report
-    confidence: float
+    asserted: bool  # false under a question, command, condition, wish, plan, report or hedge
+    confidence: float  # the product of those of the edges to its predicate, subject and object
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain JSON values. A Span is its text with its character offsets."""
@@ -52,6 +54,8 @@ def triples(doclike: Doc | Span) -> list[Triple]:
 
 
 class _Reader:
+    """Asks each word of a graph what it states, and turns the answers into triples."""
+
     def __init__(self, graph: WordGraph) -> None:
         self._graph = graph
         self._arguments = Arguments(graph)
@@ -73,7 +77,7 @@ class _Reader:
                 yield from self._spelled_out(of_predicate(word, graph.language))
 
     def _spelled_out(self, proposition: Proposition | None) -> Iterator[Triple]:
-        """A triple for each conjunct of its subjects, with each of its object."""
+        """A triple for each pair of a subject and an object, once their conjuncts are split."""
         if proposition is None:
             return
         predicate, (markers, main_object) = proposition.predicate, proposition.object
@@ -86,7 +90,7 @@ class _Reader:
         ]
         modal = self._graph.word_span(proposition.modal)
         asserted, source = self._stance(predicate)
-        asserted &= not predicate.has_dependent(HEDGE, "amod")
+        asserted &= not predicate.has_dependent(HEDGE, "amod")  # "Acme's planned sale of Globex"
         objects = self._nodes(main_object, predicate)
         for head in proposition.subjects:
             for subject, subject_confidence in self._nodes(head, predicate):
@@ -121,7 +125,7 @@ class _Reader:
         return asserted, None if source is None else self._arguments.phrase(source, word)
 
     def _text(self, words: Sequence[Word]) -> str:
-        """Their forms, spaced as in the text where they are neighbours, as in "didn't"."""
+        """The words' forms with spaces between, except where the text joins them: "didn't"."""
         if len(words) < 2:
             return words[0].form if words else ""
         pieces = [words[0].form]
@@ -132,8 +136,8 @@ class _Reader:
 
 
 def _confidence(word: Word, head: Word | None = None) -> float:
-    """That of the edge from `head` if there is one, and else of the word's attachment. An edge
-    that was given and not predicted counts as certain."""
+    """The confidence of the edge from `head` to the word if there is one, and else of the word's
+    attachment. An edge that was given and not predicted counts as certain."""
     confidence = word.confidence
     if head is not None and word.head is not head:
         confidence = next((edge[2] for edge in head.edges if edge[0] is word), confidence)

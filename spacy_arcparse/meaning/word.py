@@ -6,6 +6,7 @@ from operator import attrgetter
 
 # A word's form in lower case, its lemma, its UPOS and its traits.
 Description = tuple[str, str, str, frozenset[str]]
+# All words without dependents share this, so nothing may be added to it.
 NO_DEPENDENTS: dict[str, list["Word"]] = {}
 in_text_order = attrgetter("index")
 
@@ -29,7 +30,8 @@ class Word:
         # The traits are its features, such as "Case=Dat", and its classes of function words.
         self.form, self.lemma, self.pos, self.traits = description
         self.edges: Sequence[tuple[Word, str, float | None]] = ()  # dependent, label, confidence
-        self.by_relation = NO_DEPENDENTS  # under "obl" and also under "obl:agent"
+        # Its written dependents by any edge. An agent is listed under both "obl" and "obl:agent".
+        self.by_relation = NO_DEPENDENTS
         # Its attachment. The relation is the label without any subtype.
         self.head: Word | None = None
         self.label = self.relation = ""
@@ -70,7 +72,7 @@ class Word:
             frontier += word.children
 
     def branch_to(self, word: "Word") -> "Word | None":
-        """The child that `word` is, or lies under."""
+        """The child that `word` is or lies under, or None if `word` is not under this one."""
         while word.head is not None:
             if word.head is self:
                 return word

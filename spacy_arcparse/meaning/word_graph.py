@@ -18,13 +18,21 @@ from .word import NO_DEPENDENTS, Description, Word
 NEGATES = "negates"  # a trait, of a word that negates by its features or by its class
 _NEGATIVE = frozenset(["Polarity=Neg", "PronType=Neg", NEGATION, NEGATIVE_PRONOUN])
 _NOWHERE = 2**62  # the `first` of an elided word with no written word under it
-# By the hashes of a word's text and tags, with the language.
+# A cache of descriptions, by the language and the hashes of a word's text and tags.
 _DESCRIPTIONS: dict[tuple, Description] = {}
-_MOST_DESCRIPTIONS = 50_000  # then it starts again, and the common words are soon back
+# This bounds the cache's memory. A larger cache is emptied, and the common words are soon back.
+_MOST_DESCRIPTIONS = 50_000
+# These two also bound only memory and time, and change no result.
+_CACHED_TRAIT_SETS = 20_000  # one for each pairing of features with classes of function words
+_CACHED_LABELS = 4096  # enhanced labels are many, since they name prepositions
 
 
 class WordGraph:
-    """The words of the sentences that a Span touches. Their indices count from `start`."""
+    """The words of a Doc, or of the sentences that a Span touches.
+
+    Their indices count from the Doc's token `start`. `asked` has the indices of the words in the
+    Doc or Span that was given, and the others are there as context.
+    """
 
     def __init__(self, doclike: Doc | Span) -> None:
         if isinstance(doclike, Doc):
@@ -44,13 +52,16 @@ class WordGraph:
         self.top_down = _attach(top)  # with elided words; each head stands before its children
 
     def __del__(self) -> None:
-        """Words refer to each other in cycles. Left to the garbage collector, they would make it
-        walk the whole program's objects often, which doubled the time of `triples`."""
+        """Break the cycles among the words, which are therefore of no use without their graph.
+
+        Left to the garbage collector, the cycles would make it walk the whole program's objects
+        often, and double the time of `triples`.
+        """
         for word in getattr(self, "top_down", ()):
             word.edges, word.children, word.by_relation = (), (), NO_DEPENDENTS
 
     def is_joined(self, word: Word) -> bool:
-        """Whether the next word is written onto this one, and both are spelled as they stand."""
+        """Whether no space follows the word, and its form is spelled as it stands in the text."""
         token = self.doc[self.start + word.index]
         return not token.whitespace_ and token.lower_ == word.form
 
@@ -58,8 +69,8 @@ class WordGraph:
         return None if word is None else self.span(range(word.index, word.index + 1))
 
     def span(self, indices: range) -> Span:
-        """These words as whole written words, since half of `du` is no text that a reader knows.
-        Only a pronoun that is written onto its verb stands alone."""
+        """The Span of these words, widened to whole written words, since half of `du` is no text
+        that a reader knows. Only a pronoun that is written onto its verb stands alone."""
         start, stop = indices.start, indices.stop
         if (start in self._fused or stop - 1 in self._fused) and not self._is_clitic(indices):
             start = self._fused.get(start, indices).start
@@ -88,7 +99,7 @@ def _read_tokens(doc: Doc, language: str) -> tuple[list[Word], list[int]]:
             if offsets[index] not in respelled and len(token) <= LONGEST_WORD:
                 _DESCRIPTIONS[key] = description
         word = Word(index, description)
-        if ONLY in word.traits and words and word.pos != "ADJ":
+        if ONLY in word.traits and words and word.pos != "ADJ":  # "not only" does not negate
             words[-1].traits -= {NEGATES, "Polarity=Neg"}
         words.append(word)
     return words, offsets
@@ -100,8 +111,9 @@ def _describe(form: str, lemma: str, pos: str, feats: str, language: str) -> Des
     return form, lemma, pos, _traits(feats, classes)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=_CACHED_TRAIT_SETS)
 def _traits(feats: str, classes: frozenset[str]) -> frozenset[str]:
+    """The classes, a trait for each value of a feature, and `NEGATES` if any of them negates."""
     features = (feature.partition("=") for feature in feats.split("|") if feature)
     traits = classes.union(
         f"{name}={value}" for name, _, values in features for value in values.split(",")
@@ -139,7 +151,8 @@ def _add_edges(doc: Doc, tokens: list[Word], offsets: list[int], top: Word) -> N
                 continue
             if not head.edges:
                 head.edges, head.by_relation = [], {}
-            # A conjunct hangs on the one before it, though it shares that one's head.
+            # A conjunct hangs on an earlier one, though it shares that one's head. Its other edges
+            # get an empty label here, so that `_attach` passes over them.
             may_attach = not is_conjunct or label.startswith("conj")
             head.edges.append((word, label if may_attach else "", confidence))  # type: ignore[attr-defined]
             if not word.is_elided:
@@ -156,9 +169,9 @@ def _elided_word(anchor: Word, node: StoredEmptyNode, language: str) -> Word:
     return word
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_CACHED_LABELS)
 def _relations_of(label: str) -> tuple[str, ...]:
-    """`obl:agent:by` counts as `obl` and as `obl:agent`."""
+    """The relations that a label counts as: `obl:agent:by` is an `obl` and an `obl:agent`."""
     parts = label.split(":")
     return (parts[0], f"{parts[0]}:{parts[1]}") if parts[1:] else (label,)
 
