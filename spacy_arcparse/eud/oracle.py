@@ -20,7 +20,11 @@ class _Tag(NamedTuple):
 def round_trip(
     arcs: Sequence[Arc], tree: Tree, split: str, *, use_brackets: bool = True
 ) -> tuple[list[Arc], Tree]:
-    """The arcs that come back, and the basic tree that they rest on."""
+    """The arcs that come back, and the basic tree that they rest on.
+
+    `split` is "full" or "paper". Without `use_brackets` the heads are not written as tags, so that
+    only what splitting and collation lose is lost.
+    """
     words = tree.with_syntax([0] * len(tree.ids), [""] * len(tree.ids))
     if split == "paper":
         trees = paper.split_graph(arcs, tree)

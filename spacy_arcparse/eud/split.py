@@ -12,9 +12,9 @@ from .case_labels import Lexicon, to_slot
 from .kinds import edge_kinds
 from .tree import BASIC, CONJUNCT, CONTROL, RELATIVE, TREES, Arc, Slot, Split, Tree
 
-# Two templates of the basic tree: its edge is not in the graph, or `ref` stands in its place.
-DROPPED = "{dropped}"
-REFERENT = "{ref}"
+# Two templates for a word whose basic edge is not in the graph. Its slot keeps the basic head.
+DROPPED = "{dropped}"  # the slot gives no edge
+REFERENT = "{ref}"  # the slot gives a `ref` edge from the word that `referent` finds
 # The tree that an edge of each kind tries first. Every other kind tries the conjuncts' tree.
 _HOME = {"relative clauses": RELATIVE, "control": CONTROL}
 

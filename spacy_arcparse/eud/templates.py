@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 
 from .case_labels import SPELLINGS
 
-# A treebank without graphs gets markers in its labels, as most have them, but no cases.
+# The parts that templates keep when they are carried over to a treebank without graphs, beside its
+# own subtypes: markers, which most treebanks have in their labels, but not cases.
 CARRIED_OVER = frozenset(SPELLINGS)
 
 

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+# The trees of both splits, of which all after the first are the "further" trees. A stored pipe has
+# tags and weights for each, in this order, and each name gives a score, such as `eud_control`. The
+# `split_graph` functions of split.py and paper.py each list by hand the trees that they fill.
 TREES = ("basic", "relative", "conjunct", "control")
 BASIC, RELATIVE, CONJUNCT, CONTROL = range(len(TREES))
 
@@ -34,7 +37,9 @@ class Slot(NamedTuple):
     confidence: float = 1.0
 
 
-# For each of the four trees, the slots by word. A word without one hangs on the dummy root.
+# For each of the four trees, the slots by word. In the `paper` split every word has a slot in every
+# tree. In the `full` split, a word without a slot in a further tree has no edge there, and a
+# prediction leaves out the basic slot of a word whose only edge is its unchanged basic edge.
 Split = list[dict[int, Slot]]
 
 

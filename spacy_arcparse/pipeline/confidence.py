@@ -1,4 +1,10 @@
-"""Calibration: a logistic regression from a model's probabilities to the chance of being right."""
+"""Calibration: a logistic regression from a model's probabilities to the chance of being right.
+
+A pipe keeps the weights for each kind of confidence under its name in `cfg["calibration"]`. The
+parser applies "head" and "dep" in parser/results.py, and the splitter "basic" and "further" in
+splitter/writing.py. jobs/calibration.py fits them, and must give `fit_calibration` the same
+probabilities, in the same order, as the pipe gives `calibrated`.
+"""
 
 from collections.abc import Sequence
 

@@ -68,7 +68,7 @@ class Chunk:
 
     members: list[int]  # which of the batch's sentences
     rows: Indices  # [words]
-    words: Array  # [words, width]
+    words: Array  # [words, width]: their vectors from the encoder
     layout: Layout
     spans: list[slice]  # where each member's words lie
 

@@ -1,8 +1,9 @@
 """Cutting Docs into the sentences to parse.
 
 Each word has a flag, for what the Doc already settles, and a probability that a sentence starts
-there. Flags always win. A sentence that comes out too long is cut again at its likeliest
-boundaries, with a warning.
+there. A sentence that comes out too long is cut again at its likeliest boundaries, with a warning.
+Flags always win, even over a new paragraph or such a cut. The parser and the splitter both take
+them from `binding_flags`, and the parser adds those that the user's fixed arcs imply.
 """
 
 import warnings

@@ -1,5 +1,8 @@
 """The best tree, the marginals, and all trees in order of their score, with either decoder.
 
+`projective` chooses the decoder: Eisner's if it is true, and else Chu-Liu-Edmonds, which ignores
+`siblings`.
+
 The projective algorithms are imported where they are called, because Numba is slow to load, and
 comes only with the [train] extra.
 """

@@ -27,7 +27,9 @@ MAX_PROBABILITY = 1 - 1e-9
 class Decoding:
     """The pipe's options that decide how trees are learned and decoded."""
 
-    projective: bool  # Eisner's decoder, and else Chu-Liu-Edmonds
+    # All that is kept of the option `decoder`: true for Eisner's, and false for Chu-Liu-Edmonds. It
+    # also decides which trees a CRF sums over, and whether a repair may make arcs cross.
+    projective: bool
     crf: bool  # scores are normalized over whole trees, and else over each word's heads
     second_order: bool  # pairs of siblings are scored too
     mbr: bool  # minimum Bayes risk: the best tree is that with the most right heads expected
@@ -78,6 +80,8 @@ class Forest:
 
     `scores` [dependent, head] are what the decoder maximizes, with -inf for the arcs that the
     request rules out. `probabilities` [dependent, head] are the network's, without the constraints.
+    With `crf` or `mbr` they are the arcs' marginals. `rivals` are the groups of words whose fixed
+    labels forbid them to share a head.
     """
 
     def __init__(

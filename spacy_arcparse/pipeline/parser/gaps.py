@@ -2,7 +2,8 @@
 
 They are what a reader sees there: capitals and stops, line breaks, the marks of lists and headings,
 and open quotes and brackets. The network's weights are stored in the order of these features, so
-that order must not change.
+that order must not change. The features only inform the classifier: the rules on where a sentence
+must or may not start are in pipeline/segmentation.py.
 """
 
 import re
@@ -122,7 +123,9 @@ def _enclosure_features(kinds: _WordKind, is_glued: NDArray, is_first: NDArray) 
     """Five features, [words] each: whether the gap lies in a quote, lies in a bracket, follows a
     closing quote, precedes an opening quote, and precedes a closing quote.
 
-    A quotation mark closes if it is glued to the word before it, and otherwise opens.
+    A quotation mark closes if it is glued to the word before it, and otherwise opens. Nesting is
+    not counted: any closing bracket ends all open brackets, and so does a new paragraph. The same
+    holds for quotes.
     """
     closes_quote = kinds.is_quote & is_glued
     opens_quote = kinds.is_quote & ~is_glued

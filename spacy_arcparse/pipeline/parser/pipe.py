@@ -31,7 +31,8 @@ from .learning import LearningParser
 from .results import ScoredTree, scored_tree, write_confidences
 from .screening import UdChecker
 
-# A key in the calibration. The option of this name overrules it.
+# The key in `cfg["calibration"]` of the probability above which a sentence starts, stored as a list
+# of one number. The option of this name overrules it.
 BOUNDARY_THRESHOLD = "boundary_threshold"
 # Until training has shown this many boundaries inside Docs, punctuation decides on sentences.
 _BOUNDARIES_TO_LEARN = 200

@@ -15,7 +15,7 @@ from .tags import FullTags
 
 
 class FullSplit(FullTags):
-    """The `full` split's classes, with the methods that the pipe calls. `PaperSplit` has the same
+    """The `full` split's tag sets, with the methods that the pipe calls. `PaperSplit` has the same
     methods."""
 
     def split(self, arcs: list[Arc], tree: Tree) -> Split:

@@ -25,7 +25,7 @@ class _TreeTags(NamedTuple):
 
 
 class PaperSplit:
-    """The `paper` split's classes, with the same methods as `FullSplit`."""
+    """The `paper` split's tag sets, with the same methods as `FullSplit`."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self.lexicon = stored["lexicon"]

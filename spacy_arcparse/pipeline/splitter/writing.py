@@ -99,7 +99,7 @@ class _Edges(NamedTuple):
     heads: Indices  # -1 for the root
     labels: list[str]
     probabilities: NDArray[np.float64]  # the labeller's
-    is_in_tree: NDArray[np.bool_]
+    has_basic_head: NDArray[np.bool_]  # whatever its label, and whichever tree it came from
 
     @classmethod
     def of(cls, batch: Labelled, changes: Sequence[list[Arc]]) -> "_Edges":
@@ -139,7 +139,7 @@ def _calibrated(
     """The confidence of each edge, from the labeller's probability and from that of the word's
     basic edge. Edges with the basic tree's head are calibrated apart from further edges."""
     confidences = calibrated(calibration.get("basic"), edges.probabilities * of_basic_edge)
-    if len(beyond := (~edges.is_in_tree).nonzero()[0]):
+    if len(beyond := (~edges.has_basic_head).nonzero()[0]):
         given = edges.probabilities[beyond], of_basic_edge[beyond]
         confidences[beyond] = calibrated(calibration.get("further"), *given)
     return confidences
