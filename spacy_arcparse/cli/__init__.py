@@ -1,8 +1,9 @@
 """The `arcparse` command.
 
-Each subcommand is a module with `add_arguments` and `run`, and is listed in `_COMMANDS`. The first
-line of its docstring is what `--help` says of it. A subcommand imports spaCy only when it runs and
-needs it, so that the others start quickly.
+Each subcommand is a module with `add_arguments` and `run`, and is listed in `_COMMANDS`. It has the
+module's name, with - for _. The first line of its docstring stands in the list of commands, and the
+whole docstring in its own `--help`. `options`, `outputs` and `statements` are shared code, not
+commands. A subcommand imports spaCy only when it runs and needs it, so that others start quickly.
 """
 
 import argparse
@@ -73,7 +74,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if not (given := unquoted(argv)):
         parser.exit(2, parser.format_help())
     arguments, unknown = parser.parse_known_args(given)
-    # Only the commands that train take unknown options, as overrides of their config.
+    # A command takes unknown options, as overrides of its config, if it sets a default `overrides`.
     if unknown and "overrides" not in arguments:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     arguments.overrides = unknown

@@ -73,6 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     courses, output = _courses(arguments), arguments.output
     work = _work_folder(output, arguments.text)
+    # These get the teachers' parses of the text, the student's treebanks, and the training run.
     parses, lessons, network = (work / name for name in ("parses", "lessons", "network"))
     for path in filter(None, [arguments.config, *arguments.held_out]):
         Path(path).stat()  # a missing file is told before any slow work
@@ -141,6 +142,8 @@ def _copy_parses(source: Path, target: Path) -> None:
 def _train(
     arguments: argparse.Namespace, courses: list[_Course], parses: Path, lessons: Path, output: Path
 ) -> None:
+    """Run `train` with the lessons as its treebank. An epoch of `train` is a pass over those, so
+    our --epochs, which counts passes over the parses, is converted."""
     from ..training.distillation import STUDENT_CONFIG
 
     ratio = max(_bytes_in(parses) / _bytes_in(lessons), 1)

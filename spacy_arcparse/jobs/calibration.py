@@ -92,9 +92,11 @@ def fit_outcomes(found: Mapping[str, Outcomes], names: Sequence[str]) -> dict[st
 def outcomes(
     nlp: Language, sentences: Sequence[Sentence], source: str, compared: Callable[[str], str] = str
 ) -> dict[str, Outcomes]:
-    """Parse the words alone, and judge heads, labels, and edges within and beyond the tree.
+    """Parse the sentences without their annotation, and judge each prediction against it.
 
-    `compared` gives the part of an edge's label that has to be right.
+    The keys are "head" and "dep" for the tree, "basic" for a graph's edge from the word's head in
+    the tree, and "further" for any other edge. `compared` gives the part of an edge's label that
+    has to be right.
     """
     keep = ("upos",) if reads_gold_upos(nlp) else ()
     parsed = Annotator(nlp).docs((sentence.only(*keep) for sentence in sentences), source)

@@ -102,6 +102,7 @@ def _outcomes(
     """Each task with its outcome, or with None if its worker died.
 
     The tasks run on Ray if it is installed, and else in as many processes as the machine affords.
+    If that is one, or there is only one task, this process does the work itself.
     """
     if tasks and (address or has_ray()):
         with ray_workers(parse, address, len(tasks)) as workers:

@@ -22,8 +22,8 @@ from .results import Result, join_results
 from .runner import run_tasks
 from .worker import Settings, Worker
 
-# From this many words on, more processes pay. Loading a pipeline takes about as long as parsing
-# half of them.
+# An input with at least this many words is parsed in several processes. Each has to load the
+# pipeline, which takes about as long as parsing half as many words.
 _WORDS_THAT_PAY = 60_000
 
 
@@ -69,7 +69,8 @@ def parse_jobs(
 ) -> Generator[str, None, None]:
     """Each sentence of the jobs as CoNLL-U, in their order.
 
-    Without a number of `processes`, a large input gets as many as the machine has room for.
+    Without a number of `processes`, a large input gets as many as the machine has room for, unless
+    the settings name threads or a GPU, or the input `has_many_languages`.
     """
     from tqdm import tqdm
 

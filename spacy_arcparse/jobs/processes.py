@@ -61,7 +61,10 @@ class Processes:
 
 
 def count_affordable(megabytes_each: int) -> int:
-    """One process for each core that this program may use, as far as the free memory goes."""
+    """One process for each core that this program may use, as far as the free memory goes.
+
+    OMP_NUM_THREADS, if it is set, stands for the number of cores. The result is at least 1.
+    """
     import psutil
 
     cores, free = count_threads(), psutil.virtual_memory().available

@@ -2,7 +2,10 @@
 
 `catalogue.toml` describes the English pipelines, each of which is a folder. The other languages are
 listed in `multilingual/languages.json` and `fast/languages.json`. Each of those is an overlay (see
-`overlays.py`) on a pipeline whose network several languages share.
+`overlays.py`) on a pipeline whose network several languages share. `xx` alone has no overlay.
+
+`scripts/bundle.py` adds a language: it writes the overlay and the entry in the list. The accurate
+pipelines are in `multilingual`, and a language of `fast` is offered only if it is there too.
 """
 
 import json
@@ -18,7 +21,7 @@ DEFAULT = "en"
 _ACCURATE = "_accurate"
 _FOLDER = Path(__file__).parent
 _CATALOGUE = tomllib.loads((_FOLDER / "catalogue.toml").read_text(encoding="utf-8"))
-# In these two folders, a network serves several languages, and each language is an overlay on it.
+# These two folders hold the networks that languages share, and each language's overlay.
 MULTILINGUAL, FAST = _FOLDER / "multilingual", _FOLDER / "fast"
 # For each English pipeline, this folder has a `clearnlp_labels` pipe that reads its encoder.
 CLEARNLP, CLEARNLP_LABELS = _FOLDER / "clearnlp", "clearnlp_labels"
@@ -33,6 +36,7 @@ def languages_in(folder: Path) -> dict[str, dict[str, Any]]:
 
 
 def _entries() -> dict[str, dict[str, Any]]:
+    """Each pipeline's entry, by the name under which it is listed."""
     entries, fast = dict(_CATALOGUE["pipelines"]), languages_in(FAST)
     for language, entry in languages_in(MULTILINGUAL).items():
         entries[language] = fast.get(language, entry)
@@ -122,6 +126,7 @@ def model_card(name: str) -> Path:
 
 
 def transformer_licence(name: str) -> str | None:
+    """The licence of a transformer such as `FacebookAI/roberta-base`, or None if it is unlisted."""
     return _CATALOGUE["transformers"].get(name, {}).get("licence")
 
 

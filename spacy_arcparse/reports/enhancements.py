@@ -6,7 +6,7 @@ from ..eud.tree import Tree, Word
 from ..treebank.alignment import Analysis
 from ..treebank.metrics import Comparison, Counts, node_index
 
-# The kinds of edges that join other words than the tree does.
+# The kinds of edges between words that the tree does not join. They get a row for their sum.
 _BEYOND = ("relative clauses", "conjuncts", "control", "empty nodes", "other")
 
 

@@ -1,4 +1,4 @@
-"""The limit on a pattern's work, past which it is refused.
+"""The limit on a string pattern's work, past which it is refused. spaCy's notation has none.
 
 Each loose relation, such as `.. {}`, multiplies the matches by the length of the sentence, so a
 short pattern could run for hours.

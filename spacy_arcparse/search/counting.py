@@ -23,6 +23,8 @@ from .selection import column_of
 with suppress(ImportError):  # it is in an extra, which `Corpus` asks for
     import pyarrow
 
+# The columns of a record after its groupings, in the order in which `count_records` computes them.
+# `Corpus.count`, its sorting and the command's table all follow these names.
 FIGURES = ("count", "per_thousand", "logdice")
 COMPARED_FIGURES = ("other_count", "other_per_thousand", "keyness", "log_ratio")
 _ROWS_BEFORE_MERGING = 1_000_000  # bounds the memory of the parts' counts that are not yet added up
@@ -117,6 +119,8 @@ class Counts:
     def __init__(self, pattern: Pattern, groupings: Sequence[Grouping]) -> None:
         self._pattern, self._groupings = pattern, groupings
         self._places = sorted({own.place for own in groupings if own.place is not None})
+        # Each `_of_...` has some of the groupings: those by document or field; those and the ones
+        # by an edge's label; and, for each place, those by document, field or that place's word.
         self._of_documents = [own for own in groupings if own.is_of_document]
         self._of_no_word = [own for own in groupings if own.place is None]
         self._numbers = {own.name: number for number, own in enumerate(groupings)}
@@ -128,7 +132,7 @@ class Counts:
         self._frequencies = {place: _totals(own) for place, own in self._of_words.items()}
 
     def add(self, part: Part, among: Flags) -> None:
-        """Count the words of the part that `among` flags, and the matches in them."""
+        """Count the words that `among` flags in the part, and the matches that start at them."""
         columns = {own.name: _column(part, own) for own in self._groupings}
 
         def count_words(totals: _Totals, groupings: list[Grouping], chosen: Flags) -> None:
@@ -168,6 +172,7 @@ class Counts:
         return self._sizes.rows.get(self._subkey(key, self._of_documents), [0])[0]
 
     def logdice(self, key: _Key) -> float | None:
+        """How strongly the group's words go together. It is None if no word is grouped by."""
         frequencies = [
             self._frequencies[place].rows.get(self._subkey(key, groupings), [0])[0]
             for place, groupings in self._of_words.items()

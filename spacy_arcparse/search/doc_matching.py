@@ -191,7 +191,7 @@ class _Matcher:
             return (pair for pair in pairs if pair[1] in fitting)
         if way == IN_SENTENCE:
             peers: Iterable[list[int]] = self._sentences
-        else:
+        else:  # SIBLING
             children = defaultdict(list)
             for token in tokens:
                 for head in self._heads(token):

@@ -75,7 +75,11 @@ class Coded(NamedTuple):
         return Coded(pyarrow.concat_arrays([self.values, more]), codes)
 
     def where(self, fits: Callable[[str], bool], literal: str | None = None) -> Flags:
-        """For each row, whether it fits. `literal`, if given, is the only value that does."""
+        """For each row, whether its value passes `fits`, which gets "" for a blank.
+
+        With `literal`, the rows are compared with that, and `fits` is never called. So
+        `where(bool, "VERB")` flags the rows that equal "VERB".
+        """
         if literal is None:
             return np.array([fits(value or "") for value in self.values.to_pylist()])[self.codes]
         is_equal = pyarrow.compute.equal(self.values, literal).fill_null(False)

@@ -65,7 +65,10 @@ class _Matcher:
         self._fitting: dict[int, Flags] = {}
 
     def extend(self, matches: Matches, relations: Relations, n_done: int = 0) -> Iterator[Matches]:
-        """The matches that also have these relations, whose first `n_done` links they have."""
+        """The matches that also have these relations, with the words that the relations add.
+
+        The first `n_done` links have been followed already.
+        """
         if not len(matches.origins):
             return
         if n_done < len(relations.links):
@@ -133,6 +136,7 @@ class _Matcher:
                 self._targets[id(link)] = self._pairs(link, fitting)
             targets = self._targets[id(link)]
             return targets, targets.firsts[anchors], targets.firsts[anchors + 1]
+        # The caller reads no `firsts`, so below that field only gets a filler.
         if known is not None:  # all words of a match are in one sentence
             return _Targets(known, known), np.arange(len(known)), np.arange(len(known)) + 1
         before = np.append(0, fitting.cumsum())  # [words + 1]: how many fit before each
@@ -149,7 +153,7 @@ class _Matcher:
             starts, ends = self._siblings(fitting)
         elif way == ANCESTOR:
             starts, ends = self._ancestors(np.arange(part.size))
-        else:
+        else:  # DESCENDANT
             ends, starts = self._ancestors(np.flatnonzero(fitting))
         is_kept = fitting[ends] & (starts != ends)
         return _Targets.of(part.size, starts[is_kept], ends[is_kept])

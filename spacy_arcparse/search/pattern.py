@@ -11,11 +11,14 @@ from typing import NamedTuple
 
 COLUMNS = ("form", "lemma", "upos", "xpos")
 SYNONYMS = {"word": "form", "pos": "xpos", "tag": "xpos"}
-# Attributes that are no column: a token as it is written, being a root, and a word given alone.
+# Attributes that are no column. TOKEN is the token as it is written, such as French `du`, and ROOT
+# is `{$}`. FORM_OR_LEMMA serves a pattern that is one plain word, and also finds such a token.
 TOKEN, ROOT, FORM_OR_LEMMA = "token", "$", "form or lemma"
 FEATURE_NAME = re.compile(r"[A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?")
 ANY_SUBTYPE = ":*"
-# The ways from one word to another.
+# The ways from one word to another. Each engine follows them with code of its own, in
+# `doc_matching._Matcher._related` and in `part_matching._Matcher._candidates`. IN_SENTENCE leads to
+# any word of the sentence; its "=" is never written in a pattern.
 CHILD, HEAD, DESCENDANT, ANCESTOR, SIBLING, IN_SENTENCE = ">", "<", ">>", "<<", "$", "="
 _FAR = 10**6  # more words than any sentence has
 
@@ -30,6 +33,8 @@ class Operator(NamedTuple):
 
 
 _ORDERS = {"+": (1, 1), "-": (-1, -1), "++": (1, _FAR), "--": (-_FAR, -1)}
+# The operators by their spelling. One that joins an existing way with a word order needs only an
+# entry here. Patterns in spaCy's notation have other operators, which are in `neighbourhood.py`.
 OPERATORS = {
     **{way: Operator(way) for way in (CHILD, HEAD, DESCENDANT, ANCESTOR)},
     **{way + end: Operator(way, *_ORDERS[end]) for way in (CHILD, HEAD) for end in ("++", "--")},
@@ -42,7 +47,7 @@ OPERATORS = {
 
 
 class Value(NamedTuple):
-    """What a text must be as a whole. Accents count as composed, however they are stored."""
+    """A test of a whole string, such as a lemma or a label. Accents are composed first (NFC)."""
 
     regex: re.Pattern[str]
     literal: str | None = None  # the only text that fits, if there is just one
@@ -86,7 +91,7 @@ class Word(NamedTuple):
 
 
 class Link(NamedTuple):
-    """How the word at one place stands to that at an earlier one: `anchor OPERATOR word`."""
+    """One relation, `anchor OPERATOR word`, which leads from the place `anchor` to `place`."""
 
     anchor: int
     operator: Operator

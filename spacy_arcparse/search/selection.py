@@ -42,7 +42,10 @@ class Selection:
         return chosen
 
     def check(self) -> None:
-        """After the last part, refuse a field that no document has, and warn of such a value."""
+        """Refuse a field that no document has, and warn of a value that none has.
+
+        Call it after `words_in` has seen the last part.
+        """
         for name, wanted in self._wanted.items():
             if not self._seen[name]:
                 raise InputError(f"no document of the corpus has a field {name!r}")

@@ -1,6 +1,7 @@
 """The figures of a group of matches: its rate, its logDice, and its keyness in a comparison.
 
 In a comparison, `matches` and `words` each have a number for each of the two sides.
+`counting.count_records` puts the figures into records, with `log_likelihood` as "keyness".
 """
 
 import math
