@@ -55,10 +55,14 @@ def main() -> None:
     names = sorted(names, key=lambda name: (name == UNIVERSAL, name))
     listing, base = folder / "languages.json", folder / arguments.network
     entries = json.loads(listing.read_bytes())
+    stored = f"{folder.name}/{base.name}"
+    for name, entry in entries.items():
+        if name not in names and entry.get("folder", f"{folder.name}/{UNIVERSAL}") == stored:
+            parser.error(f"{name} needs the network {base.name} as it is; give another --network")
     for name in names:
         suit_any_processor(pipelines / name)
         entries[name] = entry_of(name, arguments.treebanks, arguments.metrics)
-        entries[name]["folder"] = f"{folder.name}/{base.name}"
+        entries[name]["folder"] = stored
         if arguments.fast:
             entries[name]["description"] = "fast " + entries[name]["description"]
     shutil.rmtree(base, ignore_errors=True)

@@ -24,7 +24,7 @@ from . import storage
 from .features import add_features, are_features
 from .fused import fuse
 from .multiword import Multiword, mark_multiwords, slice_token
-from .stored_graph import GraphEntries
+from .stored_graph import GraphEntries, edges_with_confidences
 from .tokens import NO_HEAD, Tokens
 from .trees import to_spacy_label, write_trees
 from .verbatim import keep_verbatim
@@ -139,7 +139,7 @@ def _add_annotations(
         if word.misc != BLANK and (word.misc != NO_SPACE or word.id in in_ranges):
             values[storage.MISC][offset] = word.misc
     if empty_rows := {NodeId.parse(row.id): row for row in others if row.is_empty_node}:
-        graph.add_graph(offsets, sentence.graph().edges, empty_rows)
+        graph.add_graph(offsets, edges_with_confidences(sentence), empty_rows)
     else:
         graph.add_edges_of_words(offsets, sentence.words)
 

@@ -8,6 +8,7 @@ Address into a `Place` among the tokens that the Doc has now.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc
 
 from ..eud.graph import Edge, NodeId
-from ..treebank.sentence import Row, split_deps
+from ..treebank.sentence import Row, Sentence, split_deps
 from . import storage
 from .storage import EDGES, EMPTY_NODES
 
@@ -116,6 +117,13 @@ class GraphEntries:
                 if head in offset_of or head == "0"
             ]:
                 self.edges[offset] = edges
+
+
+def edges_with_confidences(sentence: Sentence) -> Iterator[Edge[NodeId]]:
+    """The edges of the sentence's graph, each with the confidence that MISC gives it, if any."""
+    of_rows = {row.id: _confidences_in(row.misc) for row in sentence.rows}
+    for edge in sentence.graph().edges:
+        yield replace(edge, confidence=next(of_rows[str(edge.dependent)]))
 
 
 def _confidences_in(misc: str) -> Iterator[float | None]:

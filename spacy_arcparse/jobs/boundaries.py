@@ -19,6 +19,9 @@ _CANDIDATES = np.arange(-4.5, 2.1, 0.25)  # in log odds: from about 0.01 to 0.9
 # A dev split has few doubtful boundaries, and its very best threshold is mostly chance. So each
 # candidate is judged together with those within about this distance in log odds.
 _SMOOTHING = 0.75
+# A hundred sentences still often favour an extreme by chance. So a candidate pays this many wrong
+# sentences for each squared step from the log odds near which large dev splits have their best.
+_USUAL, _COST_OF_DISTANCE = -1.0, 0.25
 _LEAST_BOUNDARIES = 50  # with fewer inside the paragraphs, no threshold is chosen
 _MOST_PARAGRAPH_SENTENCES = 100  # a treebank that marks no paragraphs would be a single one
 _PARAGRAPHS_AT_A_TIME = 32  # limits the memory of a batch
@@ -42,9 +45,9 @@ def choose_threshold(parser: ArcParser, sentences: Sequence[Sentence]) -> float 
     cuts = (np.array(probabilities) > thresholds[:, None]) | is_first  # [thresholds, words]
     scores = [_sentence_f1(np.array(is_start), own) for own in cuts]
     weights = np.exp(-0.5 * ((_CANDIDATES[:, None] - _CANDIDATES) / _SMOOTHING) ** 2)
-    smoothed = (weights @ scores / weights.sum(axis=1)).round(6)
-    # Of equally good thresholds, take the one nearest to one half.
-    return round(float(thresholds[np.lexsort([abs(_CANDIDATES), -smoothed])[0]]), 3)
+    smoothed = weights @ scores / weights.sum(axis=1)
+    costs = _COST_OF_DISTANCE * (_CANDIDATES - _USUAL) ** 2 / len(sentences)
+    return round(float(thresholds[(smoothed - costs).argmax()]), 3)
 
 
 def _paragraphs(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:

@@ -18,6 +18,7 @@ FACTS = Facts(
         negative_conjunctions="ani*",
         negative_markers="aniž",
         additions="a* i*",
+        contrasts="ale* nýbrž",
         between="mezi",
         together="společně spolu",
         attitudes="chtít myslet prohlásit tvrdit uvést říci říkat",

@@ -13,6 +13,7 @@ FACTS = Facts(
         negative_conjunctions="hverken",
         negative_markers="uden",
         additions="og",
+        contrasts="men*",
         between="mellem",
         together="hinanden sammen",
         attitudes="håbe mene sige tro*",

@@ -26,6 +26,7 @@ FACTS = Facts(
         negative_conjunctions="weder",
         negative_markers="ohne",
         additions="sowie sowohl und",
+        contrasts="aber sondern",
         between="zwischen",
         together="einander gemeinsam miteinander zusammen",
         mutual_predicates="""

@@ -41,6 +41,7 @@ FACTS = Facts(
         negative_conjunctions="neither nor",
         negative_markers="without",
         additions="& and as* both plus",
+        contrasts="but",
         between="among amongst between",
         together="jointly other* respectively together",
         mutual_predicates="""

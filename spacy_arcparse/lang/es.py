@@ -82,7 +82,7 @@ FACTS = Facts(
     contractions=contraction_table("al=a+el del=de+el"),
     words=FunctionWords(
         negations="nunca no*",
-        negative_pronouns="nadie nada ningún ninguno",
+        negative_pronouns="nadie nada* ningún ninguno",
         only="solo sólo",
         conditions="si*",
         plain_auxiliaries="haber",
@@ -90,6 +90,7 @@ FACTS = Facts(
         negative_conjunctions="ni*",
         negative_markers="sin*",
         additions="e* y*",
+        contrasts="pero sino",
         between="entre",
         together="conjuntamente juntas juntos mutuamente",
         mutual_predicates="""

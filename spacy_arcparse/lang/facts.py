@@ -57,6 +57,7 @@ class FunctionWords(NamedTuple):
     negative_conjunctions: str = ""  # "neither", "nor"
     negative_markers: str = ""  # "without"
     additions: str = ""  # "and": what is said of the whole is said of each conjunct
+    contrasts: str = ""  # "but": a negation before it does not reach past it
     between: str = ""  # prepositions after which conjuncts stay one argument of a triple
     together: str = ""  # adverbs and pronouns that make one party of a verb's conjuncts
     mutual_predicates: str = ""  # verbs and adjectives that do so by themselves, as "meet" does

@@ -22,7 +22,7 @@ FACTS = Facts(
         if stem + ending not in ("ellen", "jollen")  # a name, and a form of `joka`
     },
     words=FunctionWords(
-        negations="ei",
+        negations="ei*",
         conditions="jos mikäli",
     ),
 )

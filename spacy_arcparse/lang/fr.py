@@ -29,7 +29,7 @@ FACTS = Facts(
         duquel=de+lequel desquels=de+lesquels desquelles=de+lesquelles
     """),
     words=FunctionWords(
-        negations="ne n' n’ jamais pas*",
+        negations="ne* n' n’ jamais pas*",
         only="seulement",
         conditions="si* s'* s’*",
         plain_auxiliaries="avoir être",
@@ -37,6 +37,7 @@ FACTS = Facts(
         negative_conjunctions="ni*",
         negative_markers="sans",
         additions="et*",
+        contrasts="mais*",
         between="entre parmi",
         together="conjointement ensemble*",
         mutual_predicates="comparer fusionner marier négocier rencontrer",

@@ -95,6 +95,7 @@ FACTS = Facts(
         negative_conjunctions="né*",
         negative_markers="senza",
         additions="e* ed*",
+        contrasts="ma* bensì",
         between="fra* tra*",
         together="insieme",
         mutual_predicates="fondere incontrare sposare",

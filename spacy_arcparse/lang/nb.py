@@ -15,6 +15,7 @@ FACTS = Facts(
         negative_conjunctions="hverken verken",
         negative_markers="uten",
         additions="og",
+        contrasts="men*",
         between="mellom",
         together="hverandre sammen",
         attitudes="håpe mene si* tro*",

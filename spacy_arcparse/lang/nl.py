@@ -16,6 +16,7 @@ FACTS = Facts(
         negative_conjunctions="noch*",
         negative_markers="zonder",
         additions="en*",
+        contrasts="maar",
         between="tussen",
         together="elkaar samen",
         mutual_predicates="fuseren ontmoeten trouwen",

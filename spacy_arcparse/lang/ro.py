@@ -23,6 +23,7 @@ FACTS = Facts(
         negative_conjunctions="nici",
         negative_markers="fără",
         additions="și",
+        contrasts="ci* dar*",
         between="dintre între",
         together="împreună",
         attitudes="afirma crede declara spune",

@@ -10,6 +10,7 @@ FACTS = Facts(
         negative_conjunctions="ни",
         negative_markers="без",
         additions="и",
+        contrasts="а* но",
         between="между среди",
         together="вместе совместно",
         mutual_predicates="встретиться встречаться договориться объединиться пожениться сравнить",

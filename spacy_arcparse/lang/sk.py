@@ -7,6 +7,7 @@ FACTS = Facts(
         conditions="pokiaľ keby ak*",
         negative_conjunctions="ani*",
         additions="a* aj* i*",
+        contrasts="ale*",
         between="medzi",
         together="spoločne spolu",
         attitudes="chcieť myslieť povedať tvrdiť uviesť",

@@ -15,6 +15,7 @@ FACTS = Facts(
         negative_conjunctions="varken",
         negative_markers="utan*",
         additions="och samt*",
+        contrasts="men* utan*",
         between="mellan",
         together="tillsammans varandra",
         mutual_predicates="mötas träffas",

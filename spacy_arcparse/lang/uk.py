@@ -9,6 +9,7 @@ FACTS = Facts(
         negative_conjunctions="ані ні",
         negative_markers="без",
         additions="й та* і",
+        contrasts="а* але",
         between="між",
         together="разом",
         attitudes="вважати заявити казати повідомити сказати хотіти",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from .function_words import DO_HAVE_BE, NEGATIVE_PRONOUN, NEITHER, WITHOUT
+from .function_words import BUT, DO_HAVE_BE, NEGATIVE_PRONOUN, NEITHER, WITHOUT
 from .word import Word
 from .word_graph import NEGATES
 
@@ -180,7 +180,7 @@ def sharing_auxiliaries(predicate: Word) -> list[Word]:
             not (shared and set(own) <= set(shared))
             or list(subjects(later)) not in ([], list(subjects(earlier)))
             or "VerbForm=Fin" in later.traits
-            or any(word.form == "but" for word in later.dependents("cc"))
+            or later.has_dependent(BUT, "cc", "advmod")
         ):
             break
         found.append(earlier)

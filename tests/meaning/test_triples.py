@@ -299,3 +299,11 @@ def test_a_negative_pair_negates_in_other_languages(language, first, second):
     doc = given(language, f"{pair} x/VERB/0/root C/PROPN/5/obj")
     assert [own.negated for own in (*clauses(doc), *triples(doc))] == [True, True]
     assert triples(doc)[0].subject.text == f"{first} A {second} B"
+
+
+def test_a_negation_stops_at_a_contrast():
+    words = (
+        "Ada/PROPN/5/nsubj hat/AUX/5/aux Acme/PROPN/5/obj nicht/PART/5/advmod gekauft/VERB/0/root "
+        "sondern/CCONJ/8/cc Globex/PROPN/8/obj gegründet/VERB/5/conj"
+    )
+    assert [own.negated for own in triples(given("de", words))] == [True, False]
