@@ -140,7 +140,8 @@ def _decode(doc: Doc, index: _Index, name: str) -> None:
             found.append((*reader.read(own, index.data[own]), own))
         elif 0 <= own[2] < end and index.data[own] is not None:  # a value of format 1
             found.append((0, {own[2]: index.data[own]}, own))
-    values, holders = {}, {}
+    values: dict[int, Any] = {}
+    holders: dict[int, Key] = {}
     for _, of_block, own in sorted(found, key=itemgetter(0)):
         values |= of_block
         holders |= dict.fromkeys(of_block, own)

@@ -44,7 +44,7 @@ def _encode(slots: dict[int, Slot], ids: range) -> list[_Tag]:
     return [_Tag(tag, slot.template, slot.markers) for tag, slot in zip(tags, filled, strict=True)]
 
 
-def _decode(tags: list[list[_Tag]], deprels: list[str], words: Tree) -> tuple[Split, Tree]:
+def _decode(tags: list[list[_Tag]], deprels: Sequence[str], words: Tree) -> tuple[Split, Tree]:
     heads = [brackets.decode([tag.brackets for tag in column]) for column in tags]
     tree = words.with_syntax(repair_tree(heads[BASIC], len(deprels)), deprels)
     heads[BASIC] = dict(enumerate(tree.heads, 1))

@@ -88,7 +88,8 @@ def _read_tokens(doc: Doc, language: str) -> tuple[list[Word], list[int]]:
     offsets, *columns = doc.to_array([IDX, ORTH, LEMMA, POS, MORPH]).reshape(-1, 5).T.tolist()
     if len(_DESCRIPTIONS) > _MOST_DESCRIPTIONS:
         _DESCRIPTIONS.clear()
-    respelled, words = storage.entries(doc, storage.FORM), []
+    respelled = storage.entries(doc, storage.FORM)
+    words: list[Word] = []
     for index, key in enumerate(zip([language] * len(doc), *columns, strict=True)):
         description = _DESCRIPTIONS.get(key)
         if description is None or offsets[index] in respelled:
@@ -163,7 +164,7 @@ def _add_edges(doc: Doc, tokens: list[Word], offsets: list[int], top: Word) -> N
 
 def _elided_word(anchor: Word, node: StoredEmptyNode, language: str) -> Word:
     row = Row("", *node.columns)
-    description = _describe(*map(unblank, (row.form, row.lemma, row.upos)), "", language)
+    description = _describe(unblank(row.form), unblank(row.lemma), unblank(row.upos), "", language)
     word = Word(anchor.index, description, is_elided=True)
     word.first, word.last = _NOWHERE, -1
     return word
@@ -189,9 +190,9 @@ def _attach(top: Word) -> list[Word]:
                     children.append(word)
             top_down += children
     for word in reversed(top_down):
-        if (head := word.head) is not None:
-            if word.first < head.first:
-                head.first = word.first
-            if word.last > head.last:
-                head.last = word.last
+        if (above := word.head) is not None:
+            if word.first < above.first:
+                above.first = word.first
+            if word.last > above.last:
+                above.last = word.last
     return top_down[1:]

@@ -109,7 +109,8 @@ class _Words:
     def _whole_lemmas(self) -> dict[int, str]:
         """For each verb that has a particle, its lemma with that particle."""
         lemmas = list(map(self._strings.__getitem__, self.around.column(LEMMA)))
-        tags, particles = self.around.column(POS), defaultdict(list)
+        tags = self.around.column(POS)
+        particles: dict[int, list[str]] = defaultdict(list)
         for token, lemma in enumerate(lemmas):
             if JOINT in lemma and tags[token] == VERB:
                 particles.setdefault(token, [])

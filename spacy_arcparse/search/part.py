@@ -184,8 +184,8 @@ class Part:
             for start, other in self._other_rows(".", "deps"):
                 node = self._node(start, NodeId.parse(other["id"]))
                 ids = (NodeId.parse(head) for head, _ in split_deps(other["deps"]))
-                heads = [self._node(start, head) for head in ids]
-                pairs.append((np.full(len(heads), node), np.array(heads, np.int64)))
+                above = [self._node(start, head) for head in ids]
+                pairs.append((np.full(len(above), node), np.array(above, np.int64)))
         dependents, heads = map(np.concatenate, zip(*pairs, strict=True))
         return dependents[heads != ROOT_NODE], heads[heads != ROOT_NODE]
 

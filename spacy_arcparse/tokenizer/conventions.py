@@ -118,7 +118,7 @@ def verdicts(chunk: str, language: str, overruled: Container[str]) -> dict[int, 
     found: dict[int, tuple[str, bool]] = {}
     whole, apart = facts_of(language).whole, facts_of(language).apart
     if not _PLAIN.fullmatch(chunk):
-        whole, apart = WHOLE | whole, APART | apart
+        whole, apart = {**WHOLE, **whole}, {**APART, **apart}
     for name, start, end in _matches(chunk, apart):
         found[start] = found[end] = name, True
     if _MARK_AT_AN_END.search(chunk):

@@ -151,7 +151,7 @@ class EudTreeSplitter(HeadPipe):
         tokens, parsed = batch.tokens, batch.handed_over.get(PARSED)
         if parsed and parsed.is_true_of(tokens):
             sentences, confidences = parsed.sentences, parsed.confidences
-            deprels = list(map(_AS_IN_FILES.get, parsed.labels, parsed.labels))
+            deprels = [_AS_IN_FILES.get(label, label) for label in parsed.labels]
             trees = trees_of(tokens, sentences, parsed.heads.tolist(), deprels)
         else:
             flags, confidences = binding_flags(tokens), None
