@@ -84,6 +84,11 @@ class Facts(NamedTuple):
     # From a token in lower case to its verb and pronouns, or to () if it is a plain word.
     split_clitics: "Callable[[str, Dictionary], Pieces] | None" = None
 
+    # Marks that end a sentence but are too rare in the treebank to be learned, and a pattern that
+    # the next word must start with for them to count.
+    final_marks: str = ""
+    after_final_mark: str = ""
+
     # Spelling.
     stand_ins: Mapping[int, int] = {}  # letters that keyboards have in place of the standard ones
     has_dotless_i: bool = False  # `I` and `İ` are the capitals of `ı` and `i`, as in Turkish

@@ -10,6 +10,7 @@ import warnings
 from bisect import bisect_left
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
@@ -20,6 +21,7 @@ from ..doc.multiword import StoredMultiword
 from ..doc.sentences import cut, word_flags
 from ..doc.tokens import Tokens
 from ..errors import InputError
+from ..lang import facts_of
 from ..treebank.sentence import MAX_SENTENCE_WORDS
 
 Probabilities = NDArray[np.floating]
@@ -63,6 +65,17 @@ def by_punctuation(tokens: Tokens) -> Probabilities:
     after_punctuation = np.roll(is_punctuation[words], 1)
     at_starts = word_flags(np.array(starts, np.int64), words)
     return np.maximum(at_starts, _AFTER_PUNCTUATION * after_punctuation)
+
+
+def after_final_marks(tokens: Tokens) -> list[int]:
+    """The words that start a sentence because one of the language's `final_marks` precedes them."""
+    facts = facts_of(tokens.docs[0].lang_)
+    if not (marks := facts.final_marks.split()):
+        return []
+    forms, opens = tokens.words.form_of_each(), regex.compile(facts.after_final_mark).match
+    return [
+        word for word in range(1, len(forms)) if forms[word - 1] in marks and opens(forms[word])
+    ]
 
 
 def segment(

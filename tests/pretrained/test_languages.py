@@ -148,3 +148,12 @@ def test_a_language_is_saved_whole(german, arcparse, tmp_path):
     result = arcparse("parse", tmp_path / "in.txt", "--model", "de")
     assert [row[2] for row in table(result.out)][3:5] == ["in", "der"]
     assert result.err == ""
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize(
+    ("name", "sentences"),
+    [("el", ["Τι ώρα είναι; ", "Είναι αργά."]), ("ja", ["時間はありますか？", "電話をください。"])],
+)
+def test_a_question_mark_ends_a_sentence(name, sentences):
+    assert [span.text_with_ws for span in load(name)("".join(sentences)).sents] == sentences

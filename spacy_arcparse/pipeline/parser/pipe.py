@@ -21,7 +21,7 @@ from ...runtime.network import network_of
 from ..base import Scorer, check_choice, check_max_length
 from ..handover import PARSED, ParsedBatch
 from ..head import Encoded, Head
-from ..segmentation import Probabilities, binding_flags, by_punctuation, segment
+from ..segmentation import Probabilities, after_final_marks, binding_flags, by_punctuation, segment
 from . import decoding
 from .constraints import Constraints
 from .conventions import TOLERATED
@@ -180,6 +180,7 @@ class ArcParser(LearningParser):
             probabilities = by_punctuation(tokens)
         else:
             probabilities = decoding.boundary_probabilities(batch)
+            probabilities[after_final_marks(tokens)] = 1
             [threshold] = self.cfg["calibration"].get(BOUNDARY_THRESHOLD, [threshold])
             threshold = self._option("boundary_threshold", self._boundary_threshold, threshold)
         for fixed, (_, first, words) in zip(constraints, tokens.by_doc(rows), strict=True):
