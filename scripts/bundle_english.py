@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from bundle import suit_any_processor
+from spacy.util import load_config
 
 from spacy_arcparse.pretrained.catalogue import folder_of
 
@@ -20,6 +21,10 @@ def main() -> None:
     shutil.copytree(pipeline, folder)
     (folder / "meta.json").write_text(json.dumps(meta, indent=2), encoding="utf-8")
     suit_any_processor(folder)
+    # `distill` names the teacher's wordpieces here, but `en` keeps the table that it started with.
+    config = load_config(folder / "config.cfg")
+    config["vars"]["wordpieces"] = None
+    config.to_disk(folder / "config.cfg", interpolate=False)
 
 
 if __name__ == "__main__":

@@ -156,4 +156,4 @@ def test_a_language_is_saved_whole(german, arcparse, tmp_path):
     [("el", ["Τι ώρα είναι; ", "Είναι αργά."]), ("ja", ["時間はありますか？", "電話をください。"])],
 )
 def test_a_question_mark_ends_a_sentence(name, sentences):
-    assert [span.text_with_ws for span in load(name)("".join(sentences)).sents] == sentences
+    assert [span.text_with_ws for span in spacy_arcparse.load(name)("".join(sentences)).sents] == sentences
