@@ -7,6 +7,7 @@ from contextlib import closing
 from ..files import writing
 from ..files.streams import STANDARD_STREAM
 from ..jobs.parsing import parse_inputs, parse_jobs
+from ..jobs.pipelines import language_of
 from ..jobs.reading import text_jobs
 from ..jobs.results import to_sentence, write_parses
 from ..jobs.worker import Settings
@@ -76,6 +77,8 @@ def parsed(
     if arguments.text is not None:
         jobs = text_jobs(arguments.text, reading)
         return parse_jobs(jobs, settings, arguments.processes, shows_progress=shows_progress)
+    if not arguments.inputs:
+        language_of(arguments.model)  # a wrong name is told at once, and not after the input
     return parse_inputs(
         arguments.inputs or [STANDARD_STREAM],
         arguments.output,

@@ -171,8 +171,8 @@ def test_a_listener_can_be_replaced(model_dir):
 def test_weights_are_never_unpickled_and_newer_formats_are_refused(nlp):
     shim = nlp.get_pipe("arc_parser").model.shims[0].copy()
     stored = srsly.msgpack_loads(shim.to_bytes())
-    with pytest.raises(ValueError, match="format 4.*Upgrade"):
-        shim.from_bytes(srsly.msgpack_dumps(stored | {"format": 4}))
+    with pytest.raises(ValueError, match="format 5.*Upgrade"):
+        shim.from_bytes(srsly.msgpack_dumps(stored | {"format": 5}))
     with pytest.raises(ValueError, match="model is damaged"):
         shim.from_bytes(formats.pack({"cfg": shim.cfg, "weights": pickle.dumps({})}))
 

@@ -9,13 +9,13 @@ open_anew = dictionary_of.__wrapped__
 
 @pytest.mark.parametrize("form", ["veux", "chevaux", "élèves", "irai"])
 def test_it_answers_as_simplemma_does(form):
-    assert dictionary_of("fr").lemmas(form) == [simplemma.lemmatize(form, "fr")]
+    assert dictionary_of("fr").lemmas(form) == (simplemma.lemmatize(form, "fr"),)
 
 
 def test_it_finds_a_word_without_its_accents():
     dictionary = dictionary_of("fr")
     assert "eleves" not in dictionary
-    assert "élèves" in [entry.form for entry in dictionary.similar("eleves")]
+    assert "élèves" in [form for form, _ in dictionary.similar("eleves")]
 
 
 def test_a_damaged_or_unwritable_cache_changes_nothing(tmp_path, monkeypatch):
@@ -23,7 +23,7 @@ def test_a_damaged_or_unwritable_cache_changes_nothing(tmp_path, monkeypatch):
     expected = open_anew("id").lemmas("membaca")
     [index] = tmp_path.glob("*.marisa")
     index.write_bytes(index.read_bytes()[:100])
-    assert open_anew("id").lemmas("membaca") == expected == ["baca"]
+    assert open_anew("id").lemmas("membaca") == expected == ("baca",)
     monkeypatch.setenv("ARCPARSE_CACHE", str(index / "below a file"))
     assert open_anew("id").lemmas("membaca") == expected
 

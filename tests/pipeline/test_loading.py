@@ -32,7 +32,7 @@ def test_a_missing_cut_or_newer_cfg_is_told(folder, pipe):
     path = folder / pipe / "cfg"
     text = path.read_text()
     for content, cause in [
-        (json.dumps(json.loads(text) | {"format": 4}), "format 4.*Upgrade"),
+        (json.dumps(json.loads(text) | {"format": 5}), "format 5.*Upgrade"),
         (text[:50], f"{pipe} is damaged: it cannot be read"),
         ("{}", f"{pipe} is damaged: its cfg does not fit"),
     ]:

@@ -20,7 +20,7 @@ def test_each_pipeline_is_listed_as_its_card_describes_it(arcparse):
         card = model_card(name).read_text(encoding="utf-8")
         assert all(f"| {score:.2f} |" in card for score in pipeline.scores.values())
         nlp = spacy.load(folder_of(name))
-        assert len(nlp.get_pipe("arc_parser").cfg["calibration"]) == 2
+        assert {"head", "dep"} <= set(nlp.get_pipe("arc_parser").cfg["calibration"])
 
 
 def test_an_unknown_name_lists_the_names(arcparse):

@@ -35,21 +35,15 @@ def analysis(doc):
         "1. Wash the rice|2. Boil it|3. Serve",
         "They knocked . . . and nobody came.",
         "We waited . . .|Nobody came.",
-        *(
-            pytest.param(text, marks=pytest.mark.xfail(reason=reason, strict=True))
-            for text, reason in {
-                "Prices rose in the U.K.|Analysts were surprised.": "it joins two nouns",
-                "Well . . . it depends.": "it cuts after the dots",
-                '"Is it far?" Tom asked.': "it cuts before the name",
-            }.items()
-        ),
+        "Prices rose in the U.K.|Analysts were surprised.",
+        "Well . . . it depends.",
+        '"Is it far?" Tom asked.',
     ],
 )
 def test_sentences_end_at_the_bars(english, text):
     assert [span.text for span in english(text.replace("|", " ")).sents] == text.split("|")
 
 
-@pytest.mark.xfail(reason="it reads both words as one name", strict=True)
 def test_a_name_and_a_verb_are_a_clause(english):
     assert english("Bob sleeps")[0].dep_ == "nsubj"
 
@@ -63,7 +57,8 @@ def test_rare_irregular_forms_take_no_shortcut_to_their_lemmas(english):
 
 
 def test_it_is_calibrated(english):
-    assert all(len(english.get_pipe(name).cfg["calibration"]) == 2 for name in PIPES)
+    calibrated = [set(english.get_pipe(name).cfg["calibration"]) for name in PIPES]
+    assert calibrated == [{"head", "dep", "boundary_threshold"}, {"basic", "further"}]
 
 
 def test_training_it_further_needs_no_bfloat16(english):

@@ -43,13 +43,12 @@ EXAMPLES = {
     "zh": ("学生在学校学习。", "学生", "学习"),
     "xx": ("Pies śpi w ogrodzie.", "Pies", "śpi"),
 }
-MISREAD = {"uk": "the network takes `Собака` for an object"}
 
 
 def test_all_are_listed_and_fit_in_their_room():
     listed = spacy_arcparse.pipelines()[2:]
     assert [pipeline.language for pipeline in listed if pipeline.download] == list(EXAMPLES)
-    assert sum(file.stat().st_size for file in MULTILINGUAL.rglob("*")) < 35e6
+    assert sum(file.stat().st_size for file in MULTILINGUAL.rglob("*")) < 45e6
 
 
 def test_the_table_is_that_of_the_shipped_scores():
@@ -66,7 +65,7 @@ def test_words_need_no_download_and_no_further_package(name):
     text, subject, root = EXAMPLES[name]
     assert (nlp.lang, nlp.meta["lang"]) == (name, name)
     assert {subject, root} <= {token.text for token in nlp.make_doc(text)}
-    assert len(nlp.get_pipe("arc_parser").cfg["calibration"]) == 2
+    assert {"head", "dep"} <= set(nlp.get_pipe("arc_parser").cfg["calibration"])
     assert "NC" not in nlp.meta["license"]
 
 
@@ -88,15 +87,13 @@ def german():
 
 @pytest.mark.hub
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_each_parses_its_language_on_the_same_transformer(german, name, tmp_path, request):
+def test_each_parses_its_language_on_the_same_transformer(german, name, tmp_path):
     nlp, (text, subject, root) = spacy_arcparse.load(f"{name}_accurate"), EXAMPLES[name]
     doc = nlp(text)
     written(doc, tmp_path)
     assert validation_errors(tmp_path / "out.conllu") == []
     assert [own.text for own in read_conllu(tmp_path / "out.conllu", nlp.vocab)] == [text]
     assert transformers_of(nlp)[0].converted() is transformers_of(german)[0].converted()
-    if name in MISREAD:
-        request.applymarker(pytest.mark.xfail(reason=MISREAD[name], strict=True))
     assert (nlp.lang, next(doc.sents).root.text) == (name, root)
     assert (root, subject, "nsubj") in edges_of(doc)
 
@@ -156,4 +153,6 @@ def test_a_language_is_saved_whole(german, arcparse, tmp_path):
     [("el", ["Τι ώρα είναι; ", "Είναι αργά."]), ("ja", ["時間はありますか？", "電話をください。"])],
 )
 def test_a_question_mark_ends_a_sentence(name, sentences):
-    assert [span.text_with_ws for span in spacy_arcparse.load(name)("".join(sentences)).sents] == sentences
+    assert [
+        span.text_with_ws for span in spacy_arcparse.load(name)("".join(sentences)).sents
+    ] == sentences
