@@ -131,6 +131,9 @@ class _Matcher:
         """The link's pairs, and for each anchor the range of those that are worth a look. `known`
         has the words that the link must lead to, if it leads to a word that was named before."""
         part, (way, least, most) = self._part, link.operator
+        if way == SIBLING:  # all pairs of siblings would be many, so only the anchors' are made
+            targets = self._siblings(anchors, fitting)
+            return targets, targets.firsts[anchors], targets.firsts[anchors + 1]
         if way != IN_SENTENCE:
             if id(link) not in self._targets:
                 self._targets[id(link)] = self._pairs(link, fitting)
@@ -149,9 +152,7 @@ class _Matcher:
         part, way = self._part, link.operator.way
         if way in (CHILD, HEAD):
             return self._along_edges(link, fitting)
-        if way == SIBLING:
-            starts, ends = self._siblings(fitting)
-        elif way == ANCESTOR:
+        if way == ANCESTOR:
             starts, ends = self._ancestors(np.arange(part.size))
         else:  # DESCENDANT
             ends, starts = self._ancestors(np.flatnonzero(fitting))
@@ -173,17 +174,20 @@ class _Matcher:
         kept = kept[np.unique(keys, return_index=True)[1]]
         return _Targets.of(size, starts[kept], ends[kept], labels.codes[kept])
 
-    def _siblings(self, fitting: Flags) -> tuple[Indices, Indices]:
-        """Each word with each fitting word that shares a head with it."""
-        dependents, heads, _ = self._part.edges
-        dependents, heads = dependents[heads != ROOT_NODE], heads[heads != ROOT_NODE]
-        is_fit = fitting[dependents]
-        children = _Targets.of(self._part.n_nodes, heads[is_fit], dependents[is_fit])
-        self._budget.spend(int(np.diff(children.firsts)[heads].sum()))
-        owners, siblings = children.follow(heads)
-        return np.divmod(
-            _distinct(dependents[owners] * self._part.size + siblings), self._part.size
-        )
+    def _siblings(self, anchors: Indices, fitting: Flags) -> _Targets:
+        """From each of the anchors to the other fitting words that share a head with it."""
+        part, (dependents, heads, _) = self._part, self._part.edges
+        is_anchor, is_parent = np.zeros(part.size, bool), np.zeros(part.n_nodes, bool)
+        is_anchor[anchors] = True
+        of_anchors = np.flatnonzero(is_anchor[dependents] & (heads != ROOT_NODE))
+        is_parent[parents := heads[of_anchors]] = True
+        is_fit = fitting[dependents] & is_parent[heads] & (heads != ROOT_NODE)
+        children = _Targets.of(part.n_nodes, heads[is_fit], dependents[is_fit])
+        self._budget.spend(int((children.firsts[parents + 1] - children.firsts[parents]).sum()))
+        owners, siblings = children.follow(parents)
+        pairs = _distinct(dependents[of_anchors][owners] * part.size + siblings)
+        starts, ends = np.divmod(pairs, part.size)
+        return _Targets.of(part.size, starts[starts != ends], ends[starts != ends])
 
     def _ancestors(self, words: Indices) -> tuple[Indices, Indices]:
         """Each of the words with each word above it. A path may cross empty nodes, and cycles."""
