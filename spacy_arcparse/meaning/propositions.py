@@ -8,7 +8,7 @@ or the complement, and failing those the first oblique after the verb. Other obl
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .function_words import ACCORDING_TO, HEDGE
+from .function_words import ACCORDING_TO, HEDGE, ONLY
 from .phrases import dictionary_form, follows_copula, is_measure_of, marker_words, topmost, written
 from .predicates import (
     AGENTS,
@@ -221,7 +221,8 @@ def _relation_words(verb: Word, is_governed: bool, its_object: Word) -> list[Wor
 def _is_inside(adverb: Word, verb: Word) -> bool:
     """Whether a plain adverb stands right beside the verb, as in "rarely sells"."""
     is_plain = adverb.pos == "ADV" and not adverb.children and not adverb.feature("PronType")
-    return is_plain and abs(adverb.index - verb.index) == 1
+    # The "not" of "not only" is left out of the relation, so the "only" must go too.
+    return is_plain and ONLY not in adverb.traits and abs(adverb.index - verb.index) == 1
 
 
 def _lemma(verb: Word, is_governed: bool, its_object: Word, language: str) -> str:

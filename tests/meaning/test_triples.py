@@ -79,6 +79,7 @@ def test_the_example_of_the_manual(english):
             "President Lee visited Berlin.",
             ["Lee | be | President", "President Lee | visited | Berlin"],
         ),
+        ("Acme not only sells ovens.", ["Acme | sells | ovens"]),
         ("The soup was cold.", ["The soup | was | cold"]),
         ("The rope is ten metres long.", ["The rope | is | ten metres long"]),
         ("Acme didn't buy Globex.", ["Acme | didn't buy | Globex"]),
