@@ -35,10 +35,11 @@ def entry_of(name: str, treebanks: Path, metrics: Path) -> dict:
     }
 
 
-def suit_any_processor(pipeline: Path) -> None:
-    """Turn off mixed precision, which is slow on many processors and would pass to `adapt`."""
+def reset_variables(pipeline: Path, **others: object) -> None:
+    """Set these variables of the config, and turn off mixed precision, which is slow on many
+    processors and would pass to `adapt`."""
     config = load_config(pipeline / "config.cfg")
-    config["vars"]["mixed_precision"] = False
+    config["vars"].update(others, mixed_precision=False)
     config.to_disk(pipeline / "config.cfg", interpolate=False)
 
 
@@ -60,7 +61,7 @@ def main() -> None:
         if name not in names and entry.get("folder", f"{folder.name}/{UNIVERSAL}") == stored:
             parser.error(f"{name} needs the network {base.name} as it is; give another --network")
     for name in names:
-        suit_any_processor(pipelines / name)
+        reset_variables(pipelines / name)
         entries[name] = entry_of(name, arguments.treebanks, arguments.metrics)
         entries[name]["folder"] = stored
         if arguments.fast:

@@ -5,8 +5,7 @@ import json
 import shutil
 from pathlib import Path
 
-from bundle import suit_any_processor
-from spacy.util import load_config
+from bundle import reset_variables
 
 from spacy_arcparse.pretrained.catalogue import folder_of
 
@@ -20,11 +19,8 @@ def main() -> None:
     shutil.rmtree(folder)
     shutil.copytree(pipeline, folder)
     (folder / "meta.json").write_text(json.dumps(meta, indent=2), encoding="utf-8")
-    suit_any_processor(folder)
     # `distill` names the teacher's wordpieces here, but `en` keeps the table that it started with.
-    config = load_config(folder / "config.cfg")
-    config["vars"]["wordpieces"] = None
-    config.to_disk(folder / "config.cfg", interpolate=False)
+    reset_variables(folder, wordpieces=None)
 
 
 if __name__ == "__main__":
