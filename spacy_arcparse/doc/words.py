@@ -4,6 +4,7 @@ Each distinct form is listed once, so that an encoder does its work once for eac
 brings a form into the typography that the models were trained on.
 """
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -19,7 +20,9 @@ from . import storage
 from .multiword import StoredForm
 
 FormHashes = NDArray[np.uint64]
-_PLAIN_TYPOGRAPHY = str.maketrans("‘’ʼ“”„\u2010\u2011", "'''\"\"\"--")
+_TYPESET = "‘’ʼ“”„\u2010\u2011"
+_PLAIN_TYPOGRAPHY = str.maketrans(_TYPESET, "'''\"\"\"--")
+_find_typeset = re.compile(f"[{_TYPESET}]").search  # far quicker than `translate` is
 
 
 class Words(NamedTuple):
@@ -65,7 +68,7 @@ def form_hashes(doc: Doc) -> FormHashes:
 
 def plain_typography(text: str) -> str:
     """The text with curly quotes and typeset hyphens as a keyboard has them. Offsets stay valid."""
-    return text if text.isascii() else text.translate(_PLAIN_TYPOGRAPHY)
+    return text if text.isascii() or not _find_typeset(text) else text.translate(_PLAIN_TYPOGRAPHY)
 
 
 def is_paragraph_break(whitespace: str) -> bool:

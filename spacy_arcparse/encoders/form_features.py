@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from tokenizers.models import WordPiece
+from tokenizers.models import Unigram, WordPiece
 
 from ..arrays import Indices
 from .inputs import clip, hashed, hashed_parts
 from .look_up import DictionaryHints, spellings_and_hints
 from .pieces import plain_tokenizer
 
-_load_tokenizer = lru_cache(maxsize=4)(plain_tokenizer)
+_SAMPLE = "aÄя字"  # a word that shows whether a tokenizer cuts or recodes letters before its model
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class FormFeatures:
         if self.dictionary:
             spelled, hints = spellings_and_hints(forms, self.dictionary)
             columns.append(hints)
-        pieces = [_end_pieces(self.tokenizer, spelled)] if self.tokenizer else []
+        pieces = [_piece_finder(self.tokenizer).end_pieces(spelled)] if self.tokenizer else []
         return np.hstack([hashed_parts(forms), *pieces, *columns])
 
 
@@ -46,19 +46,38 @@ def count_hints(*, has_treebank: bool, has_dictionary: bool) -> int:
     return has_treebank + has_dictionary * len(DictionaryHints._fields)
 
 
-def _end_pieces(tokenizer: str, forms: list[str]) -> Indices:
-    """The IDs of each form's first and last wordpiece [forms, 2], or 0 if it has none."""
-    loaded, forms = _load_tokenizer(tokenizer), list(map(clip, forms))
-    ends = np.zeros((len(forms), 2), np.int64)
-    # A shortcut: WordPiece never cuts a word that is in its vocabulary, and most words are.
-    if isinstance(loaded.model, WordPiece):
-        find = loaded.token_to_id
-        ends.T[:] = [(form.isascii() and form.isalpha() and find(form)) or 0 for form in forms]
-    others = (ends[:, 0] == 0).nonzero()[0].tolist()
-    # The space makes byte-level tokenizers see the start of a word.
-    words = [" " + forms[other] for other in others]
-    encoding = loaded.encode(words, is_pretokenized=True, add_special_tokens=False)
-    pieces = list(zip(encoding.word_ids, encoding.ids, strict=True))
-    for column, by_word in enumerate((dict(reversed(pieces)), dict(pieces))):
-        ends[others, column] = [by_word.get(word, 0) for word in range(len(others))]
-    return ends
+class _PieceFinder:
+    """Finds the first and the last wordpiece of forms.
+
+    Most of a tokenizer's time goes into keeping offsets through its steps. A word of letters
+    usually passes the first steps unchanged, and then it goes straight to the tokenizer's model.
+    """
+
+    def __init__(self, serialized: str) -> None:
+        self._tokenizer = tokenizer = plain_tokenizer(serialized)
+        self._model, self._normalizer = tokenizer.model, tokenizer.normalizer
+        self._word_start: str | None = None  # what the model wants before a word, if that is known
+        has_own_words = any(
+            not own.special for own in tokenizer.get_added_tokens_decoder().values()
+        )
+        is_simple = isinstance(self._model, WordPiece | Unigram) and not has_own_words
+        if is_simple and self._normalizer and tokenizer.pre_tokenizer:
+            cut = [part for part, _ in tokenizer.pre_tokenizer.pre_tokenize_str(f" {_SAMPLE}")]
+            if cut in ([_SAMPLE], [f"▁{_SAMPLE}"]):
+                self._word_start = cut[0].removesuffix(_SAMPLE)
+
+    def end_pieces(self, forms: list[str]) -> Indices:
+        """The IDs of each form's first and last wordpiece [forms, 2], or 0 if it has none."""
+        return np.array([self._ends(clip(form)) for form in forms], np.int64)
+
+    def _ends(self, form: str) -> tuple[int, int]:
+        is_plain = self._word_start is not None and form.isalpha()
+        if is_plain and self._normalizer.normalize_str(form) == form:
+            pieces = self._model.tokenize(f"{self._word_start}{form}")
+            return pieces[0].id, pieces[-1].id
+        # The space makes byte-level tokenizers see the start of a word.
+        ids = self._tokenizer.encode(" " + form, add_special_tokens=False).ids or [0]
+        return ids[0], ids[-1]
+
+
+_piece_finder = lru_cache(maxsize=4)(_PieceFinder)

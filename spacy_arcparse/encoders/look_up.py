@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unicodedata import is_normalized
 
 from ..arrays import Indices
-from ..lang.dictionary import Dictionary, dictionary_of
+from ..lang.dictionary import Dictionary, Entry, dictionary_of
 from ..lang.spelling import Spelling, difference
 from .inputs import clip, hashed
 
@@ -40,25 +40,26 @@ def spellings_and_hints(forms: Sequence[str], language: str) -> tuple[list[str],
 def look_up(form: str, language: str) -> LookedUp:
     """The form's usual spelling and its hints. An unlisted form keeps its spelling, and has empty
     hints."""
-    found = _look_up(plain := clip(form), language)
-    return LookedUp(form, found.parts) if found.spelling == plain and plain != form else found
-
-
-def _look_up(form: str, language: str) -> LookedUp:
-    dictionary = dictionary_of(language)
-    to_lower = dictionary.spelling.lower
-    similar = dictionary.similar(lower := to_lower(form))
-    entries = [entry for entry in similar if to_lower(entry[0]) == lower]
-    if not entries and is_normalized("NFD", lower):  # people drop accents, but add none
-        entries = list(similar)
-    if not entries:
-        return LookedUp(form, _parts(DictionaryHints(), language))
-    (listed, lemma), is_certain = entries[0], True
+    dictionary, plain = dictionary_of(language), clip(form)
+    if not (entries := _entries(plain, dictionary)):
+        return LookedUp(form, _parts(language, *DictionaryHints()))
+    to_lower, (listed, lemma), is_certain = dictionary.spelling.lower, entries[0], True
     if len(entries) > 1:
-        listed, lemma = max(entries, key=lambda entry: (entry[0] == form, entry[0].islower()))
+        listed, lemma = max(entries, key=lambda entry: (entry[0] == plain, entry[0].islower()))
         is_certain = len({to_lower(own) for own, _ in entries}) == 1
-    spelling = _usual_spelling(form, listed if is_certain else lower, dictionary.spelling)
-    return LookedUp(spelling, _parts(_hints(listed, lemma, dictionary), language))
+    usual = _usual_spelling(plain, listed if is_certain else to_lower(plain), dictionary.spelling)
+    parts = _parts(language, *_hints(listed, lemma, dictionary))
+    return LookedUp(form if usual == plain else usual, parts)
+
+
+def _entries(form: str, dictionary: Dictionary) -> Sequence[Entry]:
+    """The entries of the form in any case, or else those that have more accents."""
+    to_lower = dictionary.spelling.lower
+    if not (similar := dictionary.similar(lower := to_lower(form))):
+        return ()
+    entries = [entry for entry in similar if to_lower(entry[0]) == lower]
+    # People drop accents, but add none.
+    return similar if not entries and is_normalized("NFD", lower) else entries
 
 
 def _usual_spelling(form: str, listed: str, spelling: Spelling) -> str:
@@ -76,16 +77,14 @@ def _hints(listed_form: str, listed_lemma: str, dictionary: Dictionary) -> Dicti
     is_regular = max(len(ending), len(lemma_ending)) <= _MAX_CHANGED_LETTERS
     size = dictionary.n_forms(lemma).bit_length()  # a verb has far more forms than a noun
     is_homograph = form != lemma and dictionary.n_forms(form) > 1
-    return DictionaryHints(
-        inflection=f"{ending}>{lemma_ending}" if is_regular else "irregular",
-        word_class=f"{size} {listed_lemma[0].isupper()} {form == lemma} {is_homograph}",
-        last_letters=f"{lemma[-2:]} {form[-2:]}",
-    )
+    inflection = f"{ending}>{lemma_ending}" if is_regular else "irregular"
+    word_class = f"{size} {listed_lemma[0].isupper()} {form == lemma} {is_homograph}"
+    return DictionaryHints(inflection, word_class, f"{lemma[-2:]} {form[-2:]}")
 
 
-def _parts(hints: DictionaryHints, language: str) -> tuple[str, ...]:
+def _parts(language: str, inflection: str, word_class: str, last_letters: str) -> tuple[str, ...]:
     return (
-        f"inflection {language} {hints.inflection}",
-        f"word_class {language} {hints.word_class}",
-        f"last_letters {language} {hints.last_letters}",
+        f"inflection {language} {inflection}",
+        f"word_class {language} {word_class}",
+        f"last_letters {language} {last_letters}",
     )

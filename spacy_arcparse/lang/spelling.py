@@ -33,6 +33,8 @@ def without_accents(text: str) -> str:
 
 def difference(first: str, second: str) -> tuple[str, str]:
     """What is left of each string after their common prefix."""
+    if first == second:
+        return "", ""
     shared = min(len(first), len(second))
     while not first.startswith(second[:shared]):
         shared -= 1
@@ -62,7 +64,7 @@ class Spelling:
         text = unicodedata.normalize("NFC", text)
         if self._stand_ins:
             return text.translate(self._stand_ins)
-        return _STRESS_MARK.sub("", text) if self.language else text
+        return _STRESS_MARK.sub("", text) if "\u0301" in text and self.language else text
 
     def as_read(self, form: str) -> str:
         """The form as a network reads it: standard, and with Italian `citta'` as `città`."""

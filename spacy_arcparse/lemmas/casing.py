@@ -13,7 +13,8 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from ..lang.dictionary import Dictionary
+from ..lang.dictionary import Dictionary, Headword
+from ..lang.spelling import difference
 from ..ranker import Choice, Features, Ranker
 from .tagged import TaggedForm
 from .word_list import WordList
@@ -25,7 +26,9 @@ _LONGEST_ACRONYM = 6  # in characters
 _LEAST_KEPT_SHARE = 0.15
 # The names of the casings. They are the keys of the stored features, so they must not change.
 _CASINGS = ("lower", "capital", "form", "usual", "listed")
-_Context = tuple[str, str, str]  # the UPOS, the other tags, and the word's shape
+# The arguments of `_features` after the casing's name, which are the same for all casings.
+_Context = tuple[str, str, str, bool, bool, bool, str | None]
+_KEPT_CONTEXTS = 16_000
 
 
 class Casing:
@@ -33,7 +36,7 @@ class Casing:
         self, seen: Mapping[TaggedForm, str], words: WordList, dictionary: Dictionary, model: Ranker
     ) -> None:
         self.words, self.dictionary, self.model = words, dictionary, model
-        self._lower = dictionary.spelling.lower
+        self._lower, self._has_dictionary = dictionary.spelling.lower, bool(dictionary)
         self._scores: dict[_Context, dict[str, int]] = {}
         self._in_treebank: dict[tuple[str, str], list[tuple[TaggedForm, str]]] = defaultdict(list)
         for word, lemma in seen.items():
@@ -58,17 +61,22 @@ class Casing:
 
     def restore(self, word: TaggedForm, lower_lemma: str) -> str:
         """The word's lemma with its capitals."""
-        casings = self._casings_of(word, lower_lemma, word)
-        if len(casings) == 1:
+        casings, context = self._choice(word, lower_lemma, word)
+        if context is None:
             return casings["form"]
-        context = self._context(word, lower_lemma, casings)
+        by_name = self._scores.get(context) or self._score(context)
         scores: dict[str, int] = {}
-        if context not in self._scores:
-            by_name = {name: self.model.score(_features(name, context)) for name in _CASINGS}
-            self._scores[context] = by_name
         for name, cased in casings.items():
-            scores[cased] = scores.get(cased, 0) + self._scores[context][name]
+            scores[cased] = scores.get(cased, 0) + by_name[name]
         return max(scores, key=scores.__getitem__)
+
+    def _score(self, context: _Context) -> dict[str, int]:
+        """Each casing's score by its name, which is kept for the next word in this context."""
+        if len(self._scores) >= _KEPT_CONTEXTS:
+            self._scores.clear()
+        by_name = {name: self.model.score(_features(name, *context)) for name in _CASINGS}
+        self._scores[context] = by_name
+        return by_name
 
     def _retyped(self, word: TaggedForm, lemma: str, rng: random.Random) -> Iterator[TaggedForm]:
         """Further training examples: the word in capitals and in lower case, where the dictionary
@@ -84,42 +92,46 @@ class Casing:
     def _candidates(
         self, word: TaggedForm, lower_lemma: str, left_out: TaggedForm
     ) -> dict[str, Features]:
-        casings = self._casings_of(word, lower_lemma, left_out)
-        context = self._context(word, lower_lemma, casings)
+        casings, context = self._choice(word, lower_lemma, left_out)
         candidates: dict[str, list[str]] = defaultdict(list)
         for name, cased in casings.items():
-            candidates[cased] += _features(name, context)
+            candidates[cased] += _features(name, *context) if context else ()
         return dict(candidates)
 
-    def _casings_of(
+    def _choice(
         self, word: TaggedForm, lower_lemma: str, left_out: TaggedForm
-    ) -> dict[str, str]:
-        """The possible casings of the lemma, by their names in `_CASINGS`.
+    ) -> tuple[dict[str, str], _Context | None]:
+        """The possible casings of the lemma by their names in `_CASINGS`, and what the model needs
+        to choose among them. If that is None, the only casing is "form".
 
-        The treebank's entry for `left_out` is ignored. If only "form" is returned, it is certain.
+        The treebank's entry for `left_out` is ignored.
         """
-        form, upos, _ = word
-        kept, lower_form = len(lower_lemma), self._lower(form)
-        while not lower_form.startswith(lower_lemma[:kept]):
-            kept -= 1
-        as_form = form[:kept] + lower_lemma[kept:]
-        casings = {
-            "lower": lower_lemma,
-            "capital": self.dictionary.spelling.capitalize(lower_lemma),
-            # A letter such as İ has a longer lower case, and then the lengths differ.
-            "form": as_form if self._lower(as_form) == lower_lemma else lower_lemma,
-        }
-        entries = self._in_treebank.get((upos, lower_lemma), ())
-        if usual := [lemma for other, lemma in entries if other != left_out]:
+        form, upos, details = word
+        shape, as_form = _shape(form), self._as_form(form, lower_lemma)
+        entries = self._in_treebank.get((upos, lower_lemma))
+        usual = [lemma for other, lemma in entries if other != left_out] if entries else []
+        if shape == _MIXED and not usual:  # as in `GPUs` and `mRNA`
+            return {"form": as_form}, None
+        if self._keeps_acronyms and form.isupper() and self._is_acronym(word, lower_lemma, usual):
+            return {"form": as_form}, None
+        capital = self.dictionary.spelling.capitalize(lower_lemma)
+        casings = {"lower": lower_lemma, "capital": capital, "form": as_form}
+        if usual:
             casings["usual"] = max(usual, key=usual.count)
-        elif _shape(form) == _MIXED:  # as in `GPUs` and `mRNA`
-            return {"form": casings["form"]}
-        headwords = self.dictionary.headwords(lower_lemma)
-        if self._keeps_acronyms and self._is_acronym(word, lower_lemma, usual):
-            return {"form": casings["form"]}
-        if len(headwords) == 1:
+        if len(headwords := self.dictionary.headwords(lower_lemma)) == 1:
             [(casings["listed"], _)] = headwords
-        return casings
+        is_word = lower_lemma in self.words.rarities or self.words.has(lower_lemma, upos)
+        listed = _shapes_of(headwords) if self._has_dictionary else None
+        return casings, (upos, details, shape, bool(usual), is_word, form.isalpha(), listed)
+
+    def _as_form(self, form: str, lower_lemma: str) -> str:
+        """The lemma with the form's capitals, as far as they have the same letters."""
+        if (lower_form := self._lower(form)) == form:
+            return lower_lemma
+        kept = len(lower_lemma) - len(difference(lower_form, lower_lemma)[1])
+        as_form = form[:kept] + lower_lemma[kept:]
+        # A letter such as İ has a longer lower case, and then the lengths differ.
+        return as_form if self._lower(as_form) == lower_lemma else lower_lemma
 
     def _is_acronym(self, word: TaggedForm, lower_lemma: str, usual: list[str]) -> bool:
         """Whether the form is a few capitals that spell no known noun, or a name that is not known
@@ -133,17 +145,28 @@ class Casing:
         is_word = usual or lower_lemma in self.dictionary or self.words.has(lower_lemma, word.upos)
         return word.upos == "NOUN" and bool(self.dictionary) and not is_word
 
-    def _context(self, word: TaggedForm, lower_lemma: str, casings: dict[str, str]) -> _Context:
-        is_word = lower_lemma in self.words.rarities or self.words.has(lower_lemma, word.upos)
-        flags = f"{'usual' in casings:d}{is_word:d}{word.form.isalpha():d}"
-        if self.dictionary:
-            headwords = self.dictionary.headwords(lower_lemma)
-            flags += " " + "".join(sorted({_shape(lemma)[:2] for lemma, _ in headwords}))
-        return word.upos, word.details, f"{_shape(word.form)} {flags}"
+
+def _shapes_of(headwords: tuple[Headword, ...]) -> str:
+    """The distinct shapes of the dictionary's spellings of a lemma, in short."""
+    if len(headwords) == 1:
+        return _shape(headwords[0][0])[:2]
+    return "".join(sorted({_shape(lemma)[:2] for lemma, _ in headwords}))
 
 
-def _features(name: str, context: _Context) -> list[str]:
-    upos, details, shape = context
+def _features(
+    name: str,
+    upos: str,
+    details: str,
+    form_shape: str,
+    is_in_treebank: bool,
+    is_in_word_list: bool,
+    is_letters: bool,
+    listed_shapes: str | None,
+) -> list[str]:
+    """The features of the casing of this name. `listed_shapes` is None without a dictionary."""
+    shape = f"{form_shape} {is_in_treebank:d}{is_in_word_list:d}{is_letters:d}"
+    if listed_shapes is not None:
+        shape += f" {listed_shapes}"
     views = shape[:2], shape, f"{details} {shape}", f"{shape[:1]}:{shape.rpartition(' ')[2]}"
     return [f"{name} {upos} {view}" for view in views] + [f"{name} {views[-1]}"]
 
@@ -153,6 +176,8 @@ def _is_short_in_capitals(form: str) -> bool:
 
 
 def _shape(form: str) -> str:
+    if form.islower():
+        return "aa"
     if form.isupper():
         return f"A{min(len(form), 5)}"
     if form[1:] == form[1:].lower():

@@ -9,12 +9,12 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import islice
 
 from ..caches import cached_by_word
 from ..lang.dictionary import Dictionary
 from ..lang.spelling import difference, fold
+from ..ranker import Features, Group
 from . import guess_keys as keys
 from .tagged import TaggedForm
 
@@ -31,7 +31,7 @@ _LEAST_STEM, _LONGEST_ENDING, _ENDINGS_TRIED = 2, 2, 10
 _LONGEST_INFLECTION, _LEMMA_ENDINGS_TRIED, _STEMS_TRIED = 9, 20, 3
 _BEFORE_ENDING = re.compile(r"(.*\w)[':]\w+")  # as in `1996'da` and `EU:n`
 _INFLECTING = ("ADJ", "AUX", "NOUN", "VERB")
-_CACHED_WORDS, _CACHED_FEATURES = 16_000, 8192
+_CACHED_WORDS = 16_000
 
 # The kinds of clue. They are part of the stored features, so the values must not change.
 LISTED = "listed"  # the dictionary's lemma for the form
@@ -43,6 +43,7 @@ MATE = "mate"  # the treebank's lemma for another form of one of those three
 RELATIVE = "relative"  # the dictionary's lemma for the form with another ending
 STEM = "stem"  # a headword that starts as the form does
 UNMARKED = "unmarked"  # the form up to an apostrophe or a colon
+Kinds = tuple[str, ...]  # each starts with one of those, and may go on with details
 
 
 class Clues:
@@ -75,13 +76,13 @@ class Clues:
         self._endings = _commonest(endings, _ENDINGS_TRIED)
         self._lemma_endings = _commonest(lemma_endings, _LEMMA_ENDINGS_TRIED)
 
-    def proposals(self, word: TaggedForm) -> dict[str, list[str]]:
+    def proposals(self, word: TaggedForm) -> dict[str, Kinds]:
         """The lemmas that the dictionary suggests, each with the kinds of clue that led to it."""
-        proposals: dict[str, list[str]] = defaultdict(list)
+        proposals: dict[str, Kinds] = {}
         for lemma, kind in self._proposals(word):
-            if lemma and kind not in proposals[lemma]:
-                proposals[lemma].append(kind)
-        return dict(proposals)
+            if lemma and kind not in (kinds := proposals.get(lemma, ())):
+                proposals[lemma] = (*kinds, kind)
+        return proposals
 
     def listed_whole_or_in_part(self, form: str) -> Sequence[str]:
         """The form's lemmas, or else the first that it would have as a compound."""
@@ -91,29 +92,30 @@ class Clues:
         """Whether the lemma is a listed word, or is made of two that meet about where it starts to
         differ from the form.
         """
-        shared, is_word = len(os.path.commonprefix([form, lemma])), self.dictionary.headwords
-        return lemma in self.dictionary or any(
-            is_word(lemma[joint:end])
-            for joint in range(max(shared - 1, _LEAST_PART), shared + 2)
-            if is_word(lemma[:joint])
-            for end in range(joint + _LEAST_PART, len(lemma) + 1)
-        )
+        if lemma in self.dictionary:
+            return True
+        shared, words_among = len(os.path.commonprefix([form, lemma])), self.dictionary.lemmas_among
+        joints = range(max(shared - 1, _LEAST_PART), shared + 2)
+        for left in words_among([lemma[:joint] for joint in joints]):
+            right = lemma[len(left) :]
+            if any(words_among([right[:end] for end in range(_LEAST_PART, len(right) + 1)])):
+                return True
+        return False
 
-    def features(self, word: TaggedForm, lemma: str, kinds: list[str], context: str) -> list[str]:
+    def groups(self, word: TaggedForm, lemma: str, kinds: Kinds, context: str) -> list[Group]:
         """The dictionary's features of one candidate. `context` is the standing of the form."""
         form, upos, details = word
         standing, is_changed = self.standing(lemma), lemma != form
         size = self.dictionary.n_forms(lemma).bit_length()
-        is_akin = not set(self._lemmas(lemma)).isdisjoint(self._lemmas(form))
-        features = [
-            *_standing_features(standing, size, is_akin, is_changed, upos, details, context),
-            *_clue_features(tuple(kinds), is_changed, upos, details, context),
-            f"{keys.BOTH_ENDS} {upos} {form[-2:]} {lemma[-2:]} {is_changed:d}",
-            f"{keys.REMOVED_LENGTH} {upos} {min(len(difference(form, lemma)[0]), 8)} {standing}",
+        its_lemmas = self._lemmas(lemma)
+        is_akin = bool(its_lemmas) and not set(its_lemmas).isdisjoint(self._lemmas(form))
+        removed = min(len(difference(form, lemma)[0]), 8)
+        return [
+            (_standing_features, (standing, size, is_akin, is_changed, removed, upos, context)),
+            (_tag_features, (standing, kinds, is_changed, details)),
+            (_clue_features, (kinds, is_changed, upos, context)),
+            (_end_features, (kinds, is_changed, upos, form[-2:], lemma[-2:])),
         ]
-        for kind in kinds:
-            features.append(f"{keys.CLUE_AND_LEMMA_END} {kind} {upos} {lemma[-2:]}")
-        return features
 
     def _standing(self, word: str) -> str:
         """What the word is to the dictionary: a headword in lower case, with a capital or in both
@@ -124,8 +126,7 @@ class Clues:
             return "lemma" if True not in cases else "Lemma" if False not in cases else "both"
         if self._lemmas(word):
             return "form"
-        ends = (word[start:] for start in range(_LEAST_HEAD, len(word) - _LEAST_TAIL + 1))
-        return "compound" if any(map(self.dictionary.headwords, ends)) else "unknown"
+        return "compound" if any(self.dictionary.lemmas_among(_tails(word))) else "unknown"
 
     def _proposals(self, word: TaggedForm) -> Iterator[tuple[str, str]]:
         form, lower = word.form, self.dictionary.spelling.lower
@@ -151,20 +152,17 @@ class Clues:
 
     def _by_tail(self, form: str) -> Iterator[tuple[str, str]]:
         """Lemmas from the form's two longest listed ends. A compound inflects as its last part."""
-        starts = range(_LEAST_HEAD, len(form) - _LEAST_TAIL + 1)
-        known = (start for start in starts if self._lemmas(form[start:]))
-        for rank, start in enumerate(islice(known, 2)):
-            kind = f"{TAIL} {rank} {min(len(form) - start, 7)}"
-            yield from ((form[:start] + lemma, kind) for lemma in self._lemmas(form[start:]))
+        for rank, tail in enumerate(islice(self.dictionary.forms_among(_tails(form)), 2)):
+            for lemma in self._lemmas(tail):
+                yield form.removesuffix(tail) + lemma, f"{TAIL} {rank} {min(len(tail), 7)}"
 
     def _by_stem(self, word: TaggedForm) -> Iterator[tuple[str, str]]:
         """The headwords that share the longest stem with an unlisted form, such as a participle."""
         form, endings, rank = word.form, self._lemma_endings.get(word.upos, ()), 0
         for size in range(len(form) - 1, max(len(form) - _LONGEST_INFLECTION, _LEAST_STEM), -1):
-            lemmas = [
-                form[:size] + end for end in endings if not form[size:].startswith(end or " ")
-            ]
-            if found := list(filter(self.dictionary.headwords, lemmas)):
+            stem, rest = form[:size], form[size:]
+            lemmas = self.dictionary.lemmas_among([stem + end for end in endings])
+            if found := [lemma for lemma in lemmas if not rest.startswith(lemma[size:] or " ")]:
                 yield from ((lemma, f"{STEM} {rank}") for lemma in found)
                 if (rank := rank + 1) == _STEMS_TRIED:
                     return
@@ -178,42 +176,57 @@ class Clues:
         endings = self._endings.get(word.upos, ())
         relatives = {stem + end for stem in stems if len(stem) >= _LEAST_STEM for end in endings}
         votes: dict[str, int] = {}
-        for lemmas in filter(None, map(self._lemmas, sorted(relatives - {form}))):
-            for lemma in dict.fromkeys(lemmas):
+        for relative in sorted(self.dictionary.forms_among(relatives - {form})):
+            for lemma in dict.fromkeys(self._lemmas(relative)):
                 votes[lemma] = votes.get(lemma, 0) + 1
         return ((lemma, f"{RELATIVE} {count.bit_length()}") for lemma, count in votes.items())
 
 
-@lru_cache(_CACHED_FEATURES)
+def _tails(word: str) -> list[str]:
+    """The ends of the word that may be the last part of a compound, the longest first."""
+    return [word[start:] for start in range(_LEAST_HEAD, len(word) - _LEAST_TAIL + 1)]
+
+
 def _standing_features(
-    standing: str, size: int, is_akin: bool, is_changed: bool, upos: str, details: str, context: str
-) -> tuple[str, ...]:
-    """What the dictionary makes of a candidate lemma, beside the word's tags."""
+    standing: str, size: int, is_akin: bool, is_changed: bool, removed: int, upos: str, context: str
+) -> Features:
+    """What the dictionary makes of a candidate lemma."""
     whole = f"{standing} {is_akin:d} {is_changed:d}"
-    return (
+    return [
         f"{keys.STANDING} {whole}",
         f"{keys.BOTH_STANDINGS} {whole} {context}",
         f"{keys.STANDING_AND_UPOS} {whole} {upos}",
-        f"{keys.STANDING_AND_TAGS} {standing} {is_changed:d} {details}",
         f"{keys.STANDING_AND_FORMS} {standing} {size} {upos}",
-    )
+        f"{keys.REMOVED_LENGTH} {upos} {removed} {standing}",
+    ]
 
 
-@lru_cache(_CACHED_FEATURES)
-def _clue_features(
-    kinds: tuple[str, ...], is_changed: bool, upos: str, details: str, context: str
-) -> tuple[str, ...]:
+def _clue_features(kinds: Kinds, is_changed: bool, upos: str, context: str) -> Features:
     """The kinds of clue that speak for a candidate lemma, together and one by one."""
     changed = f"{is_changed:d}"
-    views = "", changed, f"{changed} {upos}", f"{changed} {details}", context
-    return (
+    views = {0: "", 1: changed, 2: f"{changed} {upos}", 4: context}  # 3 is in `_tag_features`
+    return [
         f"{keys.ALL_CLUES} {list(kinds)} {changed} {upos}",
-        *(
-            f"{keys.CLUE_VIEW}{number} {kind} {view}"
-            for kind in kinds
-            for number, view in enumerate(views)
-        ),
-    )
+        *(f"{keys.CLUE_VIEW}{number} {kind} {views[number]}" for kind in kinds for number in views),
+    ]
+
+
+def _tag_features(standing: str, kinds: Kinds, is_changed: bool, details: str) -> Features:
+    """The lemma's standing and each clue, beside the word's finer tags."""
+    view = f"{is_changed:d} {details}"
+    return [
+        f"{keys.STANDING_AND_TAGS} {standing} {view}",
+        *(f"{keys.CLUE_VIEW}3 {kind} {view}" for kind in kinds),
+    ]
+
+
+def _end_features(
+    kinds: Kinds, is_changed: bool, upos: str, form_end: str, lemma_end: str
+) -> Features:
+    return [
+        f"{keys.BOTH_ENDS} {upos} {form_end} {lemma_end} {is_changed:d}",
+        *(f"{keys.CLUE_AND_LEMMA_END} {kind} {upos} {lemma_end}" for kind in kinds),
+    ]
 
 
 def _commonest(endings: Mapping[str, Counter[str]], number: int) -> dict[str, list[str]]:

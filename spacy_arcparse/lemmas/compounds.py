@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 
 from ..lang.dictionary import Dictionary
-from ..ranker import Choice, Features, Ranker
+from ..ranker import Choice, Features, Group, Ranker, features_of
 from .tagged import TaggedForm
 
 _MARKS = "#_+="
@@ -80,8 +80,8 @@ class Compounds:
         for (upos, plain), parts in compounds._parts.items():
             ends = list(accumulate(map(len, parts))) if len(plain) <= _LONGEST_LEMMA else []
             for depth, (end, part) in enumerate(zip(ends[::-1], parts[::-1], strict=False)):
-                features = compounds._features(words[upos, plain], plain, range(end), end, depth)
-                choices.append(Choice(list(features), end - len(part)))
+                groups = compounds._groups(words[upos, plain], plain, range(end), end, depth)
+                choices.append(Choice(list(map(features_of, groups)), end - len(part)))
         compounds.model = Ranker.trained(choices, penalty=1.0)
         return compounds
 
@@ -110,60 +110,99 @@ class Compounds:
 
     def _last_start(self, word: TaggedForm, lemma: str, end: int, depth: int) -> int:
         """Where the last part of `lemma[:end]` starts, which is 0 if it has only one."""
-        starts = [0, *(start for start in range(1, end) if self._may_be_joint(lemma[:end], start))]
-        if len(starts) == 1:
+        if len(starts := [0, *self._possible_joints(lemma[:end])]) == 1:
             return 0
-        return starts[self.model.best(list(self._features(word, lemma, starts, end, depth)))]
+        groups = self._groups(word, lemma, starts, end, depth)
+        scores = list(map(self.model.score_groups, groups))
+        return starts[scores.index(max(scores))]
 
-    def _may_be_joint(self, run: str, start: int) -> bool:
-        """Whether a joint at `start` is worth scoring. Scoring all takes as long as parsing."""
-        if not self.dictionary or "-" in run[start - 1 : start + 1] or run[start:] in self._runs:
-            return True
-        return len(run) - start >= _LEAST_LISTED_PART and run[start:] in self.dictionary
+    def _possible_joints(self, run: str) -> Iterable[int]:
+        """The places for a joint that are worth scoring. Scoring all takes as long as parsing."""
+        if not self.dictionary:
+            return range(1, len(run))
+        ends = [run[start:] for start in range(1, len(run))]
+        long_ends = ends[: -_LEAST_LISTED_PART + 1]
+        known = {
+            *filter(self._runs.__contains__, ends),
+            *self.dictionary.forms_among(long_ends),
+            *self.dictionary.lemmas_among(long_ends),
+        }
+        return [
+            start
+            for start, end in enumerate(ends, 1)
+            if end in known or end[0] == "-" or run[start - 1] == "-"
+        ]
 
-    def _features(
+    def _groups(
         self, word: TaggedForm, lemma: str, starts: Iterable[int], end: int, depth: int
-    ) -> Iterator[Features]:
+    ) -> Iterator[list[Group]]:
         """The features of each of these places where the last part of `lemma[:end]` may start."""
-        upos, details = word.upos, f"{min(depth, 3)} {word.details}"
-        after = lemma[end : end + 2]
+        form, upos, details = word.form.lower(), word.upos, word.details
+        after, depth = lemma[end : end + 2], min(depth, 3)
         known_sizes = [
             size for other, size in self._runs.get(lemma[:end], {}).items() if other != lemma
         ]
         for start in starts:
-            left, right = lemma[:start], lemma[start:end]
-            is_cut = f"{start > 0:d}"
+            left, right, is_cut = lemma[:start], lemma[start:end], start > 0
             known = f"{self._standing(left, lemma)} {self._standing(right, lemma)}"
-            sizes = f"{min(len(left), 6)} {min(len(right), 6)}"
-            features = [
-                f"{_DEPTH_AND_UPOS} {is_cut} {upos} {min(depth, 2)}",
-                f"{_DEPTH_AND_TAGS} {is_cut} {details}",
-                f"{_KNOWN} {known}",
-                f"{_KNOWN_AND_UPOS} {known} {upos}",
-                f"{_KNOWN_AND_LENGTHS} {known} {sizes}",
-                f"{_LENGTHS} {sizes} {upos}",
-                f"{_RIGHT} {is_cut} {right}",
-                f"{_RIGHT_AND_AFTER} {is_cut} {right} {after}",
-                f"{_RIGHT_LENGTH} {is_cut} {min(len(right), 4)} {details}",
-                f"{_SEEN_CUT} {len(right) in known_sizes:d} {bool(known_sizes):d} {is_cut}",
+            left_size, right_size = min(len(left), 6), min(len(right), 6)
+            is_seen = len(right) in known_sizes
+            groups: list[Group] = [
+                (_tag_features, (is_cut, depth, upos, details, right_size)),
+                (_known_features, (known, upos, left_size, right_size, is_seen, bool(known_sizes))),
+                (_right_features, (is_cut, right, after)),
             ]
-            if start:
-                features += [
-                    f"{_LEFT} {left}",
-                    f"{_LEFT_AND_UPOS} {left} {upos}",
-                    f"{_JOINT} {left[-1]} {right[0]}",
-                ]
+            if is_cut:
                 # Some treebanks write the mark in place of a hyphen.
-                has_hyphen = f"{left[-2:]}-{right[:2]}" in word.form.lower()
-                features.append(f"{_HYPHEN} {has_hyphen} {left[-1] == '-'}")
-                features += [f"{_LEFT_END} {left[-size:]}" for size in (1, 2, 3)]
-                features += [f"{_RIGHT_START} {right[:size]}" for size in (1, 2, 3)]
-            yield features
+                has_hyphen = "-" in form and f"{left[-2:]}-{right[:2]}" in form
+                groups += [
+                    (_left_features, (left, upos)),
+                    (_joint_features, (left[-1], right[:3], has_hyphen)),
+                ]
+            yield groups
 
     def _standing(self, part: str, lemma: str) -> str:
         """How many other lemmas have this part, and what it is to the dictionary."""
         users = self._runs.get(part, {})
         listing = ""
-        if self.dictionary and part:
+        if part and self.dictionary:
             listing = "lemma" if self.dictionary.headwords(part) else f"{part in self.dictionary:d}"
         return f"{min(len(users) - (lemma in users), 2) if part else ''}{listing}"
+
+
+def _tag_features(is_cut: bool, depth: int, upos: str, details: str, right_size: int) -> Features:
+    return [
+        f"{_DEPTH_AND_UPOS} {is_cut:d} {upos} {min(depth, 2)}",
+        f"{_DEPTH_AND_TAGS} {is_cut:d} {depth} {details}",
+        f"{_RIGHT_LENGTH} {is_cut:d} {min(right_size, 4)} {depth} {details}",
+    ]
+
+
+def _known_features(
+    known: str, upos: str, left_size: int, right_size: int, is_seen_cut: bool, is_seen_run: bool
+) -> Features:
+    sizes = f"{left_size} {right_size}"
+    return [
+        f"{_KNOWN} {known}",
+        f"{_KNOWN_AND_UPOS} {known} {upos}",
+        f"{_KNOWN_AND_LENGTHS} {known} {sizes}",
+        f"{_LENGTHS} {sizes} {upos}",
+        f"{_SEEN_CUT} {is_seen_cut:d} {is_seen_run:d} {left_size > 0:d}",
+    ]
+
+
+def _right_features(is_cut: bool, right: str, after: str) -> Features:
+    return [f"{_RIGHT} {is_cut:d} {right}", f"{_RIGHT_AND_AFTER} {is_cut:d} {right} {after}"]
+
+
+def _left_features(left: str, upos: str) -> Features:
+    ends = [f"{_LEFT_END} {left[-size:]}" for size in (1, 2, 3)]
+    return [f"{_LEFT} {left}", f"{_LEFT_AND_UPOS} {left} {upos}", *ends]
+
+
+def _joint_features(last_letter: str, right_start: str, has_hyphen: bool) -> Features:
+    return [
+        f"{_JOINT} {last_letter} {right_start[0]}",
+        f"{_HYPHEN} {has_hyphen} {last_letter == '-'}",
+        *(f"{_RIGHT_START} {right_start[:size]}" for size in (1, 2, 3)),
+    ]

@@ -23,7 +23,7 @@ from itertools import product
 from operator import itemgetter
 
 from ..lang.spelling import without_accents
-from ..ranker import Choice, Features, Ranker
+from ..ranker import Choice, Features, Group, Ranker, features_of
 from . import guess_keys as keys
 from .clues import LISTED, TAIL, Clues
 from .known_words import Candidate, KnownWords, preferring
@@ -54,7 +54,6 @@ _MOST_EXAMPLES = 12_000  # words to train on; it limits the time that learning t
 _MISTAGGED_SHARE, _UNACCENTED_SHARE = 0.1, 0.15
 _DIGITS = re.compile(r"\d")
 _OPEN_CLASSES = ("ADJ", "NOUN", "VERB")
-_HAS_TAIL, _HAS_NO_TAIL = f"{keys.LISTED_TAIL} 1", f"{keys.LISTED_TAIL} 0"
 
 
 class Guesser:
@@ -96,7 +95,8 @@ class Guesser:
             if examples[original] in (lemmas := [candidate.lemma for candidate in candidates]):
                 # Without a dictionary, the word is shown again as if no candidate were known.
                 for is_new in (False,) if dictionary else (False, True):
-                    features = guesser._features(word, candidates, original, is_new)
+                    groups = guesser._groups(word, candidates, original, is_new)
+                    features = list(map(features_of, groups))
                     choices.append(Choice(features, lemmas.index(examples[original])))
         guesser.model = Ranker.trained(choices, penalty=1.0)
         return guesser
@@ -120,10 +120,8 @@ class Guesser:
         rarities = [self.known.rarity(candidate.lemma) for candidate in candidates]
         commonest = min(rarities)
         scores = [
-            self.model.log_odds(features) - _RARITY_COST * min(rarity - commonest, _FAR_RARER)
-            for features, rarity in zip(
-                self._features(word, candidates, word), rarities, strict=True
-            )
+            self.model.log_odds(groups) - _RARITY_COST * min(rarity - commonest, _FAR_RARER)
+            for groups, rarity in zip(self._groups(word, candidates, word), rarities, strict=True)
         ]
         if self.verbs.endings:
             for place, candidate in enumerate(candidates):
@@ -178,13 +176,15 @@ class Guesser:
         """
         form, upos, details = word
         if len(form) > _LONGEST_GUESSED:
-            return [Candidate(form, _UNCHANGED, [])]
+            return [Candidate(form, _UNCHANGED, ())]
         sources = {form: _UNCHANGED}
         proposals = self.clues.proposals(word) if self.clues.dictionary else {}
         changed_inside = set()
         if (upos, details) not in self._bare_tags:
             for size in range(min(len(form), _LONGEST_END)):
                 for name, script in self._by_end.get((upos, form[len(form) - size :]), ()):
+                    if not form.startswith(script.front) or script.inside not in form:
+                        continue  # a quick test, which most of the scripts fail
                     for lemma in script.lemmas(form):
                         if sources.setdefault(lemma, name) == name and script.inside:
                             changed_inside.add(lemma)
@@ -196,54 +196,72 @@ class Guesser:
         for lemma in proposals:
             sources.setdefault(lemma, _WHOLE)
         return [
-            Candidate(lemma, source, proposals.get(lemma, []), lemma in changed_inside)
+            Candidate(lemma, source, proposals.get(lemma, ()), lemma in changed_inside)
             for lemma, source in sources.items()
         ]
 
-    def _features(
+    def _groups(
         self,
         word: TaggedForm,
         candidates: list[Candidate],
         left_out: TaggedForm,
         is_new: bool = False,
-    ) -> list[Features]:
+    ) -> Iterator[list[Group]]:
         """The features of each candidate. With `is_new`, no candidate counts as a known word."""
-        features: list[Features] = []
         context = self.clues.standing(word.form) if self.clues.dictionary else ""
-        for candidate in candidates:
-            own = self._letter_features(word, candidate)
+        for lemma, source, clues, _ in candidates:
+            groups = self._letter_groups(word, lemma, source)
             if not is_new:
-                own += self.known.features(word, candidate.lemma, left_out)
+                groups += self.known.groups(word, lemma, left_out)
             if context:
-                own += self.clues.features(word, candidate.lemma, candidate.clues, context)
-            features.append(own)
-        return features
+                groups += self.clues.groups(word, lemma, clues, context)
+            yield groups
 
-    def _letter_features(self, word: TaggedForm, candidate: Candidate) -> list[str]:
-        (form, upos, details), lemma, source = word, candidate.lemma, candidate.source
-        features = [
-            f"{keys.SOURCE_AND_TAGS} {source} {details}",
-            f"{keys.SOURCE_AND_FORM_START} {source} {form[:2]}",
+    def _letter_groups(self, word: TaggedForm, lemma: str, source: str) -> list[Group]:
+        form, upos, details = word
+        is_changed, is_word = lemma != form, self.known.is_word(lemma, upos)
+        endings = self._lemma_endings[upos]
+        counts = [max(endings.get(lemma[-size:], 0) - is_word, 0) for size in _LEMMA_ENDINGS]
+        groups: list[Group] = [
+            (_source_features, (source, is_changed, upos, details)),
+            (_form_start_features, (source, form[:2])),
+            (_form_end_features, (source, form[1:][-5:])),
+            (_common_end_features, (is_changed, *map(int.bit_length, counts))),
         ]
-        features += _form_end_features(source, form[1:][-5:])
-        if is_changed := lemma != form:
-            prefix = f"{keys.LEMMA_END} {upos} "
-            features += (prefix + lemma[-2:], prefix + lemma[-3:], prefix + lemma[-4:])
-            features += (f"{keys.CHANGED_AND_TAGS} {upos} {details}", f"{keys.SOURCE} {source}")
-            features.append(_HAS_TAIL if self.words.has_tail_of(lemma, upos) else _HAS_NO_TAIL)
-        endings, is_word = self._lemma_endings[upos], self.known.is_word(lemma, upos)
-        changed = "1" if is_changed else "0"
-        for size in _LEMMA_ENDINGS:
-            others = max(endings.get(lemma[-size:], 0) - is_word, 0)
-            features.append(
-                f"{keys.LEMMAS_WITH_END} {size} {min(others.bit_length(), 5)} {changed}"
-            )
-        return features
+        if is_changed:
+            has_tail = self.words.has_tail_of(lemma, upos)
+            groups.append((_lemma_end_features, (upos, lemma[-4:], has_tail)))
+        return groups
 
 
-def _form_end_features(source: str, end: str) -> list[str]:
+def _source_features(source: str, is_changed: bool, upos: str, details: str) -> Features:
+    features = [f"{keys.SOURCE_AND_TAGS} {source} {details}"]
+    if is_changed:
+        features += [f"{keys.CHANGED_AND_TAGS} {upos} {details}", f"{keys.SOURCE} {source}"]
+    return features
+
+
+def _form_start_features(source: str, start: str) -> Features:
+    return [f"{keys.SOURCE_AND_FORM_START} {source} {start}"]
+
+
+def _form_end_features(source: str, end: str) -> Features:
     prefix = f"{keys.SOURCE_AND_FORM_END} {source} "
     return [prefix + end[start:] for start in range(len(end))]
+
+
+def _lemma_end_features(upos: str, end: str, has_tail: bool) -> Features:
+    prefix = f"{keys.LEMMA_END} {upos} "
+    return [prefix + end[-2:], prefix + end[-3:], prefix + end, f"{keys.LISTED_TAIL} {has_tail:d}"]
+
+
+def _common_end_features(is_changed: bool, *magnitudes: int) -> Features:
+    """`magnitudes` has, for each of `_LEMMA_ENDINGS`, the bits in the number of other lemmas that
+    end as the candidate does."""
+    return [
+        f"{keys.LEMMAS_WITH_END} {size} {min(magnitude, 5)} {is_changed:d}"
+        for size, magnitude in zip(_LEMMA_ENDINGS, magnitudes, strict=True)
+    ]
 
 
 def _lessons(

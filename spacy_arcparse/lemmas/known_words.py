@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from ..ranker import Features, Group
 from . import guess_keys as keys
 from .tagged import TaggedForm
 from .word_list import WordList
@@ -16,7 +17,7 @@ _UNHEARD_RARITY = 20  # minus the log probability of a word that has no frequenc
 class Candidate(NamedTuple):
     lemma: str
     source: str  # the script that made it, or a name for the form itself or for a look-up
-    clues: list[str]  # the kinds of clue in the dictionary that speak for it
+    clues: tuple[str, ...]  # the kinds of clue in the dictionary that speak for it
     is_changed_inside: bool = False
 
 
@@ -87,14 +88,15 @@ class KnownWords:
         listed = self._listed_forms.get(lemma, ())
         return any(other != form and other[-_ENDING:] == form[-_ENDING:] for other in listed)
 
-    def features(self, word: TaggedForm, lemma: str, left_out: TaggedForm) -> list[str]:
+    def groups(self, word: TaggedForm, lemma: str, left_out: TaggedForm) -> list[Group]:
         """What the treebank's other words and the list say of a lemma, if either has it."""
         form, upos, details = word
-        users = [user.upos for user in self.by_lemma.get(lemma, ()) if user != left_out]
-        is_listed, is_changed = self.words.has(lemma, upos), "1" if lemma != form else "0"
-        if not (users or is_listed):
+        is_listed = self.words.has(lemma, upos)
+        if not (is_listed or lemma in self.by_lemma):
             return []
-        known = f"{upos in users:d}{bool(users):d}{is_listed:d}"
+        users = [user.upos for user in self.by_lemma.get(lemma, ()) if user != left_out]
+        if not (is_listed or users):
+            return []
         given = [
             other.upos
             for other, its_lemma in self.by_form.get(form, ())
@@ -106,13 +108,29 @@ class KnownWords:
             listing = "a rival"
         else:
             listing = "others" if lemma in self._listed_forms else "none"
-        return [
-            f"{keys.KNOWN} {known} {is_changed}",
-            f"{keys.KNOWN_AND_TAGS} {known} {is_changed} {details}",
-            f"{keys.SAME_FORM} {upos in given:d}{bool(given):d} {is_changed} {upos}",
-            f"{keys.LISTING} {listing} {is_changed}",
-            f"{keys.LISTING_AND_TAGS} {listing} {is_changed} {details}",
-        ]
+        known, same_form = (upos in users, bool(users), is_listed), (upos in given, bool(given))
+        return [(_features, (known, same_form, listing, lemma != form, upos, details))]
+
+
+def _features(
+    known: tuple[bool, ...],
+    same_form: tuple[bool, ...],
+    listing: str,
+    is_changed: bool,
+    upos: str,
+    details: str,
+) -> Features:
+    return [
+        f"{keys.KNOWN} {_digits(known)} {is_changed:d}",
+        f"{keys.KNOWN_AND_TAGS} {_digits(known)} {is_changed:d} {details}",
+        f"{keys.SAME_FORM} {_digits(same_form)} {is_changed:d} {upos}",
+        f"{keys.LISTING} {listing} {is_changed:d}",
+        f"{keys.LISTING_AND_TAGS} {listing} {is_changed:d} {details}",
+    ]
+
+
+def _digits(flags: tuple[bool, ...]) -> str:
+    return "".join([f"{flag:d}" for flag in flags])
 
 
 def preferring(candidates: list[Candidate], is_good: Callable[[str], bool]) -> list[Candidate]:

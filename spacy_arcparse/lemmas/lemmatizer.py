@@ -63,6 +63,7 @@ class Lemmatizer:
         self._shortcuts = Shortcuts(self._guesser, stored.get("shortcuts", {}))
         self._casing = Casing(_unmarked(self.seen, self._compounds), words, dictionary, casings)
         self._lemma = lru_cache(_CACHED_LEMMAS)(self._lemma_alone)
+        self._plain_word = lru_cache(_CACHED_LEMMAS)(lambda *word: tuple(self._word(*word)))
 
     def __reduce__(self) -> tuple[Callable, tuple]:
         return Lemmatizer, (self._packed,)
@@ -139,21 +140,17 @@ class Lemmatizer:
         """The lemma of each form. `paragraphs` are ranges of words, and a word has no neighbours
         outside its own.
         """
-
-        def words_in(places: range) -> list[TaggedForm]:
-            return [TaggedForm.of(forms[at], *tags[at]).standard(self._spelling) for at in places]
-
         lemmas: list[Any] = list(map(self._lemma, forms, tags))
         if None not in lemmas and not self._particles.model.weights:
             return lemmas
         for start, end in paragraphs:
-            for index in (index for index in range(start, end) if lemmas[index] is None):
+            for index in [index for index in range(start, end) if lemmas[index] is None]:
                 near = range(max(index - 1, start), min(index + 1 + FOLLOWING_WORDS, end))
-                lemmas[index] = self._lemma_in_context(words_in(near), near.index(index))
+                words = [self._word(forms[at], tags[at]) for at in near]
+                lemmas[index] = self._lemma_in_context(words, near.index(index))
             if self._particles.model.weights:
-                lemmas[start:end] = self._particles.add(
-                    words_in(range(start, end)), lemmas[start:end]
-                )
+                plain_words = list(map(self._plain_word, forms[start:end], tags[start:end]))
+                lemmas[start:end] = self._particles.add(plain_words, lemmas[start:end])
         return lemmas
 
     def to_bytes(self) -> bytes:
@@ -166,8 +163,11 @@ class Lemmatizer:
     def _record(self) -> dict[str, Any]:
         return _FORMAT_2 | formats.unpack(self._packed, "The lemmatizer")
 
+    def _word(self, form: str, tag: Tag) -> TaggedForm:
+        return TaggedForm.of(form, *tag).standard(self._spelling)
+
     def _lemma_alone(self, form: str, tag: Tag) -> str | None:
-        return self._lemma_of(TaggedForm.of(form, *tag).standard(self._spelling))
+        return self._lemma_of(self._word(form, tag))
 
     def _lemma_of(self, word: TaggedForm) -> str | None:
         """The lemma of a word without its context, or None if the neighbours decide."""
@@ -192,8 +192,8 @@ class Lemmatizer:
 
     def _written(self, word: TaggedForm, lower_lemma: str) -> str:
         """A plain lemma in lower case, given its capitals and the marks of a compound."""
-        seen = self.seen.get(word, "")
-        if self._spelling.lower(self._compounds.plain(word, seen)) == lower_lemma:
+        seen = self.seen.get(word)
+        if seen and self._spelling.lower(self._compounds.plain(word, seen)) == lower_lemma:
             return seen
         return self._compounds.marked(word, self._casing.restore(word, lower_lemma))
 

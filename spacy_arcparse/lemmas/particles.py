@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..lang.dictionary import Dictionary
-from ..ranker import Choice, Features, Ranker
-from .tagged import GoldText, TaggedForm
+from ..ranker import Choice, Features, Group, Ranker, features_of
+from .tagged import GoldText
 
 _WORDS_BEFORE, _WORDS_AFTER = 5, 30  # how far from its verb a particle is looked for
 _LEAST_PARTED_VERBS = 5  # with fewer examples in the treebank, no model is trained
 _SENTENCE_ENDS = frozenset(".!?;")
+_PARTICLE_CLASSES = frozenset({"ADP", "ADV", "ADJ", "NOUN", "PART"})
+_CLAUSE_CLASSES = frozenset({"AUX", "CCONJ", "PUNCT", "SCONJ", "VERB"})  # they may part the two
+Word = tuple[str, str, str]  # the fields of a TaggedForm; a plain tuple is quicker to make
 
 # The keys of the model's features. Pipelines store them, so the values must not change.
 _PARTICLE_TAGS = "a"
@@ -67,53 +70,64 @@ class Particles:
                 places = [place for place in options if [words[place].form.lower()] == apart[-1:]]
                 places = [place for place in places if place > index] or places
                 gold = list(options).index(places[0]) + 1 if places else 0
-                choices.append(Choice([(), *options.values()], gold))
+                choices.append(Choice([(), *map(features_of, options.values())], gold))
         if sum(choice.gold > 0 for choice in choices) >= _LEAST_PARTED_VERBS:
             particles.model = Ranker.trained(choices)
         return particles
 
-    def add(self, words: Sequence[TaggedForm], lemmas: list[str]) -> list[str]:
+    def add(self, words: Sequence[Word], lemmas: list[str]) -> list[str]:
         """The lemmas of one paragraph, with each verb's particle put before its lemma."""
         whole = lemmas.copy()
-        for index in (index for index, word in enumerate(words) if word.upos == "VERB"):
-            options = dict(self._options(words, index, lemmas[index]))
-            if best := self.model.best([(), *options.values()]):
-                particle = words[list(options)[best - 1]]
-                whole[index] = particle.form.lower() + self.mark + lemmas[index]
+        for index in [index for index, (_, upos, _) in enumerate(words) if upos == "VERB"]:
+            best = 0  # the score of having no particle
+            for place, groups in self._options(words, index, lemmas[index]):
+                if (score := self.model.score_groups(groups)) > best:
+                    best, (particle, _, _) = score, words[place]
+                    whole[index] = particle.lower() + self.mark + lemmas[index]
         return whole
 
     def _options(
-        self, words: Sequence[TaggedForm], index: int, verb: str
-    ) -> Iterator[tuple[int, Features]]:
+        self, words: Sequence[Word], index: int, verb: str
+    ) -> Iterator[tuple[int, list[Group]]]:
         """The place and features of each word that may be the particle of the verb at `index`."""
         before = range(index - 1, max(index - _WORDS_BEFORE, 0) - 1, -1)
         after = range(index + 1, min(index + _WORDS_AFTER + 1, len(words)))
+        (_, _, verb_details), plain_verb = words[index], verb.replace(self.mark, "")
         for side, places in (("before", before), ("after", after)):
-            between: set[str] = set()
+            of_verb = _verb_features, (side, verb_details, self.mark in verb)
+            between: tuple[str, ...] = ()
             for place in places:
-                word = words[place]
-                if word.form in _SENTENCE_ENDS:
+                form, upos, details = words[place]
+                if form in _SENTENCE_ENDS:
                     break
-                if word.upos in ("ADP", "ADV", "ADJ", "NOUN", "PART"):
-                    way = f"{side} {sorted(between & {'AUX', 'CCONJ', 'PUNCT', 'SCONJ', 'VERB'})}"
-                    following = words[place + 1].upos if place + 1 < len(words) else "PUNCT"
-                    yield place, self._features(word, following, words[index], verb, way)
-                between.add(word.upos)
+                if upos in _PARTICLE_CLASSES:
+                    form = form.lower()
+                    is_listed = form + plain_verb in self.dictionary
+                    following = words[place + 1][1] if place + 1 < len(words) else "PUNCT"
+                    of_way = _way_features, (side, between, upos, details, following, is_listed)
+                    yield place, [of_verb, of_way, (_form_features, (form, verb))]
+                elif upos in _CLAUSE_CLASSES and upos not in between:
+                    between = tuple(sorted((*between, upos)))
 
-    def _features(
-        self, particle: TaggedForm, following: str, word: TaggedForm, verb: str, way: str
-    ) -> Features:
-        form, side = particle.form.lower(), way.partition(" ")[0]
-        is_listed = form + verb.replace(self.mark, "") in self.dictionary
-        return [
-            f"{_PARTICLE_TAGS} {particle.details}",
-            f"{_LISTED_AND_TAGS} {particle.details} {is_listed}",
-            f"{_LISTED_AND_UPOS} {is_listed} {particle.upos}",
-            f"{_PARTICLE} {form}",
-            f"{_PARTICLE_AND_VERB} {form} {verb}",
-            f"{_WAY} {way}",
-            f"{_WAY_AND_TAGS} {way} {particle.details}",
-            f"{_SIDE_AND_VERB_TAGS} {side} {word.details}",
-            f"{_SIDE_AND_FOLLOWING} {side} {following} {particle.upos}",
-            f"{_VERB_HAS_MARK} {self.mark in verb}",
-        ]
+
+def _verb_features(side: str, details: str, has_mark: bool) -> Features:
+    return [f"{_SIDE_AND_VERB_TAGS} {side} {details}", f"{_VERB_HAS_MARK} {has_mark}"]
+
+
+def _way_features(
+    side: str, between: tuple[str, ...], upos: str, details: str, following: str, is_listed: bool
+) -> Features:
+    """The particle's tags, and what lies between it and the verb."""
+    way = f"{side} {list(between)}"
+    return [
+        f"{_PARTICLE_TAGS} {details}",
+        f"{_LISTED_AND_TAGS} {details} {is_listed}",
+        f"{_LISTED_AND_UPOS} {is_listed} {upos}",
+        f"{_WAY} {way}",
+        f"{_WAY_AND_TAGS} {way} {details}",
+        f"{_SIDE_AND_FOLLOWING} {side} {following} {upos}",
+    ]
+
+
+def _form_features(form: str, verb: str) -> Features:
+    return [f"{_PARTICLE} {form}", f"{_PARTICLE_AND_VERB} {form} {verb}"]

@@ -50,7 +50,7 @@ class Speller:
 
     def acronym_in(self, word: TaggedForm, guesser: Guesser) -> str:
         """The acronym that is the word's lemma, or "". A guess would make `tab` of `TEBs`."""
-        if not (found := _ACRONYM.fullmatch(word.form)):
+        if word.form[1:2].islower() or not (found := _ACRONYM.fullmatch(word.form)):
             return ""
         (letters, ending), lower = found.groups(), word.lowered(self._dictionary.spelling)
         if not ending:

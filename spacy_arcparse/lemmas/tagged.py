@@ -1,10 +1,17 @@
 """A word as the lemmatizer sees it."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..doc.words import plain_typography
 from ..lang.spelling import Spelling
 from ..treebank.sentence import BLANK
+
+
+@lru_cache(maxsize=8192)
+def _details(xpos: str, feats: str) -> str:
+    """The string is long and stands in many keys. A cached one is hashed and stored only once."""
+    return f"{xpos} {feats or BLANK}"
 
 
 class TaggedForm(NamedTuple):
@@ -14,7 +21,7 @@ class TaggedForm(NamedTuple):
 
     @classmethod
     def of(cls, form: str, upos: str, xpos: str, feats: str) -> "TaggedForm":
-        return cls(plain_typography(form), upos, f"{xpos} {feats or BLANK}")
+        return cls(plain_typography(form), upos, _details(xpos, feats))
 
     def spelt(self, form: str) -> "TaggedForm":
         """A word with the same tags and this form."""

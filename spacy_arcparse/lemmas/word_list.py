@@ -37,8 +37,10 @@ class WordList:
 
     def has_tail_of(self, lemma: str, upos: str) -> bool:
         """Whether the lemma ends in a listed one, as `coronavirus` ends in `virus`."""
+        if not self.lemmas:
+            return False
         starts = range(_LEAST_PREFIX, len(lemma) - _LEAST_TAIL + 1)
-        return bool(self.lemmas) and any(self.has(lemma[start:], upos) for start in starts)
+        return any(self.has(lemma[start:], upos) for start in starts)
 
     def lemmas_of(self, form: str, upos: str) -> list[str]:
         return self.irregular_lemmas(form, upos) or self.forms.get(ANY_UPOS, {}).get(form, [])

@@ -17,11 +17,8 @@ def test_a_cache_that_cannot_be_read_does_not_stop_loading(unreadable, tmp_path,
     """The refusals are mocked, since permissions do not hold for root or on Windows."""
     monkeypatch.setenv("ARCPARSE_CACHE", str(tmp_path))
     load_anew = dictionary.dictionary_of.__wrapped__
-    index = dictionary.BytesTrie([("key", b"row")])
-    monkeypatch.setattr(dictionary, "_build_index", lambda _: index)
-    monkeypatch.setattr(dictionary, "Dictionary", lambda _, trie: trie)
-    load_anew("en")
-    [cached] = tmp_path.glob("*.marisa")
+    load_anew("id")
+    [cached] = tmp_path.glob("*.index")
 
     def refusing(method):
         def refuse(path, *arguments, **settings):
@@ -35,7 +32,7 @@ def test_a_cache_that_cannot_be_read_does_not_stop_loading(unreadable, tmp_path,
         monkeypatch.setattr(Path, name, refusing(getattr(Path, name)))
     if unreadable == "index":  # another user's file, in a folder where we may not replace it
         monkeypatch.setattr(Path, "replace", lambda _, target: refusing(None)(target))
-    assert load_anew("en")["key"] == [b"row"]
+    assert load_anew("id").lemmas("membaca") == ("baca",)
 
 
 @pytest.mark.parametrize("markdown", ["It is cheap.^[{}]", "It is cheap.[^1]\n\n[^1]: {}"])

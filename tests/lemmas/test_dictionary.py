@@ -21,7 +21,7 @@ def test_it_finds_a_word_without_its_accents():
 def test_a_damaged_or_unwritable_cache_changes_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("ARCPARSE_CACHE", str(tmp_path))
     expected = open_anew("id").lemmas("membaca")
-    [index] = tmp_path.glob("*.marisa")
+    [index] = tmp_path.glob("*.index")
     index.write_bytes(index.read_bytes()[:100])
     assert open_anew("id").lemmas("membaca") == expected == ("baca",)
     monkeypatch.setenv("ARCPARSE_CACHE", str(index / "below a file"))
