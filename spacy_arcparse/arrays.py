@@ -3,9 +3,9 @@
 A record here is a tuple or NamedTuple of arrays, which may hold further records.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ Floats = NDArray[np.float32]
 Array = Any
 # Calls a network's function by its name, with arrays and records of arrays.
 Run = Callable[..., Any]
+_Key = TypeVar("_Key", bound=Hashable)
+_Value = TypeVar("_Value")
 
 # The score of what must not be chosen. It is far below any real score, but finite, so that a row in
 # which everything is masked gives no NaN.
@@ -26,6 +28,18 @@ UNKNOWN = -1  # a target that gives no loss
 def slices(lengths: Iterable[int]) -> list[slice]:
     """The slice of each sequence, when sequences of these lengths lie end to end in one array."""
     return [slice(start, end) for start, end in pairwise([0, *accumulate(lengths)])]
+
+
+def map_distinct(convert: Callable[[_Key], _Value], keys: Sequence[_Key]) -> list[_Value]:
+    """The keys converted, with one call of `convert` for each distinct key."""
+    converted = {key: convert(key) for key in set(keys)}
+    return list(map(converted.__getitem__, keys))
+
+
+def number_distinct(keys: Sequence[_Key]) -> tuple[list[_Key], Indices]:
+    """The distinct keys in the order in which they first come, and each key's index among them."""
+    ids = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    return list(ids), np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys))
 
 
 def softmax(logits: NDArray) -> NDArray:

@@ -27,15 +27,19 @@ from spacy.tokens import Doc
 # A row for one word: its character offset when the block was made, its length, and the low 32 bits
 # of its text's hash.
 WORD = np.dtype(("<u4", 3))
+_WORD_BYTES = WORD.itemsize
 # A row for one edge: its dependent's place among the block's words, the distance in characters from
 # the dependent to the head, and the edge's confidence.
 EDGE = np.dtype([("word", "<i4"), ("head", "<i4"), ("confidence", "<f8")])
 TO_ROOT = -(2**31)  # stands in the field `head` of an edge from the root
 SEPARATOR = "#"  # between an entry's name and its checksum
 _HEADER = struct.Struct("<cI")  # the kind of payload, and the number of words
-_ANY_VALUES, _FLOATS, _EDGES = b"j", b"f", b"e"  # the kinds of payload
+# The kinds of payload: JSON; a little-endian double for each word; and what `edge_payload` gives.
+_ANY_VALUES, FLOATS, EDGES = b"j", b"f", b"e"
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 _LOW_BITS = 2**32 - 1
 Key = tuple[str, str, int, None]  # spaCy's key of a Token extension: "._.", name, offset, None
+Entry = tuple[Key, bytes]
 # A word's place in the block, a character offset within that word, and the value there. The offset
 # is 0 unless the value belongs to a token that has been merged into this word.
 Value = tuple[int, int, Any]
@@ -51,35 +55,19 @@ class Block(NamedTuple):
     @classmethod
     def of_values(cls, words: bytes, values: Sequence[Value]) -> "Block":
         """A block of any values that JSON can hold. A tuple comes back as a list."""
-        return cls(words, _ANY_VALUES, json.dumps(values, separators=(",", ":")).encode())
-
-    @classmethod
-    def of_floats(cls, words: bytes, floats: bytes) -> "Block":
-        """A block with one number for each word. `floats` are little-endian doubles."""
-        return cls(words, _FLOATS, floats)
-
-    @classmethod
-    def of_edges(cls, words: bytes, edges: bytes, labels: Sequence[str]) -> "Block":
-        """A block of enhanced edges. `edges` are rows of EDGE, and `labels` has one for each."""
-        return cls(words, _EDGES, "\t".join(labels).encode() + b"\n" + edges)
+        return cls(words, _ANY_VALUES, _to_json(values).encode())
 
     @classmethod
     def unpack(cls, stored: bytes) -> "Block":
         kind, n_words = _HEADER.unpack_from(stored)
-        end = _HEADER.size + n_words * WORD.itemsize
+        end = _HEADER.size + n_words * _WORD_BYTES
         return cls(stored[_HEADER.size : end], kind, stored[end:])
-
-    def entry(self, name: str, offset: int) -> tuple[Key, bytes]:
-        """The block's key and value in `user_data`, given where its first word starts."""
-        words, kind, payload = self
-        stored = _HEADER.pack(kind, len(words) // WORD.itemsize) + words + payload
-        return ("._.", f"{name}{SEPARATOR}{zlib.crc32(stored):x}", offset, None), stored
 
     def values(self) -> list[Value]:
         """The decoded payload. A word's edges have the fields of `stored_graph.StoredEdge`."""
         if self.kind == _ANY_VALUES:
             return json.loads(self.payload)
-        if self.kind == _FLOATS:
+        if self.kind == FLOATS:
             floats = np.frombuffer(self.payload, "<f8").tolist()
             return [(place, 0, value) for place, value in enumerate(floats)]
         labels, _, edges = self.payload.partition(b"\n")
@@ -89,6 +77,18 @@ class Block(NamedTuple):
             edge = None if head == TO_ROOT else head, 0, label, confidence
             by_word.setdefault(word, []).append(edge)
         return [(word, 0, own) for word, own in by_word.items()]
+
+
+def block_entry(name: str, offset: int, words: bytes, kind: bytes, payload: bytes) -> Entry:
+    """The key and value in `user_data` of the Block with the last three arguments as its fields,
+    whose first word starts at `offset`."""
+    stored = _HEADER.pack(kind, len(words) // _WORD_BYTES) + words + payload
+    return ("._.", f"{name}{SEPARATOR}{zlib.crc32(stored):x}", offset, None), stored
+
+
+def edge_payload(edges: bytes, labels: Sequence[str]) -> bytes:
+    """The payload for enhanced edges. `edges` are rows of EDGE, and `labels` has one for each."""
+    return "\t".join(labels).encode() + b"\n" + edges
 
 
 def word_rows(columns: NDArray[np.uint64]) -> NDArray[np.uint32]:

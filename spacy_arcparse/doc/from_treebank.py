@@ -26,7 +26,7 @@ from .fused import fuse
 from .multiword import Multiword, mark_multiwords, slice_token
 from .stored_graph import GraphEntries, edges_with_confidences
 from .tokens import NO_HEAD, Tokens
-from .trees import to_spacy_label, write_trees
+from .trees import Trees, to_spacy_label, write_trees
 from .verbatim import keep_verbatim
 
 
@@ -117,7 +117,7 @@ def _write_trees(doc: Doc, sentences: Sequence[Sentence], indices: list[list[int
     heads = [NO_HEAD if head is None else head for own in sentences for head in own.heads]
     labels = [to_spacy_label(word.deprel) for sentence in sentences for word in sentence.words]
     if len(sentences) > 1 or len(heads) < len(doc) or NO_HEAD in heads:
-        write_trees(Tokens([doc]), [np.array(words) for words in indices], heads, labels)
+        write_trees(Tokens([doc]), Trees.of(list(map(np.array, indices)), heads, labels))
         return
     # For one whole tree, arrays would cost more than they save.
     columns = np.empty((2, len(doc)), np.uint64)

@@ -4,15 +4,15 @@ This is the fast way into `storage`: the blocks are cut from the batch's arrays,
 object is made for a single word.
 """
 
-from collections.abc import Sequence
-from itertools import accumulate, pairwise, repeat
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, islice, pairwise, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Indices
 from . import storage
-from .blocks import EDGE, TO_ROOT, WORD, Block
+from .blocks import EDGE, EDGES, FLOATS, TO_ROOT, WORD, block_entry, edge_payload
 from .tokens import Tokens
 
 
@@ -29,12 +29,19 @@ class SentenceBlocks:
         self._words = _cut(tokens.block_words(), self._bounds, WORD.itemsize)
         firsts = np.array(self._bounds[:-1])
         self._first_offsets = self._offsets[firsts].tolist()
-        self._by_doc = [(doc, own) for doc, _, own in tokens.by_doc(tokens.words.rows[firsts])]
+        self._docs, self._earlier = tokens.docs, storage.docs_by_name(tokens.docs)
+        before_doc = tokens.words.rows[firsts].searchsorted(tokens.bounds)
+        self._n_sentences = (before_doc[1:] - before_doc[:-1]).tolist()  # of each Doc
+
+    def forget(self, name: str) -> None:
+        """Remove what the Docs had under this name."""
+        for number in self._earlier.get(name, ()):
+            storage.forget(self._docs[number], name)
 
     def store_floats(self, name: str, floats: NDArray[np.float64]) -> None:
         """Store a number for each word of the batch: `floats` is [words]."""
         parts = _cut(floats.astype("<f8", copy=False).tobytes(), self._bounds, 8)
-        self._store(name, list(map(Block.of_floats, self._words, parts)))
+        self._store(name, FLOATS, parts)
 
     def store_edges(
         self, words: Indices, heads: Indices, labels: list[str], confidences: NDArray[np.float64]
@@ -49,13 +56,16 @@ class SentenceBlocks:
         edges["confidence"] = confidences
         parts = _cut(edges.tobytes(), bounds := bounds.tolist(), EDGE.itemsize)
         by_sentence = (labels[start:end] for start, end in pairwise(bounds))
-        self._store(storage.EDGES, list(map(Block.of_edges, self._words, parts, by_sentence)))
+        self._store(storage.EDGES, EDGES, map(edge_payload, parts, by_sentence))
 
-    def _store(self, name: str, blocks: list[Block]) -> None:
-        entries = list(map(Block.entry, blocks, repeat(name), self._first_offsets))
-        for doc, sentences in self._by_doc:
-            if sentences.start < sentences.stop:
-                storage.replace(doc, name, dict(entries[sentences]))
+    def _store(self, name: str, kind: bytes, payloads: Iterable[bytes]) -> None:
+        self.forget(name)
+        entries = map(
+            block_entry, repeat(name), self._first_offsets, self._words, repeat(kind), payloads
+        )
+        for doc, n_sentences in zip(self._docs, self._n_sentences, strict=True):
+            if n_sentences:
+                storage.add_blocks(doc, name, islice(entries, n_sentences))
 
 
 def _cut(rows: bytes, bounds: Sequence[int], row_size: int) -> list[bytes]:

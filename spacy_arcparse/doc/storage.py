@@ -25,7 +25,17 @@ from spacy.attrs import IDX, SENT_START
 from spacy.tokens import Doc, Token
 
 from ..errors import InputError
-from .blocks import SEPARATOR, WORD, Block, BlockReader, Key, word_rows, word_rows_of
+from .blocks import (
+    SEPARATOR,
+    WORD,
+    Block,
+    BlockReader,
+    Entry,
+    Key,
+    block_entry,
+    word_rows,
+    word_rows_of,
+)
 
 _DOC_FORMAT = 2
 # A block that is not a sentence's lists this many more tokens on each side of its values. They tell
@@ -71,9 +81,8 @@ class _Index:
         self.keys: dict[str, dict[Key, None]] = {}  # by name, in order
         self.values: dict[str, dict[int, Any]] = {}  # by name and offset
         self.holders: dict[str, dict[int, Key]] = {}  # the key that each value came from
-        for own in data:
-            if type(own) is tuple and len(own) == 4 and own[0] == "._." and own[2] is not None:
-                self.keys.setdefault(str(own[1]).partition(SEPARATOR)[0], {})[own] = None
+        for own in _token_keys(data):
+            self.keys.setdefault(str(own[1]).partition(SEPARATOR)[0], {})[own] = None
 
     def add(self, name: str, new: dict[Key, bytes]) -> None:
         self.data.update(new)
@@ -89,6 +98,28 @@ class _Index:
 
 _INDICES: WeakKeyDictionary[Doc, _Index] = WeakKeyDictionary()
 _NONE: Mapping[int, Any] = {}
+
+
+def _token_keys(data: dict[Any, Any]) -> list[Key]:
+    """The keys of all Token extensions in a Doc's `user_data`, ours and others'."""
+    return [
+        own
+        for own in data
+        if type(own) is tuple and len(own) == 4 and own[0] == "._." and own[2] is not None
+    ]
+
+
+def docs_by_name(docs: Sequence[Doc]) -> dict[str, list[int]]:
+    """For each name, the numbers of the Docs that may have values under it.
+
+    Most Docs of a batch lack most names, and this spares them an index.
+    """
+    numbers: dict[str, list[int]] = defaultdict(list)
+    for number, doc in enumerate(docs):
+        if data := doc.user_data:
+            for name in {str(own[1]).partition(SEPARATOR)[0] for own in _token_keys(data)}:
+                numbers[name].append(number)
+    return numbers
 
 
 def _index_of(doc: Doc) -> _Index:
@@ -216,7 +247,7 @@ def _add_values(doc: Doc, name: str, words: np.ndarray, values: dict[int, Any]) 
     starts, index = words[:, 0].tolist(), _index_of(doc)
     places = (bisect_right(starts, offset) - 1 for offset in values)
     held = [(at, own - starts[at], values[own]) for at, own in zip(places, values, strict=True)]
-    own, stored = Block.of_values(words.tobytes(), held).entry(name, starts[0])
+    own, stored = block_entry(name, starts[0], *Block.of_values(words.tobytes(), held))
     if not index.keys.get(name):
         index.values[name], index.holders[name] = {}, {}
     index.add(name, {own: stored})
@@ -225,12 +256,15 @@ def _add_values(doc: Doc, name: str, words: np.ndarray, values: dict[int, Any]) 
         index.holders[name] |= dict.fromkeys(values, own)
 
 
-def replace(doc: Doc, name: str, blocks: dict[Key, bytes]) -> None:
-    """Replace all that the Doc has under this name by these results of `Block.entry`."""
-    if (index := _index_of(doc)).keys.get(name):
-        forget(doc, name)
-    index.values.pop(name, None)
-    index.add(name, blocks)
+def add_blocks(doc: Doc, name: str, blocks: Iterable[Entry]) -> None:
+    """Store these results of `block_entry`. The Doc must have nothing under this name yet."""
+    if doc in _INDICES:
+        index = _index_of(doc)
+        index.values.pop(name, None)
+        index.add(name, dict(blocks))
+    else:
+        doc.user_data.update(blocks)
+        doc.user_data[_FORMAT_KEY] = _DOC_FORMAT
 
 
 def remove(doc: Doc, name: str, offsets: Iterable[int]) -> None:
@@ -252,7 +286,9 @@ def _store_rest(index: _Index, name: str, start: int, block: Block, gone: set[in
     offsets = np.frombuffer(block.words, WORD)[:, 0].tolist()
     placed = {start + offsets[own[0]] - offsets[0] + own[1]: own for own in block.values()}
     if kept := {offset: own for offset, own in placed.items() if offset not in gone}:
-        holder, stored = Block.of_values(block.words, list(kept.values())).entry(name, start)
+        holder, stored = block_entry(
+            name, start, *Block.of_values(block.words, list(kept.values()))
+        )
         index.add(name, {holder: stored})
         holders = index.holders[name]
         holders |= {

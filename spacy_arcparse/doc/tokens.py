@@ -1,9 +1,10 @@
 """A batch of Docs as one run of tokens, so that array code pays its overhead once for all."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from spacy.tokens import Doc
 from ..arrays import Indices
 from . import storage
 from .blocks import word_rows
-from .words import Words, read_words
+from .words import FormHashes, Words, read_words
 
 NO_HEAD = -1
 # The order matters: `Tokens` takes the first six columns by their positions.
@@ -25,16 +26,14 @@ class Tokens:
 
     Each Doc is read once, when this is made, with all the attributes that any of our pipes needs.
     Later changes to those attributes do not show here. There must be at least one Doc. A caller
-    that has the `words` of these Docs already may pass them, so that they are not read again.
+    that has the `words` of these Docs already may set them, so that they are not listed again.
     """
 
-    def __init__(self, docs: Sequence[Doc], words: Words | None = None) -> None:
+    def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
-        if words is not None:
-            self.words = words
         self.bounds = [0, *accumulate(map(len, docs))]
         arrays = [doc.to_array(_ATTRIBUTES) for doc in docs]
-        self._table = np.concatenate(arrays) if arrays[1:] else arrays[0]  # [rows, attribute]
+        self._table = np.concatenate(arrays) if len(docs) > 1 else arrays[0]  # [rows, attribute]
         columns = self._table.view(np.int64).T
         self.offsets, self.lengths = columns[:2]
         self._given_flags, self._head_offsets, self._deps = columns[3:6]
@@ -67,7 +66,33 @@ class Tokens:
 
     @cached_property
     def words(self) -> Words:
-        return read_words(self.docs)
+        return read_words(self.form_hashes, self.bounds, self.docs[0].vocab.strings)
+
+    @cached_property
+    def form_hashes(self) -> FormHashes:
+        """[rows]: each token's form. That is its text, except for a slice of a multiword token."""
+        hashes = self._table[:, 2].copy()
+        for doc, row, (form, length) in self.stored(storage.FORM):
+            if self.lengths[row] == length:  # another length shows a retokenization
+                hashes[row] = doc.vocab.strings.add(form)
+        return hashes
+
+    @cached_property
+    def docs_by_name(self) -> dict[str, list[int]]:
+        """For each name in `storage`, the numbers of the Docs that may have values under it."""
+        return storage.docs_by_name(self.docs)
+
+    def stored(self, name: str) -> Iterator[tuple[Doc, int, Any]]:
+        """The Doc, row and value of each value of this name that stands at the start of a token."""
+        numbers = self.docs_by_name.get(name, ())
+        offsets = self.offsets.tolist() if numbers else []
+        for number in numbers:
+            doc, first, end = self.docs[number], self.bounds[number], self.bounds[number + 1]
+            for offset, value in storage.entries(doc, name).items():
+                if (row := bisect_left(offsets, offset, first, end)) < end and offsets[
+                    row
+                ] == offset:
+                    yield doc, row, value
 
     @cached_property
     def heads(self) -> Indices:

@@ -1,14 +1,14 @@
 """Reading basic dependency trees from a batch of Docs, and writing them onto it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from operator import itemgetter
-from typing import TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, LEMMA, MORPH, SENT_START
 
-from ..arrays import Indices, slices
+from ..arrays import Indices, map_distinct, number_distinct, slices
 from ..eud.tree import Tree
 from ..treebank.sentence import case_of
 from .sentences import local_heads
@@ -16,8 +16,20 @@ from .tokens import NO_HEAD, Tokens
 
 ROOT = "ROOT"  # spaCy's label for UD's `root`
 UNSPECIFIED = "dep"  # the label of whitespace tokens
-_Key = TypeVar("_Key")
-_Value = TypeVar("_Value")
+
+
+class Trees(NamedTuple):
+    """The labelled trees of some sentences of a batch, end to end."""
+
+    sentences: Sequence[Indices]  # the rows of each sentence's words
+    heads: Indices  # [words]: counted as in CoNLL-U, or NO_HEAD
+    labels: Indices  # [words], into `names`
+    names: Sequence[str]  # as spaCy spells them
+
+    @classmethod
+    def of(cls, sentences: Sequence[Indices], heads: Sequence[int], labels: list[str]) -> "Trees":
+        names, ids = number_distinct(labels)
+        return cls(sentences, np.array(heads, np.int64), ids, names)
 
 
 def to_spacy_label(deprel: str) -> str:
@@ -28,34 +40,32 @@ def to_file_label(dep: str) -> str:
     return "root" if dep == ROOT else dep
 
 
-def write_trees(
-    tokens: Tokens,
-    sentences: Sequence[Indices],
-    heads: Sequence[int] | Indices,
-    labels: Sequence[str],
-    given_flags: Indices | None = None,
-) -> Indices:
+def write_trees(tokens: Tokens, trees: Trees, given_flags: Indices | None = None) -> Indices:
     """Set the Docs' heads, labels and sentence starts.
 
-    The sentences must cover all words of their Docs. `heads` and `labels` have an item for each of
-    those words, and a head is counted as in CoNLL-U or is NO_HEAD. Whitespace hangs on the word
-    before it, or on the next word if it begins a Doc or `given_flags` begins a sentence with it.
+    The sentences must cover all words of their Docs. Whitespace hangs on the word before it, or on
+    the next word if it begins a Doc or `given_flags` begins a sentence with it.
 
     Returns what `Tokens.syntax` would now be for the Docs that have words.
     """
-    if not sentences:
+    if not (sentences := trees.sentences):
         return tokens.syntax
-    rows, head_ids = np.concatenate(sentences), np.asarray(heads)
+    rows, head_ids = np.concatenate(sentences), trees.heads
     lengths = np.array([len(words) for words in sentences])
     firsts = lengths.cumsum() - lengths
     head_rows = rows[firsts.repeat(lengths) + np.maximum(head_ids, 1) - 1]
-    head_offsets, flags = np.zeros(len(tokens), np.int64), np.full(len(tokens), -1)
-    head_offsets[rows] = np.where(head_ids > 0, head_rows - rows, 0)
+    syntax = np.zeros((len(tokens), 3), np.int64)
+    flags, head_offsets, deps = syntax.T
+    flags[:] = -1
     flags[rows[firsts]] = 1
-    add = tokens.docs[0].vocab.strings.add
-    deps = np.full(len(tokens), add(UNSPECIFIED), np.uint64)
-    deps[rows] = np.array(_mapped(add, labels), np.uint64) * (head_ids != NO_HEAD)
-    has_all_heads = head_ids.min() != NO_HEAD
+    head_offsets[rows] = np.where(head_ids > 0, head_rows - rows, 0)
+    add, keys = tokens.docs[0].vocab.strings.add, np.zeros(len(trees.names), np.uint64)
+    for label in set(trees.labels.tolist()):
+        keys[label] = add(trees.names[label])
+    deps = deps.view(np.uint64)
+    deps[:] = add(UNSPECIFIED)
+    deps[rows] = keys[trees.labels] * (head_ids != NO_HEAD)
+    has_all_heads, columns = head_ids.min() != NO_HEAD, syntax.view(np.uint64)
     for doc, first, words in tokens.by_doc(rows):
         if words.start == words.stop:
             continue
@@ -64,12 +74,11 @@ def write_trees(
             given = None if given_flags is None else given_flags[span]
             _attach_whitespace(head_offsets[span], flags[span], rows[words] - first, given)
         if has_all_heads or head_ids[words].max() != NO_HEAD:
-            columns = np.array([head_offsets[span].view(np.uint64), deps[span]])
-            doc.from_array([HEAD, DEP], columns.T)
+            doc.from_array([HEAD, DEP], columns[span, 1:])
         # spaCy derives starts from the roots' left edges, which some crossing arcs lead astray.
         if doc.to_array(SENT_START).tobytes() != flags[span].tobytes():
             doc.from_array([SENT_START], flags[span].astype(np.uint64))
-    return np.column_stack([flags, head_offsets, deps.view(np.int64)])
+    return syntax
 
 
 def _attach_whitespace(
@@ -94,34 +103,21 @@ def read_trees(tokens: Tokens, sentences: Sequence[Indices]) -> list[Tree]:
     """Each sentence's words with their syntax. A head that the Doc does not give is NO_HEAD."""
     if not sentences:
         return []
-    strings, rows = tokens.docs[0].vocab.strings, np.concatenate(sentences)
-    deprels = _mapped(lambda dep: to_file_label(strings[dep]), tokens.read([DEP])[rows, 0].tolist())
-    heads = list(chain.from_iterable(local_heads(tokens.heads, sentences)))
-    return trees_of(tokens, sentences, heads, deprels)
-
-
-def trees_of(
-    tokens: Tokens, sentences: Sequence[Indices], heads: list[int], deprels: list[str]
-) -> list[Tree]:
-    """A Tree for each sentence. `heads` and `deprels` run through all the sentences' words."""
     strings, words, rows = tokens.docs[0].vocab.strings, tokens.words, np.concatenate(sentences)
-    lemmas, morphs = tokens.read([LEMMA, MORPH])[rows].T.tolist()
-    types = (
-        words.types if len(rows) == len(words.rows) else words.types[words.rows.searchsorted(rows)]
-    )
-    # The columns live as long as the batch. They are tuples, because the garbage collector stops
-    # watching a tuple of strings or numbers.
+    lemmas, deps = tokens.read([LEMMA, DEP])[rows].T.tolist()
     columns = (
-        tuple(map(words.forms.__getitem__, types.tolist())),
-        tuple(map(strings.__getitem__, lemmas)),
-        tuple(_mapped(lambda morph: case_of(strings[morph]), morphs)),
-        tuple(heads),
-        tuple(deprels),
+        list(map(words.forms.__getitem__, words.types[words.places(rows)].tolist())),
+        list(map(strings.__getitem__, lemmas)),
+        read_cases(tokens, rows),
+        list(chain.from_iterable(local_heads(tokens.heads, sentences))),
+        map_distinct(lambda dep: to_file_label(strings[dep]), deps),
     )
     return [Tree(*map(itemgetter(span), columns)) for span in slices(map(len, sentences))]
 
 
-def _mapped(convert: Callable[[_Key], _Value], keys: Sequence[_Key]) -> list[_Value]:
-    """The keys converted, with one call of `convert` for each distinct key."""
-    converted = {key: convert(key) for key in set(keys)}
-    return list(map(converted.__getitem__, keys))
+def read_cases(tokens: Tokens, rows: Indices) -> list[str]:
+    """The Case feature of the tokens in these rows, in lower case, or ""."""
+    strings = tokens.docs[0].vocab.strings
+    return map_distinct(
+        lambda morph: case_of(strings[morph]), tokens.read([MORPH])[rows, 0].tolist()
+    )

@@ -6,18 +6,14 @@ brings a form into the typography that the models were trained on.
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import IDX, LENGTH, ORTH
-from spacy.tokens import Doc
+from spacy.strings import StringStore
 
-from ..arrays import Indices
-from . import storage
-from .multiword import StoredForm
+from ..arrays import Indices, number_distinct
 
 FormHashes = NDArray[np.uint64]
 _TYPESET = "‘’ʼ“”„\u2010\u2011"
@@ -36,34 +32,25 @@ class Words(NamedTuple):
     def form_of_each(self) -> list[str]:
         return list(map(self.forms.__getitem__, self.types.tolist()))
 
+    def places(self, rows: Indices) -> Indices:
+        """The numbers among the words of the tokens in these rows, which must be words."""
+        is_each_token_a_word = self.rows[-1] == len(self.rows) - 1
+        return rows if is_each_token_a_word else self.rows.searchsorted(rows)
 
-def read_words(docs: Sequence[Doc]) -> Words:
-    hashes = np.concatenate([form_hashes(doc) for doc in docs]).tolist()
-    type_of = {key: number for number, key in enumerate(dict.fromkeys(hashes))}
-    forms = list(map(docs[0].vocab.strings.__getitem__, type_of))
-    types = np.fromiter(map(type_of.__getitem__, hashes), np.int64, len(hashes))
-    rows, paragraph_edges = np.arange(len(types)), [0, *accumulate(map(len, docs))]
-    if spaces := [number for number, form in enumerate(forms) if form.isspace()]:
+
+def read_words(form_hashes: FormHashes, bounds: list[int], strings: StringStore) -> Words:
+    """The words of a batch, from the form of each token [tokens]. `bounds` has the first token of
+    each Doc, and then the number of tokens."""
+    hashes, types = number_distinct(form_hashes.tolist())
+    forms = list(map(strings.__getitem__, hashes))
+    rows, paragraph_edges = np.arange(len(types)), bounds
+    if any(map(str.isspace, forms)):
+        spaces = [number for number, form in enumerate(forms) if form.isspace()]
         breaks = [number for number in spaces if is_paragraph_break(forms[number])]
         break_rows = np.flatnonzero(np.isin(types, breaks)).tolist()
         rows = np.flatnonzero(~np.isin(types, spaces))
         paragraph_edges = np.searchsorted(rows, paragraph_edges + break_rows).tolist()
     return Words(rows, types[rows], forms, list(pairwise(sorted(set(paragraph_edges)))))
-
-
-def form_hashes(doc: Doc) -> FormHashes:
-    """[tokens]: each token's form, which is its text unless it is a slice of a multiword token."""
-    hashes = doc.to_array(ORTH).reshape(-1)
-    if not (entries := storage.entries(doc, storage.FORM)):
-        return hashes
-    offsets, lengths = doc.to_array([IDX, LENGTH]).view(np.int64).T
-    for index, (offset, entry) in zip(
-        offsets.searchsorted(list(entries)).tolist(), entries.items(), strict=True
-    ):
-        stored = StoredForm(*entry)
-        if index < len(hashes) and (offsets[index], lengths[index]) == (offset, stored.length):
-            hashes[index] = doc.vocab.strings.add(stored.form)
-    return hashes
 
 
 def plain_typography(text: str) -> str:

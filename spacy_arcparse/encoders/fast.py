@@ -130,14 +130,18 @@ def _prepare(
 
         return Reader(learn, costs, _WINDOW, _MARGIN)
 
-    def embedded(group: Group) -> Array:
+    def cache_for(group: Group) -> FormCache:
         def new_cache() -> FormCache:
             features = features_of(group)
             return FormCache(lambda forms: run("embed", features(forms)), np.float32)
 
-        return network.derived(f"forms {group.treebank} {group.language}", new_cache)(group.forms)
+        return network.derived(f"forms {group.treebank} {group.language}", new_cache)
 
-    forms = np.vstack(list(map(embedded, groups))) if groups[1:] else embedded(groups[0])
+    if len(groups) == 1 and network.has_onnx_model("read"):  # it reads the table without a copy
+        forms, places = cache_for(groups[0]).locate(groups[0].forms)
+        types = places[types]
+    else:
+        forms = np.vstack([cache_for(group)(group.forms) for group in groups])
     is_int8 = settings.int8 and network.has_onnx_model(INT8_READ)
     read = (
         network.derived(INT8_READ, partial(_open_int8, network))

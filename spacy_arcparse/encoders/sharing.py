@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
 
+from ..doc.tokens import Tokens
 from ..errors import PipelineError
 from .registration import is_our_encoder
 from .vectors import DocVectors, cache_of
@@ -58,6 +59,13 @@ class EncoderLink(Tok2VecListener):
         is_ours = self.component is not None and sender is self.component.model
         self.offers[is_ours] = _Offer(batch_id, outputs, backprop)
 
+    def vectors_of(self, tokens: Tokens) -> list[Floats2d]:
+        """The encoder's prediction for a batch, from its cache if the Docs' words are there."""
+        if self.component is None:
+            raise PipelineError(MISSING_ENCODER)
+        encoder = self.component.model
+        return cache_of(encoder).get(tokens) or encoder.predict(tokens.docs)
+
     def __getstate__(self) -> Any:
         attributes, slots = super().__getstate__()
         return attributes | {"offers": {}}, slots
@@ -78,8 +86,7 @@ def _forward(link: EncoderLink, docs: list[Doc], is_train: bool) -> tuple[Any, _
 
     if True in offers:
         return offers[True].vectors, backprop
-    encoder = link.component.model
-    return cache_of(encoder).get(docs) or encoder.predict(docs), backprop
+    return (link.vectors_of(Tokens(docs)) if docs else []), backprop
 
 
 def link_of(model: Model) -> EncoderLink | None:

@@ -1,27 +1,28 @@
 """What our encoders return, and the cache through which one run serves all pipes."""
 
-from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
+import numpy as np
 from spacy.attrs import POS
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from ..arrays import slices
-from ..doc.words import Words, form_hashes
+from ..doc.tokens import Tokens
 
 Encoder: TypeAlias = Model[list[Doc], list[Floats2d]]
+_BatchKey = tuple[bytes, list[int]]  # a row for each token, and `Tokens.bounds`
 
 
 class DocVectors(list[Floats2d]):
     """An array [tokens, width] for each Doc, as spaCy expects. For our pipes it also has the whole
     batch as one `flat` array, the batch's `words`, and the `encoder` that made it."""
 
-    def __init__(self, encoder: Encoder, docs: Iterable[Doc], flat: Floats2d, words: Words) -> None:
-        super().__init__(flat[rows] for rows in slices(map(len, docs)))
-        self.encoder, self.flat, self.words = encoder, flat, words
+    def __init__(self, encoder: Encoder, tokens: Tokens, flat: Floats2d) -> None:
+        super().__init__([flat[start:end] for start, end in pairwise(tokens.bounds)])
+        self.encoder, self.flat, self.words = encoder, flat, tokens.words
         # What a pipe leaves for the later pipes that get these same vectors.
         self.handed_over: dict[str, Any] = {}
 
@@ -35,24 +36,32 @@ class VectorCache:
 
     def __init__(self, reads_upos: bool) -> None:
         self._reads_upos = reads_upos
-        self._latest: tuple[list[bytes], list[Floats2d]] = ([], [])
+        self._latest: tuple[_BatchKey, list[Floats2d]] = ((b"", []), [])
         self._by_key: WeakValueDictionary[bytes, Floats2d] = WeakValueDictionary()
 
-    def put(self, docs: Sequence[Doc], vectors: DocVectors) -> None:
-        keys = list(map(self._key, docs))
-        self._latest = keys, vectors
-        self._by_key.update(zip(keys, vectors, strict=True))
+    def put(self, tokens: Tokens, vectors: DocVectors) -> None:
+        self._latest = self._batch_key(tokens), vectors
+        self._by_key.update(zip(_doc_keys(*self._latest[0]), vectors, strict=True))
 
-    def get(self, docs: Sequence[Doc]) -> list[Floats2d] | None:
-        keys, (latest_keys, latest) = list(map(self._key, docs)), self._latest
-        if keys == latest_keys:
+    def get(self, tokens: Tokens) -> list[Floats2d] | None:
+        key, (latest_key, latest) = self._batch_key(tokens), self._latest
+        if key == latest_key:
             return latest
-        found = [vectors for vectors in map(self._by_key.get, keys) if vectors is not None]
-        return found if len(found) == len(docs) else None
+        found = [
+            vectors for vectors in map(self._by_key.get, _doc_keys(*key)) if vectors is not None
+        ]
+        return found if len(found) == len(tokens.docs) else None
 
-    def _key(self, doc: Doc) -> bytes:
-        tags = doc.to_array(POS).tobytes() if self._reads_upos else b""
-        return form_hashes(doc).tobytes() + tags
+    def _batch_key(self, tokens: Tokens) -> _BatchKey:
+        read = tokens.form_hashes
+        if self._reads_upos:
+            read = np.column_stack([read, tokens.read([POS])])
+        return read.tobytes(), tokens.bounds
+
+
+def _doc_keys(rows: bytes, bounds: list[int]) -> list[bytes]:
+    size = len(rows) // max(bounds[-1], 1)
+    return [rows[start * size : end * size] for start, end in pairwise(bounds)]
 
 
 def cache_of(encoder: Encoder) -> VectorCache:

@@ -12,7 +12,8 @@ from spacy.tokens import Doc
 from thinc.types import Floats2d
 
 from ..arrays import Array, Indices
-from ..doc.words import Words, read_words
+from ..doc.tokens import Tokens
+from ..doc.words import Words
 from ..extras import from_train_extra
 from ..runtime.batching import Window, batches_by_cost, cut_windows
 from ..runtime.threads import map_in_threads
@@ -42,33 +43,40 @@ def encode_docs(
     """The forward pass of an encoder. Whitespace tokens are passed over and get zeros."""
     if not (docs := list(docs)):
         return [], lambda _: []
-    n_tokens, words = sum(map(len, docs)), read_words(docs)
-    parts = _encode(words, prepare(model, docs, words, is_train)) if len(words.rows) else []
-    if is_train and parts:
+    tokens = Tokens(docs)
+    n_tokens, words = len(tokens), tokens.words
+    reader = prepare(model, docs, words, is_train) if len(words.rows) else None
+    if reader and is_train:
+        parts: list[tuple[Indices, Array]] = []
+        _encode(words, reader, lambda rows, encoded: parts.append((rows, encoded)))
         vectors, backward = from_train_extra("nn.body.join_rows")(parts, n_tokens)
-        return DocVectors(model, docs, vectors, words), lambda gradients: backward(gradients) or []
-    vectors = np.zeros((n_tokens, model.get_dim("nO")), np.float32)
-    for rows, encoded in parts:
-        vectors[rows] = encoded
-    by_doc = DocVectors(model, docs, model.ops.asarray(vectors), words)
-    cache_of(model).put(docs, by_doc)
+        return DocVectors(model, tokens, vectors), lambda gradients: backward(gradients) or []
+    new_array = np.empty if len(words.rows) == n_tokens else np.zeros
+    vectors = new_array((n_tokens, model.get_dim("nO")), np.float32)
+    if reader:
+        _encode(words, reader, vectors.__setitem__)
+    by_doc = DocVectors(model, tokens, model.ops.asarray(vectors))
+    cache_of(model).put(tokens, by_doc)
     return by_doc, lambda _: []
 
 
-def _encode(words: Words, reader: Reader) -> list[tuple[Indices, Array]]:
-    """For each batch of windows, the indices of its tokens and their vectors [tokens, width]."""
+def _encode(words: Words, reader: Reader, keep: Callable[[Indices, Array], None]) -> None:
+    """Give `keep` the indices of each batch of windows' tokens, and their vectors [tokens, width].
+    It may be called from several threads."""
     cost_before = [0, *reader.costs.cumsum().tolist()]
     windows = list(_windows(words, reader, cost_before))
     costs = [cost_before[window.end] - cost_before[window.start] for window in windows]
     batches = batches_by_cost(costs, max_words=reader.batch_cost, max_padding=reader.max_padding)
 
-    def encode(members: list[int]) -> tuple[Indices, Array]:
+    def encode(members: list[int]) -> None:
         kept, encoded = _encode_windows([windows[member] for member in members], reader)
-        return words.rows[kept], encoded
+        keep(words.rows[kept], encoded)
 
     if reader.uses_threads:
-        return list(map(encode, batches))
-    return map_in_threads(encode, list(batches))
+        for members in batches:
+            encode(members)
+    else:
+        map_in_threads(encode, list(batches))
 
 
 def _windows(words: Words, reader: Reader, cost_before: list[int]) -> Iterator[Window]:

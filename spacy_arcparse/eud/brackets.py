@@ -12,6 +12,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import compress, count
 
 _BRACKET = re.compile(r"[<\\/>^]\*?")
 _PLANES = ("", "*")
@@ -66,8 +67,8 @@ def decode(tags: Sequence[str], *, published: bool = False) -> dict[int, int]:
     """The head of each word whose bracket finds a partner. Any tags are accepted."""
     heads: dict[int, int] = {}
     stacks: dict[str, list[int]] = defaultdict(list)
-    for word, tag in enumerate(tags, 1):
-        for bracket in _brackets(tag):
+    for word in compress(count(1), tags):  # most tags of a further tree are empty
+        for bracket in _brackets(tags[word - 1]):
             if bracket[0] in "</":
                 if opener := word - published:
                     stacks[bracket].append(opener)

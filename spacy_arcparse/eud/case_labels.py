@@ -63,6 +63,20 @@ def to_label(slot: Slot, dependent: int, tree: Tree, lexicon: Lexicon) -> str:
     )
 
 
+def needs_one_word(template: str) -> bool:
+    """Whether `label_with_marker` can fill the template: it is no path, and takes no pair."""
+    return ">" not in template and "{pair}" not in template
+
+
+def label_with_marker(
+    template: str, deprel: str, case: str, form: str, lemma: str, lexicon: Lexicon
+) -> str:
+    """What `to_label` gives if the marker is a single word with this form and lemma."""
+    if template == RELATION:
+        return deprel
+    return _filled(template, deprel, case, lexicon.get(form.lower()) or (lemma or form).lower(), "")
+
+
 @lru_cache(maxsize=4096)
 def _filled(template: str, deprel: str, case: str, *markers: str) -> str:
     steps = template.split(">")

@@ -19,12 +19,13 @@ def with_known_labels(arcs: list[Arc], tree: Tree, known: Collection[str]) -> li
     distinct: dict[tuple[int, int, str], Arc] = {}
     for arc in arcs:
         deprel = tree.deprels[arc.dependent - 1]
-        label = ">".join(_shortened(step, deprel, known) for step in arc.label.split(">"))
+        label = ">".join(shortened(step, deprel, known) for step in arc.label.split(">"))
         distinct.setdefault((arc.head, arc.dependent, label), arc._replace(label=label))
     return list(distinct.values())
 
 
-def _shortened(label: str, deprel: str, known: Collection[str]) -> str:
+def shortened(label: str, deprel: str, known: Collection[str]) -> str:
+    """What `with_known_labels` makes of a label that is no path."""
     while ":" in label and label != deprel and label not in known:
         label = label.rpartition(":")[0]
     return label

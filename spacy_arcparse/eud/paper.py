@@ -75,8 +75,13 @@ def from_tags(tags: Sequence[str], relations: Sequence[str]) -> dict[int, Slot]:
         offset = _OFFSET.search(relation)
         marker = word + int(offset[0]) if offset else 0
         markers = (marker if 0 < marker <= len(tags) else 0, 0)
-        slots[word] = Slot(heads.get(word, 0), _OFFSET.sub(WORD, relation), markers)
+        slots[word] = Slot(heads.get(word, 0), template_of(relation), markers)
     return _break_cycles(slots)
+
+
+def template_of(relation: str) -> str:
+    """The template of a slot whose relation tag is this one."""
+    return _OFFSET.sub(WORD, relation)
 
 
 def _to_slot(arc: Arc, tree: Tree) -> Slot:

@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 
 from ..arrays import Indices
 from ..doc.tokens import Tokens
+from ..doc.trees import Trees
 
 PARSED = "parsed"  # the key of a ParsedBatch in `Encoded.handed_over`
 
 
 class ParsedBatch(NamedTuple):
-    sentences: list[Indices]  # the rows of each sentence's words
-    heads: Indices  # [words], as CoNLL-U counts them
-    labels: list[str]  # [words], as spaCy has them
+    trees: Trees
     confidences: NDArray[np.float64]  # [words]: the chance that both head and label are right
     # The Docs after the parser: their `Tokens.syntax`, and the sizes of their `user_data`.
     syntax: Indices

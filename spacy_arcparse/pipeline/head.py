@@ -9,7 +9,6 @@ decoded so far. A row is a token's place among all the tokens of the batch.
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,8 +18,8 @@ from thinc.types import Floats2d
 
 from ..arrays import Array, Indices, Run, slices
 from ..doc.tokens import Tokens
-from ..doc.words import Words, read_words
-from ..encoders.sharing import MISSING_ENCODER
+from ..doc.words import Words
+from ..encoders.sharing import MISSING_ENCODER, link_of
 from ..encoders.vectors import DocVectors, Encoder
 from ..errors import PipelineError
 from ..runtime.batching import batches_by_cost
@@ -37,16 +36,24 @@ _MAX_COST = {2: 100_000, 3: 8_000_000}
 class Encoded:
     """A batch of Docs with their vectors, and the network that is to read them."""
 
-    docs: Sequence[Doc] = field(repr=False)
-    words: Words = field(repr=False)
+    tokens: Tokens = field(repr=False)
     network: Network
     run: Run  # calls a function of the network, in the mode for prediction or for training
     vectors: Array  # [tokens, width]
     handed_over: dict[str, Any] = field(default_factory=dict, repr=False)  # as in DocVectors
 
-    @cached_property
-    def tokens(self) -> Tokens:
-        return Tokens(self.docs, self.words)
+    @property
+    def docs(self) -> Sequence[Doc]:
+        return self.tokens.docs
+
+    @property
+    def words(self) -> Words:
+        return self.tokens.words
+
+    def vectors_of(self, rows: Indices) -> Array:
+        """The vectors [rows, width] of these tokens."""
+        is_numpy = isinstance(self.vectors, np.ndarray)  # whose `take` is quicker than an index
+        return self.vectors.take(rows, axis=0) if is_numpy else self.vectors[rows]
 
     def chunks(self, sentences: Sequence[Indices], power: int = 2) -> Iterator["Chunk"]:
         """Group the sentences by length, in chunks of bounded memory.
@@ -59,7 +66,7 @@ class Encoded:
         ):
             rows = np.concatenate([sentences[index] for index in members])
             layout = Layout([lengths[index] for index in members])
-            yield Chunk(members, rows, self.vectors[rows], layout, slices(layout.lengths))
+            yield Chunk(members, rows, self.vectors_of(rows), layout, slices(layout.lengths))
 
 
 @dataclass
@@ -100,13 +107,17 @@ def require_at_least(least: int, **settings: int) -> None:
 def _forward(model: Head, docs: list[Doc], is_train: bool) -> tuple[Encoded, Callable]:
     network = network_of(model)
     width = network.sizes["n_in"]
-    by_doc, backprop_encoder = model.get_ref("tok2vec")(docs, is_train)
-    if isinstance(by_doc, DocVectors) and by_doc.flat.shape[1] == width:
-        flat, words, handed_over = by_doc.flat, by_doc.words, by_doc.handed_over
+    tokens, link = Tokens(docs), link_of(model)
+    if link and not is_train:  # so that one reading of the Docs serves the cache and the pipe
+        by_doc = link.vectors_of(tokens)
     else:
-        flat, words, handed_over = _concatenated(model, docs, by_doc, width), read_words(docs), {}
+        by_doc, backprop_encoder = model.get_ref("tok2vec")(docs, is_train)
+    if isinstance(by_doc, DocVectors) and by_doc.flat.shape[1] == width:
+        flat, tokens.words, handed_over = by_doc.flat, by_doc.words, by_doc.handed_over
+    else:
+        flat, handed_over = _concatenated(model, docs, by_doc, width), {}
     if not is_train:
-        return Encoded(docs, words, network, network.run, to_numpy(flat), handed_over), lambda _: []
+        return Encoded(tokens, network, network.run, to_numpy(flat), handed_over), lambda _: []
     vectors, gradient_of = network.body().track(flat)
 
     def backprop(loss: Array) -> Any:
@@ -114,7 +125,7 @@ def _forward(model: Head, docs: list[Doc], is_train: bool) -> tuple[Encoded, Cal
         gradient = gradient_of(loss)
         return backprop_encoder([gradient[rows] for rows in slices(map(len, docs))])
 
-    return Encoded(docs, words, network, network.runner(is_train), vectors), backprop
+    return Encoded(tokens, network, network.runner(is_train), vectors), backprop
 
 
 def _concatenated(model: Head, docs: list[Doc], by_doc: list[Floats2d], width: int) -> Floats2d:

@@ -7,7 +7,6 @@ them from `binding_flags`, and the parser adds those that the user's fixed arcs 
 """
 
 import warnings
-from bisect import bisect_left
 
 import numpy as np
 import regex
@@ -43,16 +42,16 @@ def binding_flags(tokens: Tokens) -> Indices:
     flags = word_flags(tokens.flags, tokens.words.rows)
     if flags.all():
         return flags
-    offsets = tokens.offsets[tokens.words.rows].tolist()
-    for doc, _, words in tokens.by_doc(tokens.words.rows):
-        for start, entry in storage.entries(doc, storage.MULTIWORD).items():
-            first = bisect_left(offsets, start, words.start, words.stop)
-            if first < words.stop and offsets[first] == start:
-                end = bisect_left(
-                    offsets, start + StoredMultiword(*entry).length, first, words.stop
-                )
-                for word in range(first + 1, end):
-                    flags[word] = flags[word] or -1
+    inner = []  # the rows that continue a multiword token
+    for _, row, entry in tokens.stored(storage.MULTIWORD):
+        end, last_row = tokens.offsets[row] + StoredMultiword(*entry).length, len(tokens) - 1
+        # Offsets start again at 0 in the next Doc.
+        while row < last_row and 0 < tokens.offsets[row + 1] < end:
+            inner.append(row := row + 1)
+    if inner:
+        is_inner = np.zeros(len(tokens), bool)
+        is_inner[inner] = True
+        flags[is_inner[tokens.words.rows] & (flags == 0)] = -1
     return flags
 
 

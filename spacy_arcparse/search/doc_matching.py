@@ -17,7 +17,6 @@ from ..doc import storage
 from ..doc.multiword import StoredMultiword, multiword_at
 from ..doc.sentences import given_sentences
 from ..doc.tokens import Tokens
-from ..doc.words import form_hashes
 from ..eud.graph import walk
 from .budget import Budget
 from .neighbourhood import ROOT_NODE, Neighbourhood
@@ -103,7 +102,7 @@ class _Words:
 
     @cached_property
     def _forms(self) -> list[int]:
-        return form_hashes(self.around.doc).tolist()
+        return Tokens([self.around.doc]).form_hashes.tolist()
 
     @cached_property
     def _whole_lemmas(self) -> dict[int, str]:

@@ -44,7 +44,7 @@ class Grammar:
 
     def words_of(self, token: str) -> Pieces:
         """The words that the token stands for, or () if no rule splits it."""
-        words, split = self.contractions.get(token, ()), facts_of(self.language).split_clitics
-        if words or not (split and self.has_clitics):
-            return words
-        return split(token, dictionary_of(self.language))
+        words = self.contractions.get(token, ())
+        if not words and self.has_clitics and (split := facts_of(self.language).split_clitics):
+            return split(token, dictionary_of(self.language))
+        return words

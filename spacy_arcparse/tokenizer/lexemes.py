@@ -30,6 +30,8 @@ def flag_other_spellings(vocab: Vocab, spelling: Spelling) -> None:
 
 
 def _in_any_spelling(has_flag: Callable[[str], bool], spelling: Spelling, text: str) -> bool:
+    if text.isalpha() and text.isascii():
+        return has_flag(text)
     standard = "".join(text.split()) if text[:1].isdigit() else spelling.standard(normalize(text))
     return has_flag(text) or (standard != text and has_flag(standard))
 

@@ -193,11 +193,12 @@ class TreebankTokenizer:
         tokens: list[AnyToken] = []
         gaps: list[str] = []
         for chunk, gap, following in zip(chunks, rest[1::2], [*chunks[1:], ""], strict=False):
-            ahead = ""
+            cut_of = cached_cut if len(chunk) <= _LONGEST_CACHED else self._cut_anew
             if chunk[-1] == ".":
-                following = "" if is_paragraph_break(gap) else normalize(following)
-                ahead = self._model.cutter.lookahead(chunk, following)
-            cut = (cached_cut if len(chunk) <= _LONGEST_CACHED else self._cut_anew)(chunk, ahead)
+                following = "" if gap != " " and is_paragraph_break(gap) else normalize(following)
+                cut = cut_of(chunk, self._model.cutter.lookahead(chunk, following))
+            else:
+                cut = cut_of(chunk)
             tokens += cut
             if len(cut) > 1:
                 gaps += [""] * (len(cut) - 1)
@@ -216,7 +217,7 @@ class TreebankTokenizer:
         phrases = "|".join(map(re.escape, sorted(self._phrases, key=len, reverse=True)))
         return re.split(rf"([^\w\s]*(?:{phrases})[^\w\s]*(?!\S)|\S+)", text)
 
-    def _cut_anew(self, chunk: str, ahead: str) -> tuple[AnyToken, ...]:
+    def _cut_anew(self, chunk: str, ahead: str = "") -> tuple[AnyToken, ...]:
         """The tokens of one chunk. `_cut` is this method behind a cache."""
         if len(chunk) > _MAX_CHUNK_CHARACTERS:
             return self._cut_long(chunk, ahead)

@@ -75,6 +75,7 @@ _ON_POSSESSIVES = ("acl", "appos", "nmod")  # further dependents that a possessi
 HEAD_FIRST = ("appos", "conj", "fixed", "flat", "goeswith")  # the head stands before the dependent
 _NOMINALS = ("NOUN", "PRON", "PROPN")
 _NOMINAL_RELATIONS = ("dislocated", "expl", "iobj", "nmod", "nsubj", "obj", "obl", "vocative")
+_ARGUMENTS = frozenset({"csubj", "nsubj", "obj"})  # the relations that may have a `role`
 # A nominal may have an `obl` only as the predicate of a clause, which these dependents show.
 _SIGNS_OF_A_CLAUSE = {"cop", "csubj", "nsubj"}
 
@@ -97,6 +98,8 @@ def find_faults(
                 faults.append(Fault((word,), f"{facts.upos} as {relation}"))
             if word < head and relation in HEAD_FIRST:
                 faults.append(Fault((word,), f"{relation} before its head"))
+            if always_heads(of_head, relation):
+                continue
             if not _may_head(words[head - 1], of_head, facts, relation, of_family):
                 role_of_head = of_head if of_head in _ALLOWED_CHILDREN else "a content word"
                 faults.append(Fault((word, head), f"{relation} on {role_of_head}"))
@@ -104,7 +107,7 @@ def find_faults(
                 family, of_family
             ):
                 faults.append(Fault((word,)))
-        if len(family) > 1:
+        if len(family) > 1 and not _ARGUMENTS.isdisjoint(of_family):
             faults += _doubled_arguments(family, labels)
     faults += _crossing_punctuation(heads, relations)
     return [fault for fault in faults if fault.kind not in tolerated]
@@ -123,6 +126,7 @@ def suits(word: WordFacts, relation: str) -> bool:
     return not upos or upos in _ALLOWED_UPOS.get(relation, [upos])
 
 
+@lru_cache(maxsize=4096)
 def always_heads(of_head: str, relation: str) -> bool:
     """Whether a word with the relation `of_head` may have such a dependent, whatever their tags.
 

@@ -21,44 +21,57 @@ def chu_liu_edmonds(scores: NDArray[np.float64], one_root: bool = True) -> list[
     incoming = np.empty((2 * size, size))
     incoming[:size] = scores
     incoming[words, words] = -np.inf
-    entered_word = np.arange(2 * size, dtype=np.int32).repeat(size).reshape(incoming.shape)
-    outermost = words.copy()
+    entered_word = {}  # for a cycle, [head]: the word at which the arc from each head enters it
+    outermost = list(range(size))
+    words_in = {word: [word] for word in outermost}
     enclosing = [0] * (2 * size)
-    chosen = [0] * (2 * size)
+    chosen = _best_heads(incoming[:size], first_head)
+    if -np.inf in incoming[words, chosen][1:]:
+        return []
 
-    node, n_nodes = 1, size
-    while node < n_nodes:
-        head = first_head + int(incoming[node, first_head:].argmax())
-        chosen[node] = head if incoming[node, head] > -np.inf else 0
-        if incoming[node, chosen[node]] == -np.inf:
-            return []
-
+    node = 1
+    while node < len(chosen):
         members = [node]
-        while 0 < (above := int(outermost[chosen[members[-1]]])) < node:
+        while 0 < (above := outermost[chosen[members[-1]]]) < node:
             members.append(above)
         if above == node:
-            cycle = n_nodes
-            n_nodes += 1
+            cycle = len(chosen)
+            words_in[cycle] = [word for member in members for word in words_in.pop(member)]
             for member in members:
                 enclosing[member] = cycle
-                outermost[outermost == member] = cycle
+            for word in words_in[cycle]:
+                outermost[word] = cycle
             given_up = incoming[members, [chosen[member] for member in members]]
             gains = incoming[members] - given_up[:, None]  # [member, head]
-            incoming[cycle] = np.where(outermost == cycle, -np.inf, gains.max(axis=0))
-            entered_word[cycle] = entered_word[members][gains.argmax(axis=0), words]
+            best = gains.argmax(axis=0)
+            incoming[cycle] = gains[best, words]
+            incoming[cycle, words_in[cycle]] = -np.inf
+            entered_word[cycle] = np.array(members)[best]
+            for place, member in enumerate(members):
+                if member >= size:
+                    np.copyto(entered_word[cycle], entered_word[member], where=best == place)
+            chosen += _best_heads(incoming[cycle : cycle + 1], first_head)
+            if incoming[cycle, chosen[cycle]] == -np.inf:
+                return []
         node += 1
 
     # From the outside in: an arc into a cycle replaces the arcs of the nodes that it enters.
     heads = [0] * (size - 1)
     replaced = set()
-    for node in range(n_nodes - 1, 0, -1):
+    for node in range(len(chosen) - 1, 0, -1):
         if node not in replaced:
-            inner = int(entered_word[node, chosen[node]])
+            inner = node if node < size else int(entered_word[node][chosen[node]])
             heads[inner - 1] = chosen[node]
             while inner != node:
                 replaced.add(inner)
                 inner = enclosing[inner]
     return [] if one_root and heads.count(0) != 1 else heads
+
+
+def _best_heads(incoming: NDArray[np.float64], first_head: int) -> list[int]:
+    """For each row of `incoming` [nodes, head], its best head from `first_head` on, or else 0."""
+    heads = incoming[:, first_head:].argmax(axis=1) + first_head
+    return (heads * (incoming[np.arange(len(heads)), heads] > -np.inf)).tolist()
 
 
 def spanning_marginals(scores: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:

@@ -18,7 +18,6 @@ from spacy_arcparse.errors import InputError, PipelineError
 from spacy_arcparse.eud.templates import CARRIED_OVER, with_parts
 from spacy_arcparse.eud.tree import Slot, Tree, Word
 from spacy_arcparse.nn.tags import TagPartsClassifier
-from spacy_arcparse.pipeline.splitter.sentences import Predicted
 from spacy_arcparse.pipeline.splitter.tags import TagSet
 from spacy_arcparse.pretrained.overlays import assembled, write_overlay
 from spacy_arcparse.training.corpus import count_words, make_example
@@ -175,12 +174,15 @@ def test_a_conjunct_is_a_root_only_where_the_treebank_says_so(built):
     tree = Tree.of([Word("Sing", "", "", 0, "root"), Word("dance", "", "", 1, "conj")])
     split = [{2: Slot(1, "{rel}")}, {}, {2: Slot(0, "root")}, {}]
     splitter = spacy.load(built / "pipelines" / "de_own").get_pipe("eud_tree_splitter")
-    predicted = Predicted(split, tree, np.ones(2))
-    assert [arc[:3] for arc in splitter._collate(predicted)] == [(1, 2, "conj")]
+    predicted = split, tree, np.ones(2)
+    assert [arc[:3] for arc in splitter._collator.arcs(*predicted)] == [(1, 2, "conj")]
     text = "1 Sing _ _ _ _ 0 root 0:root _\n2 dance _ _ _ _ 1 conj 0:root|1:conj _"
     shown = make_example(splitter.vocab, [parse_sentence(text.replace(" ", "\t"), "test")])
     splitter.narrow("de_own", [shown])
-    assert {arc[:3] for arc in splitter._collate(predicted)} == {(1, 2, "conj"), (0, 2, "root")}
+    assert {arc[:3] for arc in splitter._collator.arcs(*predicted)} == {
+        (1, 2, "conj"),
+        (0, 2, "root"),
+    }
 
 
 def test_xx_has_universal_labels_alone(built):

@@ -5,6 +5,7 @@ from itertools import chain
 import numpy as np
 from helpers import random_tree, validation_errors
 
+from spacy_arcparse.arrays import number_distinct
 from spacy_arcparse.pipeline.parser.screening import Screen, UdChecker
 from spacy_arcparse.runtime.layout import Layout
 from spacy_arcparse.treebank.validity import WordFacts, find_faults
@@ -65,7 +66,8 @@ def test_the_screen_names_every_faulty_sentence_and_few_others():
     }
     kinds = list(chain(*facts))
     rows, layout = np.arange(len(kinds)), Layout(list(map(len, heads)))
-    screen = Screen(UdChecker(kinds, rows), ["ROOT", *sorted(set(LABELS) - {"acl"})])
-    suspects = set(screen.suspects(rows, np.concatenate(heads), list(chain(*labels)), layout))
+    names, ids = number_distinct(list(chain(*labels)))
+    screen = Screen(UdChecker(kinds, rows), names)
+    suspects = set(screen.suspects(rows, np.concatenate(heads), ids, layout))
     assert faulty <= suspects
     assert len(suspects - faulty) < 0.3 * (3000 - len(faulty))

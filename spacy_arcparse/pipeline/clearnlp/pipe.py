@@ -13,17 +13,17 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ...arrays import Array, Indices
+from ...arrays import Array
 from ...doc import storage
 from ...doc.sentences import given_sentences
 from ...doc.tokens import Tokens
-from ...doc.trees import write_trees
+from ...doc.trees import Trees, write_trees
 from ...errors import PipelineError
 from ...extras import from_train_extra
 from ..base import GetExamples, HeadPipe, first_rows
 from ..head import Encoded, Head
 from ..parser import decoding
-from ..parser.forest import Decoding, Parse, Request
+from ..parser.forest import Decoding
 from ..parser.labels import LabelSet
 from .scheme import LABELS, gold_trees
 
@@ -39,8 +39,7 @@ _DECODING = Decoding(
 
 class _Parsed(NamedTuple):
     tokens: Tokens
-    sentences: list[Indices]
-    parse: Parse
+    trees: Trees
 
 
 class ClearNlpLabels(HeadPipe):
@@ -72,8 +71,9 @@ class ClearNlpLabels(HeadPipe):
         if not batch.tokens.flags.all() and any(map(_lacks_sentences, batch.docs)):
             raise PipelineError(f"{self.name} needs sentences: add it after arc_parser.")
         sentences = given_sentences(batch.tokens)
-        parse = decoding.parse(batch, list(map(Request, sentences)), self._labels, _DECODING)
-        return _Parsed(batch.tokens, sentences, parse)
+        parse = decoding.parse(batch, sentences, {}, self._labels, _DECODING)
+        trees = Trees(sentences, parse.heads, parse.labels, self._labels.written)
+        return _Parsed(batch.tokens, trees)
 
     def set_annotations(self, docs: Iterable[Doc], scores: _Parsed | None) -> None:
         docs = list(docs)
@@ -81,9 +81,9 @@ class ClearNlpLabels(HeadPipe):
             doc.noun_chunks_iterator = noun_chunks
         if scores is None:
             return
-        tokens, sentences, parse = scores
+        tokens, trees = scores
         tokens = tokens if tokens.docs == docs else Tokens(docs)
-        write_trees(tokens, sentences, parse.heads.tolist(), parse.labels.tolist(), tokens.flags)
+        write_trees(tokens, trees, tokens.flags)
         for doc in docs:  # the confidences were those of the UD tree, which is gone
             storage.forget(doc, storage.HEAD_CONFIDENCE, storage.DEP_CONFIDENCE)
 

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 
 from ...arrays import Indices
 from ...doc import storage
-from ...doc.tokens import spanned
+from ...doc.tokens import Tokens, spanned
 from ...doc.trees import ROOT, to_spacy_label
 from ...errors import InputError
 from ...trees.properties import find_cycle
@@ -91,3 +91,10 @@ class Constraints:
     def refusal(self, cause: str, indices: Iterable[int]) -> InputError:
         named = ", ".join(f"{self.doc[index].text[:30]!r} (token {index})" for index in indices)
         return InputError(f"no tree meets what is fixed on {named}: {cause}")
+
+
+def constraints_by_doc(tokens: Tokens) -> dict[int, Constraints]:
+    """The constraints of those Docs of a batch that have any, by each Doc's number."""
+    by_name = tokens.docs_by_name
+    numbers = sorted({*by_name.get(storage.FIXED_HEAD, ()), *by_name.get(storage.FIXED_DEP, ())})
+    return {number: own for number in numbers if (own := Constraints(tokens.docs[number]))}

@@ -37,7 +37,7 @@ def score_boundaries(batch: Encoded, before: Indices, after: Indices) -> Array:
     if batch.network.sizes.get("n_layout"):
         features = layout_features(batch.tokens)
         is_all = len(after) == len(features)
-        layout = features if is_all else features[batch.words.rows.searchsorted(after)]
+        layout = features if is_all else features[batch.words.places(after)]
     return batch.run("score_boundaries", batch.vectors, before, after, layout)
 
 
@@ -82,19 +82,23 @@ def boundary_probabilities(batch: Encoded) -> NDArray[np.float32]:
 
 def parse(
     batch: Encoded,
-    requests: Sequence[Request],
+    sentences: Sequence[Indices],
+    fixed: Mapping[int, Request],
     labels: LabelSet,
     decoding: Decoding,
     checker: UdChecker | None = None,
 ) -> Parse:
-    """The parse of all the requests' words, in the order of their rows. With a `checker`, trees
-    that break a rule of UD are repaired."""
-    screen = Screen(checker, labels.plain) if checker else None
+    """The parse of all the sentences' words, in the order of their rows.
+
+    `fixed` has a request for each sentence in which the user has fixed something, by its number.
+    With a `checker`, trees that break a rule of UD are repaired.
+    """
+    screen = Screen(checker, labels.written) if checker else None
     rows, parses = [], []
-    for chunk, scores in score_arcs(batch, [request.rows for request in requests], decoding):
+    for chunk, scores in score_arcs(batch, sentences, decoding):
         rows.append(chunk.rows)
-        parses.append(_ChunkDecoder(chunk, scores, requests, labels, decoding).parse(screen))
-    if len(requests) == 1:
+        parses.append(_ChunkDecoder(chunk, scores, fixed, labels, decoding).parse(screen))
+    if len(sentences) == 1:
         return parses[0]
     order = np.concatenate(rows).argsort()
     return Parse(*(np.concatenate(field)[order] for field in zip(*parses, strict=True)))
@@ -111,13 +115,14 @@ def best_parses(
     """Up to `count` parses of one sentence with distinct heads, each with its score, best first."""
     found: dict[bytes, tuple[float, Parse]] = {}
     [(chunk, scores)] = score_arcs(batch, [request.rows], decoding)
-    decoder = _ChunkDecoder(chunk, scores, [request], labels, decoding)
+    decoder = _ChunkDecoder(chunk, scores, {0: request}, labels, decoding)
     [forest] = decoder.forests([0]).values()
     for score, heads in forest.ranked():
         labelled = forest.label(heads, by_label := decoder.label_probabilities(np.array(heads)))
         if checker:
             find_faults = checker.fault_finder(request.rows)
-            labelled = Repairer(forest, find_faults, labelled, by_label).repaired()
+            faults = find_faults(labelled.heads.tolist(), labels.to_names(labelled.labels))
+            labelled = Repairer(forest, find_faults, labelled, by_label).repaired(faults)
         # Two trees may be restored or repaired to the same one.
         found.setdefault(labelled.heads.tobytes(), (score, labelled))
         if len(found) == count:
@@ -132,12 +137,12 @@ class _ChunkDecoder:
         self,
         chunk: Chunk,
         scores: ArcScores,
-        requests: Sequence[Request],
+        fixed: Mapping[int, Request],
         labels: LabelSet,
         decoding: Decoding,
     ) -> None:
         self.chunk, self.scores, self.labels, self.decoding = chunk, scores, labels, decoding
-        self.requests = [requests[member] for member in chunk.members]
+        self.fixed = {at: fixed[one] for at, one in enumerate(chunk.members) if one in fixed}
         if not decoding.crf:
             scores.heads = log_softmax(scores.heads)
 
@@ -154,7 +159,7 @@ class _ChunkDecoder:
         labels = probabilities.argmax(axis=1)
         parse = Parse(
             heads,
-            self.labels.by_id[labels],
+            labels,  # if the network's labels are marked, every sentence has a forest
             np.minimum(head_probabilities, MAX_PROBABILITY),
             np.minimum(probabilities[words, labels], MAX_PROBABILITY),
         )
@@ -169,7 +174,7 @@ class _ChunkDecoder:
         if not sentences:
             return {}
         forests = {
-            at: Forest(*self.scores.of_sentence(at), self.requests[at], self.labels, self.decoding)
+            at: Forest(*self.scores.of_sentence(at), self._request(at), self.labels, self.decoding)
             for at in sentences
         }
         self._favour_suitable_heads(forests)
@@ -186,26 +191,28 @@ class _ChunkDecoder:
     def _repair(self, screen: Screen, parse: Parse, by_label: NDArray[np.float64]) -> None:
         """Mend, in place, the sentences of `parse` that break a rule of UD."""
         rows, spans = self.chunk.rows, self.chunk.spans
-        suspects = screen.suspects(rows, parse.heads, parse.labels.tolist(), self.chunk.layout)
-        finders = {one: screen.checker.fault_finder(rows[spans[one]]) for one in suspects}
-        invalid = [
-            one
-            for one, find_faults in finders.items()
-            if find_faults(parse.heads[spans[one]].tolist(), parse.labels[spans[one]].tolist())
-        ]
-        for sentence, forest in self.forests(invalid).items():
+        invalid = {}
+        for sentence in screen.suspects(rows, parse.heads, parse.labels, self.chunk.layout):
             span = spans[sentence]
-            repairer = Repairer(forest, finders[sentence], parse.part(span), by_label[span])
-            parse.put(span, repairer.repaired())
+            find_faults = screen.checker.fault_finder(rows[span])
+            labels = self.labels.to_names(parse.labels[span])
+            if faults := find_faults(parse.heads[span].tolist(), labels):
+                invalid[sentence] = find_faults, faults
+        for sentence, forest in self.forests(list(invalid)).items():
+            span, (find_faults, faults) = spans[sentence], invalid[sentence]
+            repairer = Repairer(forest, find_faults, parse.part(span), by_label[span])
+            parse.put(span, repairer.repaired(faults))
+
+    def _request(self, sentence: int) -> Request:
+        return self.fixed.get(sentence) or Request(self.chunk.rows[self.chunk.spans[sentence]])
 
     def _not_greedy(self, best_heads: list[int]) -> list[int]:
         """The sentences whose parse cannot simply be each word's best head and label."""
         may_be_greedy = self.decoding.may_be_greedy and not self.labels.is_marked
-        sentences = enumerate(zip(self.requests, self.chunk.spans, strict=True))
         return [
             sentence
-            for sentence, (request, span) in sentences
-            if request.heads or request.labels or not (may_be_greedy and is_tree(best_heads[span]))
+            for sentence, span in enumerate(self.chunk.spans)
+            if sentence in self.fixed or not (may_be_greedy and is_tree(best_heads[span]))
         ]
 
     def _favour_suitable_heads(self, forests: dict[int, Forest]) -> None:

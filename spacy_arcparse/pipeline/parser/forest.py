@@ -55,7 +55,7 @@ class Parse(NamedTuple):
     """The labelled tree of one sentence, or those of several end to end. Each field is [words]."""
 
     heads: Indices
-    labels: NDArray[np.object_]
+    labels: Indices  # into `LabelSet.written`
     head_probabilities: NDArray[np.float64]
     label_probabilities: NDArray[np.float64]
 
@@ -164,5 +164,5 @@ class Forest:
         for word in self.request.heads:
             head_probabilities[word - 1] = 1.0
         return Parse(
-            np.array(heads), np.array(names, object), head_probabilities, label_probabilities
+            np.array(heads), self.labels.to_ids(names), head_probabilities, label_probabilities
         )

@@ -7,6 +7,7 @@ must or may not start are in pipeline/segmentation.py.
 """
 
 import re
+from bisect import bisect_left
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -89,6 +90,8 @@ def layout_features(tokens: Tokens) -> Features:
 def line_starts(tokens: Tokens) -> dict[int, bool]:
     """The words that follow a line break in their Doc, and whether each is indented."""
     rows, starts = tokens.words.rows, {}
+    if len(rows) == len(tokens):  # there is no whitespace but single spaces
+        return {}
     for word in (np.flatnonzero(np.diff(rows) > 1) + 1).tolist():
         number, index = tokens.locate(int(rows[word]))
         whitespace = tokens.docs[number][max(index - rows[word] + rows[word - 1] + 1, 0) : index]
@@ -101,6 +104,8 @@ def line_starts(tokens: Tokens) -> dict[int, bool]:
 @cached_by_word(20_000)
 def _kind_of(form: str) -> bytes:
     """A byte for each field of _WordKind."""
+    if form.isalpha():  # as most are, and then only the first two fields can hold
+        return bytes([form[0].isupper(), form[0].islower()]).ljust(len(_WordKind._fields), b"\0")
     kind = _WordKind(
         is_capitalized=form[:1].isupper(),
         is_lower_case=form[:1].islower(),
@@ -146,10 +151,13 @@ def _line_features(tokens: Tokens, is_glued: NDArray, is_first: NDArray) -> tupl
     breaks = np.zeros((len(is_glued), len(_LineBreak._fields)), np.float32)
     after_mark = np.zeros(len(is_glued), bool)
     indents = line_starts(tokens)
-    inner_starts = np.array([word for word in indents if not is_first[word]], np.int64)
-    reader = _LineReader(tokens, is_glued, indents)
-    for start, end in tokens.words.paragraphs:
-        inner = inner_starts[slice(*inner_starts.searchsorted([start, end]))].tolist()
+    inner_starts = [word for word in indents if not is_first[word]]
+    words, reader = tokens.words, None
+    for start, end in words.paragraphs:
+        inner = inner_starts[bisect_left(inner_starts, start) : bisect_left(inner_starts, end)]
+        if not inner and words.forms[words.types[start]][0].isupper():
+            continue  # one line, and no mark starts with a capital
+        reader = reader or _LineReader(tokens, is_glued, indents)
         lines = [reader.line(*bounds) for bounds in pairwise([start, *inner, end])]
         lines = _without_chance_marks(lines)
         for line in lines:

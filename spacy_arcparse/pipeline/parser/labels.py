@@ -2,12 +2,13 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import UNKNOWN
+from ...arrays import UNKNOWN, Indices
 from ...trees.pseudo_projective import plain_label
 
 _SUBJECT, _OBJECT, _OTHER = range(3)
@@ -23,12 +24,28 @@ class LabelSet:
 
     def __init__(self, names: Sequence[str], untrained: Sequence[str] = ()) -> None:
         self.names = list(names)
-        self.by_id = np.array(names, object)
         self.ids = {name: index for index, name in enumerate(names)}
         self.plain = list(dict.fromkeys(map(plain_label, names)))
         self.plain_ids = {name: index for index, name in enumerate(self.plain)}
+        # What a parse's labels count into: the plain ones, and then any that only the user has.
+        self.written, self.written_ids = self.plain, self.plain_ids
         self.is_marked = self.plain != self.names
         self.untrained = [self.ids[name] for name in untrained]
+
+    def including(self, fixed: Iterable[str]) -> "LabelSet":
+        """The same set, in which the labels that the user has fixed can be written too."""
+        if not (new := set(fixed) - self.plain_ids.keys()):
+            return self
+        wider = copy(self)
+        wider.written = self.plain + sorted(new)
+        wider.written_ids = {name: index for index, name in enumerate(wider.written)}
+        return wider
+
+    def to_names(self, ids: Indices) -> list[str]:
+        return list(map(self.written.__getitem__, ids.tolist()))
+
+    def to_ids(self, names: Iterable[str]) -> Indices:
+        return np.array(list(map(self.written_ids.__getitem__, names)))
 
     def id_of(self, name: str) -> int:
         """The class of a label, or UNKNOWN. A label whose marks the network lacks is learned

@@ -14,7 +14,7 @@ from spacy.tokens import Doc, Span
 
 from ...arrays import Indices
 from ...doc.tokens import Tokens
-from ...doc.trees import write_trees
+from ...doc.trees import Trees, write_trees
 from ...errors import InputError
 from ...meaning.noun_chunks import offer_ud_noun_chunks, ud_noun_chunks
 from ...runtime.network import network_of
@@ -23,7 +23,7 @@ from ..handover import PARSED, ParsedBatch
 from ..head import Encoded, Head
 from ..segmentation import Probabilities, after_final_marks, binding_flags, by_punctuation, segment
 from . import decoding
-from .constraints import Constraints
+from .constraints import Constraints, constraints_by_doc
 from .conventions import TOLERATED
 from .forest import Decoding, Parse, Request, UnsatisfiableError
 from .gaps import line_starts
@@ -42,7 +42,7 @@ class _Parsed(NamedTuple):
     """What `predict` passes to `set_annotations`."""
 
     tokens: Tokens
-    sentences: list[Indices]
+    trees: Trees
     parse: Parse
     handed_over: dict[str, Any]
 
@@ -99,16 +99,20 @@ class ArcParser(LearningParser):
         if not (batch := self._encode(docs)):
             return None
         tokens = batch.tokens
-        constraints = [Constraints(doc) for doc in batch.docs]
+        constraints = constraints_by_doc(tokens)
         sentences = self._find_sentences(batch, tokens, constraints)
-        requests = _requests(tokens, sentences, constraints)
+        fixed = _requests(tokens, sentences, constraints)
+        labels = self._labels.including(
+            label for own in constraints.values() for label in own.labels.values()
+        )
         checker = self._checker(tokens)
         try:
-            parse = decoding.parse(batch, requests, self._labels, self._decoding, checker)
+            parse = decoding.parse(batch, sentences, fixed, labels, self._decoding, checker)
         except UnsatisfiableError as error:
             number, _ = tokens.locate(error.request.rows[0])
             raise constraints[number].unsatisfiable(error.request, tokens.bounds[number]) from None
-        return _Parsed(tokens, sentences, parse, batch.handed_over)
+        trees = Trees(sentences, parse.heads, parse.labels, labels.written)
+        return _Parsed(tokens, trees, parse, batch.handed_over)
 
     def set_annotations(self, docs: Iterable[Doc], scores: _Parsed | None) -> None:
         """Write the sentences, trees and confidences that `predict` has found to the Docs."""
@@ -118,14 +122,12 @@ class ArcParser(LearningParser):
                 doc.noun_chunks_iterator = ud_noun_chunks
         if scores is None:
             return
-        tokens, sentences, parse, handed_over = scores
-        tokens, labels = tokens if tokens.docs == docs else Tokens(docs), parse.labels.tolist()
-        syntax = write_trees(tokens, sentences, parse.heads, labels, tokens.flags)
-        confidences = write_confidences(tokens, sentences, parse, self.cfg["calibration"])
+        tokens, trees, parse, handed_over = scores
+        tokens = tokens if tokens.docs == docs else Tokens(docs)
+        syntax = write_trees(tokens, trees, tokens.flags)
+        confidences = write_confidences(tokens, trees.sentences, parse, self.cfg["calibration"])
         sizes = [len(doc.user_data) for doc in docs]
-        handed_over[PARSED] = ParsedBatch(
-            sentences, parse.heads, labels, confidences, syntax, sizes
-        )
+        handed_over[PARSED] = ParsedBatch(trees, confidences, syntax, sizes)
 
     def best_trees(self, sentence: Span | Doc, k: int = 3) -> list[ScoredTree]:
         """The `k` best trees of a sentence, or as many as it has. The first is the normal parse.
@@ -146,12 +148,15 @@ class ArcParser(LearningParser):
         constraints, batch = Constraints(span.doc), self._encode([span.doc])
         assert batch is not None
         request = constraints.request(words, first_row=0)
-        checker = self._checker(tokens)
+        labels, checker = self._labels.including(request.labels.values()), self._checker(tokens)
         try:
-            parses = decoding.best_parses(batch, request, self._labels, self._decoding, checker, k)
+            parses = decoding.best_parses(batch, request, labels, self._decoding, checker, k)
         except UnsatisfiableError:
             raise constraints.unsatisfiable(request, first_row=0) from None
-        return [scored_tree(span, words.tolist(), parse, score) for score, parse in parses]
+        return [
+            scored_tree(span, words.tolist(), parse.heads, labels.to_names(parse.labels), score)
+            for score, parse in parses
+        ]
 
     def boundary_probabilities(self, docs: Sequence[Doc]) -> Probabilities | None:
         """The probability [words] that a sentence starts at each word.
@@ -169,7 +174,7 @@ class ArcParser(LearningParser):
             offer_ud_noun_chunks(nlp)
 
     def _find_sentences(
-        self, batch: Encoded, tokens: Tokens, constraints: list[Constraints]
+        self, batch: Encoded, tokens: Tokens, constraints: dict[int, Constraints]
     ) -> list[Indices]:
         """The rows of each sentence's words. Where the Docs leave a boundary open, the network
         decides, or punctuation if the network has not learned boundaries."""
@@ -183,9 +188,10 @@ class ArcParser(LearningParser):
             probabilities[after_final_marks(tokens)] = 1
             [threshold] = self.cfg["calibration"].get(BOUNDARY_THRESHOLD, [threshold])
             threshold = self._option("boundary_threshold", self._boundary_threshold, threshold)
-        for fixed, (_, first, words) in zip(constraints, tokens.by_doc(rows), strict=True):
-            if fixed:
-                fixed.bind_boundaries(rows[words] - first, flags[words], probabilities[words])
+        for number, fixed in constraints.items():
+            first, end = tokens.bounds[number : number + 2]
+            words = slice(*rows.searchsorted([first, end]))
+            fixed.bind_boundaries(rows[words] - first, flags[words], probabilities[words])
         if self._lines_are_paragraphs:
             probabilities[list(line_starts(tokens))] = 1
         return segment(tokens, flags, probabilities, self.max_length, self._word_limit, threshold)
@@ -226,14 +232,17 @@ def _choose_decoding(
 
 
 def _requests(
-    tokens: Tokens, sentences: list[Indices], constraints: list[Constraints]
-) -> list[Request]:
-    """A request for each sentence, with what the user has fixed in it. `constraints` is by Doc."""
-    if not any(constraints):
-        return list(map(Request, sentences))
-    requests = []
-    for rows in sentences:
-        number, _ = tokens.locate(rows[0])
-        first = tokens.bounds[number]
-        requests.append(constraints[number].request(rows - first, first))
+    tokens: Tokens, sentences: list[Indices], constraints: dict[int, Constraints]
+) -> dict[int, Request]:
+    """By its number, a request for each sentence in which the user has fixed something.
+    `constraints` are by Doc."""
+    requests: dict[int, Request] = {}
+    if not constraints:
+        return requests
+    for sentence, rows in enumerate(sentences):
+        if (number := tokens.locate(rows[0])[0]) in constraints:
+            first = tokens.bounds[number]
+            request = constraints[number].request(rows - first, first)
+            if request.heads or request.labels:
+                requests[sentence] = request
     return requests

@@ -40,12 +40,13 @@ class Repairer:
         self._forest, self._find_faults, self._parse = forest, find_faults, parse
         self._by_label = forest.labels.merge_marked(by_label)
         self._heads: list[int] = parse.heads.tolist()
-        self._labels: list[str] = parse.labels.tolist()
+        self._labels: list[str] = forest.labels.to_names(parse.labels)
         self._tries_left = _MOST_WORDS_READ // len(self._heads)
         self._stays_projective = forest.decoding.projective and not nonprojective_words(self._heads)
 
-    def repaired(self) -> Parse:
-        faults = self._faults(self._heads, self._labels)
+    def repaired(self, faults: list[Fault]) -> Parse:
+        """The mended parse, given the `faults` that it has at first."""
+        self._tries_left -= 1  # for finding those
         hopeless: set[Fault] = set()
         while self._tries_left > 0 and (
             fault := next((f for f in faults if f not in hopeless), None)
@@ -107,11 +108,11 @@ class Repairer:
         ]
 
     def _as_parse(self) -> Parse:
-        heads, labels, old = np.array(self._heads), np.array(self._labels, object), self._parse
+        heads, old = np.array(self._heads), self._parse
+        labels = self._forest.labels.to_ids(self._labels)
         of_heads, of_labels = old.head_probabilities.copy(), old.label_probabilities.copy()
         for word in np.flatnonzero(heads != old.heads):
             of_heads[word] = min(self._forest.probabilities[word + 1, heads[word]], MAX_PROBABILITY)
         for word in np.flatnonzero(labels != old.labels):
-            label = self._forest.labels.plain_ids[labels[word]]
-            of_labels[word] = min(self._by_label[word, label], MAX_PROBABILITY)
+            of_labels[word] = min(self._by_label[word, labels[word]], MAX_PROBABILITY)
         return Parse(heads, labels, of_heads, of_labels)

@@ -24,11 +24,13 @@ class ScoredTree(NamedTuple):
     score: float
 
 
-def scored_tree(span: Span, words: list[int], parse: Parse, score: float) -> ScoredTree:
+def scored_tree(
+    span: Span, words: list[int], word_heads: Indices, labels: list[str], score: float
+) -> ScoredTree:
     """The parse of the tokens `words` as a tree over all the span's tokens, whitespace included."""
     arcs = {
         index: (words[head - 1] if head else index, label)
-        for index, head, label in zip(words, parse.heads, parse.labels, strict=True)
+        for index, head, label in zip(words, word_heads, labels, strict=True)
     }
     heads, deps = [], []
     latest = words[0]  # whitespace hangs on the word before it

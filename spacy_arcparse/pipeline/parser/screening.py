@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from spacy.attrs import LEMMA, MORPH, POS, SPACY
 from spacy.parts_of_speech import NAMES as POS_NAMES
 
-from ...arrays import Indices
+from ...arrays import Indices, number_distinct
 from ...doc.tokens import Tokens
 from ...eud.tree import universal
 from ...runtime.layout import Layout
@@ -47,17 +47,14 @@ class UdChecker(NamedTuple):
         # Of a lemma, only this matters: None if it is unknown, and else whether it is a copula.
         as_copula = {0: None} | dict.fromkeys(map(vocab.strings.__getitem__, copulas), True)
         of_lemmas = map(as_copula.get, lemmas, repeat(not copulas))
-        keys = list(zip(tags, morphs, of_lemmas, [0, *spaces], strict=False))
-        ids = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        keys, ids = number_distinct(list(zip(tags, morphs, of_lemmas, [0, *spaces], strict=False)))
         word_facts = [
             _word_facts(
                 upos, vocab.morphology.get(morph) if morph else "", is_copula, follows_space
             )
-            for upos, morph, is_copula, follows_space in ids
+            for upos, morph, is_copula, follows_space in keys
         ]
-        return cls(
-            word_facts, np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys)), tolerated
-        )
+        return cls(word_facts, ids, tolerated)
 
     def fault_finder(self, rows: Indices) -> FindFaults:
         """A function that finds the faults in any tree over the words in these rows."""
@@ -66,10 +63,8 @@ class UdChecker(NamedTuple):
 
 
 class _LabelRules(NamedTuple):
-    """The rules as tables by label. An extra last entry stands for any label that the parser
-    lacks."""
+    """The rules as tables by label."""
 
-    ids: dict[str, int]
     needs_a_look: Flags  # [the head's label, the word's]
     is_head_first: Flags
     is_punctuation: Flags
@@ -86,13 +81,10 @@ class Screen:
         # [distinct word facts, label]
         self._unsuited = np.array([_unsuited(facts, names) for facts in checker.word_facts])
 
-    def suspects(
-        self, rows: Indices, heads: Indices, labels: Sequence[str], layout: Layout
-    ) -> list[int]:
+    def suspects(self, rows: Indices, heads: Indices, ids: Indices, layout: Layout) -> list[int]:
         """The numbers of the layout's sentences that may have a fault. The other arguments are
-        [words]."""
+        [words], and `ids` count into the screen's labels."""
         rules, positions = self._rules, layout.position + 1
-        ids = np.fromiter(map(rules.ids.get, labels, repeat(-1)), np.int64, len(labels))
         # The place of each word's head in the chunk. A root stands in for its own head.
         above = np.arange(len(heads)) - positions + np.where(heads, heads, positions)
         is_suspect = (
@@ -129,19 +121,18 @@ def _word_facts(upos: int, feats: str, is_copula: bool | None, follows_space: in
 
 @lru_cache(maxsize=4096)
 def _unsuited(word: WordFacts, labels: tuple[str, ...]) -> Flags:
-    """Whether the word may not bear each label, with a last True for any unknown label."""
+    """Whether the word may not bear each label."""
     relations = map(universal, labels)
-    return np.array([*(r != "ROOT" and not validity.suits(word, r) for r in relations), True])
+    return np.array([r != "ROOT" and not validity.suits(word, r) for r in relations])
 
 
 @lru_cache(maxsize=32)
 def _label_rules(labels: tuple[str, ...]) -> _LabelRules:
-    relations = [*map(universal, labels), ""]
+    relations = list(map(universal, labels))
     pairs = [[not validity.always_heads(head, word) for word in relations] for head in relations]
     return _LabelRules(
-        ids={label: number for number, label in enumerate(labels)},
         needs_a_look=np.array(pairs),
         is_head_first=np.isin(relations, validity.HEAD_FIRST),
         is_punctuation=np.array(relations) == "punct",
-        roles=np.array([_ROLES[validity.role(label)] for label in (*labels, "")]),
+        roles=np.array([_ROLES[validity.role(label)] for label in labels]),
     )

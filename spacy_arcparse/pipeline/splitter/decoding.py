@@ -9,7 +9,6 @@ slot, which spares most words any further work.
 
 from collections.abc import Sequence
 from itertools import groupby
-from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +16,12 @@ from numpy.typing import NDArray
 
 from ...arrays import UNKNOWN, Floats, Indices, Run, slices, softmax
 from ...eud import brackets
-from ...eud.case_labels import pointers_used
 from ...eud.repair import repair_tree
-from ...eud.tree import BASIC, TREES, Slot, Tree
+from ...eud.tree import BASIC
 from ..head import Chunk
 from ..segmentation import Probabilities
+from .labelled import Labelled, Slots
 from .labeller import TreeReading, score_deprels
-from .sentences import Predicted, is_blank
 from .tags import FullTags, best_of
 
 # A further edge is kept if its bracket and its head are together at least this likely.
@@ -44,37 +42,28 @@ class _Edges(NamedTuple):
 class ChunkDecoder:
     """Runs the `full` split's labeller on one chunk of sentences."""
 
-    def __init__(self, run: Run, tags: FullTags, chunk: Chunk) -> None:
-        self.run, self.tags, self.chunk = run, tags, chunk
+    def __init__(self, run: Run, tags: FullTags, chunk: Chunk, batch: Labelled) -> None:
+        self.run, self.tags, self.chunk, self.batch = run, tags, chunk, batch
+        self.words = batch.tokens.words.places(chunk.rows)  # the chunk's words, among the batch's
 
-    def predict(self, trees: Sequence[Tree]) -> list[Predicted]:
-        """The four trees of each sentence, given its basic tree. A blank basic tree is
-        predicted."""
-        kept, layout = np.empty(len(self.chunk.rows)), self.chunk.layout
-        sentences = [
-            Predicted([{} for _ in TREES], tree, kept[span])
-            for tree, span in zip(trees, self.chunk.spans, strict=True)
-        ]
-        if any(map(is_blank, trees)):
-            sentences = self._with_basic_trees(sentences)
-            trees = [sentence.tree for sentence in sentences]
+    def predict(self) -> Slots:
+        """The slots of the chunk's sentences. A basic tree that no parser gave is predicted."""
+        batch, words = self.batch, self.words
+        if batch.is_new_tree[words].any():
+            self._fill_in_trees()
         if len(self.tags.cases) > 1:
-            self._fill_in_cases(trees)
-        reading = TreeReading(self.run, self.tags, self.chunk, trees)
+            self._fill_in_cases()
+        deprels = self.tags.deprels.indices(batch.deprel_names)[batch.deprels[words]]
+        reading = TreeReading(self.run, self.tags, self.chunk, batch.heads[words], deprels)
         edges = _basic_edges(reading.tree.heads)
         if further := self._further_edges(reading):
             edges = _Edges._make(map(np.concatenate, zip(edges, further, strict=True)))
-        changed, slots, kept[:] = self._label(reading, edges)
+        slots, batch.kept[words] = self._label(reading, edges)
+        return slots
 
-        words = edges.words[changed]
-        places = (layout.sentence[words], edges.trees[changed], layout.position[words] + 1)
-        for sentence, tree, word, slot in zip(*map(np.ndarray.tolist, places), slots, strict=True):
-            sentences[sentence].split[tree][word] = slot
-        return sentences
-
-    def _with_basic_trees(self, sentences: list[Predicted]) -> list[Predicted]:
-        """The sentences, with the labeller's own basic tree in place of each blank one."""
-        chunk = self.chunk
+    def _fill_in_trees(self) -> None:
+        """Give the labeller's own basic tree to each sentence that has none."""
+        chunk, batch = self.chunk, self.batch
         logits = self.run("score_basic_brackets", chunk.words)
         tags, tag_probabilities = self.tags.brackets[BASIC].decode(logits)
         by_sentence = (tags[span] for span in chunk.spans)
@@ -83,25 +72,18 @@ class ChunkDecoder:
         ]
         logits = score_deprels(self.run, chunk, heads)
         deprels, deprel_probabilities = self.tags.deprels.decode(logits)
-        probabilities = list(map(mul, tag_probabilities, deprel_probabilities))
+        probabilities = np.multiply(tag_probabilities, deprel_probabilities)
+        for sentence, span in zip(chunk.members, chunk.spans, strict=True):
+            if batch.is_new_tree[batch.bounds[sentence]]:
+                tree = batch.tree(sentence).with_legal_syntax(heads[span], deprels[span])
+                batch.set_tree(sentence, tree)
+                batch.basic_probabilities[batch.span(sentence)] = probabilities[span]
 
-        def completed(sentence: Predicted, span: slice) -> Predicted:
-            if not is_blank(sentence.tree):
-                return sentence
-            tree = sentence.tree.with_legal_syntax(heads[span], deprels[span])
-            return sentence._replace(
-                tree=tree, basic_probabilities=probabilities[span], is_new_tree=True
-            )
-
-        return list(map(completed, sentences, chunk.spans))
-
-    def _fill_in_cases(self, trees: Sequence[Tree]) -> None:
-        """Predict, in place, the morphological case of the words that have none."""
-        cases, _ = self.tags.cases.decode(self.run("score_cases", self.chunk.words))
-        for tree, span in zip(trees, self.chunk.spans, strict=True):
-            tree.cases = [
-                given or case for given, case in zip(tree.cases, cases[span], strict=True)
-            ]
+    def _fill_in_cases(self) -> None:
+        """Predict the morphological case of the words that have none."""
+        best, _ = self.tags.cases.best(self.run("score_cases", self.chunk.words))
+        given = self.batch.cases[self.words]
+        self.batch.cases[self.words] = np.where(given == "", self.tags.cases.by_id[best], given)
 
     def _further_edges(self, reading: TreeReading) -> _Edges | None:
         """The edges of the three further trees, or None if no word is likely to have one.
@@ -145,11 +127,9 @@ class ChunkDecoder:
             partners += [heads.get(word - span.start + 1, UNKNOWN) for _, word in edges]
         return np.array(partners)
 
-    def _label(
-        self, reading: TreeReading, edges: _Edges
-    ) -> tuple[Indices, list[Slot], Probabilities]:
-        """Label the edges, of which the basic ones come first. Returns the indices of the edges
-        that need a slot, those slots, and the confidence of each basic edge."""
+    def _label(self, reading: TreeReading, edges: _Edges) -> tuple[Slots, Probabilities]:
+        """Label the edges, of which the basic ones come first. Returns a slot for each edge that
+        needs one, and the confidence of each basic edge."""
         vectors, *by_tree = reading.label_edges(edges.words, edges.heads)
         templates, confidences, is_changed = self._templates(by_tree, edges.trees)
         confidences *= edges.probabilities
@@ -159,10 +139,10 @@ class ChunkDecoder:
         is_changed[:n_words] |= ((deprels == root) != (reading.tree.heads == 0)) | (deprels < 0)
         is_changed[edges.words[n_words:]] = True
         changed = is_changed.nonzero()[0]
-        names = templates[changed].tolist()
+        templates = templates[changed]
 
         markers = np.zeros((len(changed), 2), np.int64)
-        uses = np.array(list(map(pointers_used, names)), bool).reshape(markers.shape)
+        uses = self.tags.uses_markers[templates]
         if len(with_markers := (uses[:, 0] | uses[:, 1]).nonzero()[0]):
             marked = changed[with_markers]
             logits = reading.score_markers(
@@ -171,21 +151,21 @@ class ChunkDecoder:
             best, sureness = best_of(softmax(logits.reshape(-1, logits.shape[2])))
             markers[with_markers] = best.reshape(-1, 2) + 1
             confidences[marked] *= sureness.reshape(-1, 2).prod(axis=1, where=uses[with_markers])
-        pairs = map(tuple, markers.tolist())
-        fields = edges.heads[changed].tolist(), names, pairs, confidences[changed].tolist()
-        return changed, list(map(Slot._make, zip(*fields, strict=True))), confidences[:n_words]
+        words, trees = self.words[edges.words[changed]], edges.trees[changed]
+        slots = Slots(words, trees, edges.heads[changed], templates, markers, confidences[changed])
+        return slots, confidences[:n_words]
 
     def _templates(
         self, by_tree: Sequence[Floats], trees: Indices
-    ) -> tuple[NDArray[np.object_], Probabilities, NDArray[np.bool_]]:
+    ) -> tuple[Indices, NDArray[np.float64], NDArray[np.bool_]]:
         """Three arrays [edges]: each edge's likeliest template in its own tree, the template's
         probability, and whether the edge differs from the word's plain basic edge."""
-        templates, probabilities = np.empty(len(trees), object), np.empty(len(trees))
+        templates, probabilities = np.empty_like(trees), np.empty(len(trees))
         is_changed = np.ones(len(trees), bool)
         for tree, span in enumerate(slices(np.bincount(trees).tolist())):
             if span.start < span.stop:
                 best, probabilities[span] = self.tags.relations[tree].best(by_tree[tree][span])
-                templates[span] = self.tags.relations[tree].by_id[best]
+                templates[span] = best + self.tags.first_templates[tree]
                 if tree == BASIC:
                     is_changed[span] = self.tags.changes_label[best]
         return templates, probabilities, is_changed

@@ -1,7 +1,8 @@
 """The `full` split as the pipe uses it: to split, predict and collate. Its labeller reads the basic
 tree."""
 
-from collections.abc import Sequence
+import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Run
 from ...eud.collate import collate
@@ -10,7 +11,7 @@ from ...eud.split import split_graph
 from ...eud.tree import CONJUNCT, Arc, Split, Tree
 from ..head import Chunk
 from .decoding import ChunkDecoder
-from .sentences import Predicted
+from .labelled import Labelled, Slots
 from .tags import FullTags
 
 
@@ -21,22 +22,28 @@ class FullSplit(FullTags):
     def split(self, arcs: list[Arc], tree: Tree) -> Split:
         return split_graph(arcs, tree, self.lexicon)
 
-    def collate(self, predicted: Predicted) -> list[Arc]:
+    @property
+    def shares_objects(self) -> bool:
+        """Whether the treebank gives conjoined verbs one object. Not every treebank does."""
+        return OBJECT in self.relations[CONJUNCT].ids
+
+    def collate(self, split: Split, tree: Tree, kept: NDArray[np.float64]) -> list[Arc]:
         """The arcs of the words that have more than their unchanged basic edge."""
-        arcs = collate(predicted.split, predicted.tree, self.lexicon)
-        if OBJECT in self.relations[CONJUNCT].ids:  # not every treebank shares objects
-            _add_shared_objects(arcs, predicted)
+        arcs = collate(split, tree, self.lexicon)
+        if self.shares_objects:
+            _add_shared_objects(arcs, tree, kept)
         return arcs
 
-    def predict(self, run: Run, chunk: Chunk, trees: Sequence[Tree]) -> list[Predicted]:
-        return ChunkDecoder(run, self, chunk).predict(trees)
+    def predict(self, run: Run, chunk: Chunk, batch: Labelled) -> Slots:
+        """The chunk's slots. What else the labeller finds is written into `batch`."""
+        return ChunkDecoder(run, self, chunk, batch).predict()
 
 
-def _add_shared_objects(arcs: list[Arc], predicted: Predicted) -> None:
-    for shared in shared_objects(predicted.tree):
+def _add_shared_objects(arcs: list[Arc], tree: Tree, kept: NDArray[np.float64]) -> None:
+    for shared in shared_objects(tree):
         word = shared.dependent
         heads = [arc.head for arc in arcs if arc.dependent == word]
         if not heads:  # a word with any arc no longer keeps its basic edge by itself
-            arcs.append(Arc(predicted.tree[word].head, word, OBJECT, predicted.kept[word - 1]))
+            arcs.append(Arc(tree[word].head, word, OBJECT, kept[word - 1]))
         if shared.head not in heads:
             arcs.append(shared)

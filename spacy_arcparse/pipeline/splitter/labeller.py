@@ -1,12 +1,10 @@
 """Typed calls to the functions of the `full` split's labeller, for both decoding and the loss."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
 from ...arrays import Array, Indices, Run
-from ...eud.tree import Tree
 from ...runtime.tree_index import TreeIndex
 from ..head import Chunk
 from .tags import FullTags
@@ -18,9 +16,10 @@ class TreeReading:
     A word is named by its place in the chunk, and a head by its position in the sentence.
     """
 
-    def __init__(self, run: Run, tags: FullTags, chunk: Chunk, trees: Sequence[Tree]) -> None:
-        heads = np.fromiter(chain.from_iterable(tree.heads for tree in trees), np.int64)
-        deprels = tags.deprels.indices(chain.from_iterable(tree.deprels for tree in trees))
+    def __init__(
+        self, run: Run, tags: FullTags, chunk: Chunk, heads: Indices, deprels: Indices
+    ) -> None:
+        """`heads` and `deprels` are [words], and the latter count into `tags.deprels`."""
         self.tree, self._run = TreeIndex(heads, deprels, len(tags.deprels), chunk.layout), run
         # The logits [words, brackets] are those of each tree after the basic one in turn.
         self._states, self.brackets = run("read_tree", chunk.words, self.tree.nodes)

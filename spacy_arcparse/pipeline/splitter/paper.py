@@ -2,18 +2,18 @@
 tag and a relation in each of the four trees (see eud/paper.py)."""
 
 from collections.abc import Sequence
-from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Array, Run
 from ...eud import paper
 from ...eud.case_labels import learn_lexicon
 from ...eud.repair import repair_tree
-from ...eud.tree import BASIC, TREES, Arc, Split, Tree, universal
+from ...eud.tree import BASIC, TREES, Arc, Slot, Split, Tree, universal
 from ..head import Chunk
-from .sentences import Predicted, is_blank
+from .labelled import Labelled, Slots
 from .tags import TagSet
 
 
@@ -31,6 +31,9 @@ class PaperSplit:
         self.lexicon = stored["lexicon"]
         self.brackets = [TagSet(tags) for tags in stored["brackets"]]
         self.relations = [TagSet(tags) for tags in stored["relations"]]
+        relations = (relation for tags in stored["relations"] for relation in tags)
+        self._templates = TagSet(sorted({"root", *map(paper.template_of, relations)}))
+        self.templates, self.reads_cases = self._templates.tags, False
 
     @staticmethod
     def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:
@@ -53,34 +56,39 @@ class PaperSplit:
     def split(self, arcs: list[Arc], tree: Tree) -> Split:
         return paper.split_graph(arcs, tree)
 
-    def collate(self, predicted: Predicted) -> list[Arc]:
-        return paper.collate(predicted.split, predicted.tree, self.lexicon)
+    def collate(self, split: Split, tree: Tree, kept: NDArray[np.float64]) -> list[Arc]:
+        return paper.collate(split, tree, self.lexicon)
 
-    def predict(self, run: Run, chunk: Chunk, trees: Sequence[Tree]) -> list[Predicted]:
-        """The four trees of each sentence. A blank tree is replaced by the predicted basic tree."""
-        splits: list[Split] = [[] for _ in trees]
+    def predict(self, run: Run, chunk: Chunk, batch: Labelled) -> Slots:
+        """The chunk's slots. A sentence without a basic tree gets the predicted one in `batch`."""
+        words, parts = batch.tokens.words.places(chunk.rows), []
+        batch.basic_probabilities[words] = 1
         for tree, (bracket_logits, relation_logits) in enumerate(score_trees(run, chunk)):
             tags, tag_probabilities = self.brackets[tree].decode(bracket_logits)
             relations, relation_probabilities = self.relations[tree].decode(relation_logits)
-            confidences = list(map(mul, tag_probabilities, relation_probabilities))
-            for split, span in zip(splits, chunk.spans, strict=True):
-                slots = paper.from_tags(tags[span], relations[span])
-                for word, confidence in enumerate(confidences[span], start=1):
-                    slots[word] = slots[word]._replace(confidence=confidence)
-                split.append(slots)
-        return list(map(_predicted, splits, trees))
+            slots: list[Slot] = []
+            for sentence, span in zip(chunk.members, chunk.spans, strict=True):
+                own = paper.from_tags(tags[span], relations[span])
+                slots += map(own.__getitem__, sorted(own))
+                if tree == BASIC and batch.is_new_tree[batch.bounds[sentence]]:
+                    batch.set_tree(sentence, _basic_tree(own, batch.tree(sentence)))
+            parts.append(
+                Slots(
+                    words,
+                    np.full(len(words), tree),
+                    np.array([slot.head for slot in slots]),
+                    self._templates.indices(slot.template for slot in slots),
+                    np.array([slot.markers for slot in slots]),
+                    np.multiply(tag_probabilities, relation_probabilities),
+                )
+            )
+        return Slots.joined(parts)
 
 
 def score_trees(run: Run, chunk: Chunk) -> list[tuple[Array, Array]]:
     """For each tree, logits [words, brackets] and [words, relations]."""
     logits = run("score_trees", chunk.words)
     return list(zip(logits[::2], logits[1::2], strict=True))
-
-
-def _predicted(split: Split, given: Tree) -> Predicted:
-    tree = _basic_tree(split, given) if is_blank(given) else given
-    certain = [1.0] * len(tree.ids)
-    return Predicted(split, tree, np.array(certain), certain, is_new_tree=is_blank(given))
 
 
 def gold_tags(graphs: Sequence[tuple[Tree, list[Arc]]]) -> list[_TreeTags]:
@@ -94,9 +102,8 @@ def gold_tags(graphs: Sequence[tuple[Tree, list[Arc]]]) -> list[_TreeTags]:
     return by_tree
 
 
-def _basic_tree(split: Split, words: Tree) -> Tree:
+def _basic_tree(slots: dict[int, Slot], words: Tree) -> Tree:
     """A UD tree from the paper's basic tree, which may have several roots and enhanced labels."""
-    slots = split[BASIC]
     heads = repair_tree({word: slot.head for word, slot in slots.items()}, len(slots))
     return words.with_legal_syntax(
         heads, [universal(slot.template.partition(">")[0]) for slot in slots.values()]

@@ -24,13 +24,12 @@ from spacy.util import minibatch
 from ...arrays import Array
 from ...doc.glossary import add_to_glossary
 from ...doc.tokens import Tokens
-from ...doc.trees import ROOT, read_trees, to_file_label, trees_of
 from ...errors import InputError, PipelineError
-from ...eud.case_labels import to_label
-from ...eud.known_labels import labels_in, with_known_labels
-from ...eud.roots import shares_root, with_one_root
+from ...eud.case_labels import RELATION, to_label
+from ...eud.known_labels import labels_in
+from ...eud.roots import shares_root
 from ...eud.templates import CARRIED_OVER, parts_in, with_parts
-from ...eud.tree import TREES, Arc, Slot, Tree
+from ...eud.tree import TREES, Slot, Split, Tree
 from ...extras import from_train_extra
 from ...runtime.network import network_of
 from ...treebank.metrics import Counts
@@ -40,21 +39,21 @@ from ..head import Encoded, Head
 from ..new_labels import likest
 from ..segmentation import binding_flags, by_punctuation, segment
 from .architectures import DEFAULT_ROUNDS
+from .collation import Collator
 from .full import FullSplit
+from .labelled import Labelled, Slots
 from .paper import PaperSplit
 from .sentences import (
     GoldGraph,
-    Predicted,
     aligned_graphs,
-    complete_or_blank,
+    given_trees,
     parsed_tree,
     reference_graphs,
 )
-from .writing import Labelled, write_graphs, write_new_trees
+from .writing import write_graphs, write_new_trees
 
 _SPLITS: dict[str, type[FullSplit] | type[PaperSplit]] = {"full": FullSplit, "paper": PaperSplit}
 _DEFAULT_PREDICTED_TREES = 0.3  # the same as in the factory's default config
-_AS_IN_FILES = {ROOT: to_file_label(ROOT)}  # the one label that spaCy and CoNLL-U spell differently
 _SCORED_AT_A_TIME = 256  # examples; it bounds the memory that scoring takes
 
 
@@ -150,64 +149,57 @@ class EudTreeSplitter(HeadPipe):
             return None
         tokens, parsed = batch.tokens, batch.handed_over.get(PARSED)
         if parsed and parsed.is_true_of(tokens):
-            sentences, confidences = parsed.sentences, parsed.confidences
-            deprels = [_AS_IN_FILES.get(label, label) for label in parsed.labels]
-            trees = trees_of(tokens, sentences, parsed.heads.tolist(), deprels)
+            trees, confidences = parsed.trees, parsed.confidences
         else:
             flags, confidences = binding_flags(tokens), None
             probabilities = np.zeros(len(flags)) if flags.all() else by_punctuation(tokens)
-            sentences = segment(tokens, flags, probabilities, self.max_length)
-            trees = list(map(complete_or_blank, read_trees(tokens, sentences)))
-        predicted: dict[int, Predicted] = {}
-        for chunk in batch.chunks(sentences):
-            given = [trees[member] for member in chunk.members]
-            found = self._split.predict(batch.run, chunk, given)
-            predicted.update(zip(chunk.members, found, strict=True))
-        in_order = [predicted[index] for index in range(len(sentences))]
-        return Labelled(tokens, sentences, in_order, confidences)
+            trees = given_trees(tokens, segment(tokens, flags, probabilities, self.max_length))
+        labelled = Labelled(tokens, trees, self._split.templates, confidences)
+        chunks = batch.chunks(trees.sentences)
+        labelled.slots = Slots.joined(
+            [self._split.predict(batch.run, own, labelled) for own in chunks]
+        )
+        return labelled
 
     def set_annotations(self, docs: Iterable[Doc], scores: Labelled | None) -> None:
         """Write the graphs to the Docs, and any basic trees that the labeller had to predict."""
         if scores is None:
             return
         docs = list(docs)
-        batch = scores if scores.tokens.docs == docs else scores._replace(tokens=Tokens(docs))
-        write_new_trees(batch)
-        write_graphs(batch, list(map(self._collate, batch.predicted)), self.cfg["calibration"])
+        tokens = scores.tokens if scores.tokens.docs == docs else Tokens(docs)
+        write_new_trees(tokens, scores)
+        write_graphs(tokens, scores, self._collator.changes(scores), self.cfg["calibration"])
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """The scorer's figures, and for each tree the F1 of its labelled edges."""
         examples = list(examples)
         counts = [Counts() for _ in TREES]
-        for gold, predicted in self._beside_predictions(examples):
-            splits = self._split.split(gold.arcs, gold.tree), predicted.whole_split()
+        for gold, split, tree in self._beside_predictions(examples):
+            splits = self._split.split(gold.arcs, gold.tree), split
             for count, expected, found in zip(counts, *splits, strict=True):
-                count.add(self._edges(expected, gold.tree), self._edges(found, predicted.tree))
+                count.add(self._edges(expected, gold.tree), self._edges(found, tree))
         return super().score(examples, **kwargs) | {
             f"eud_{name}": count.f1 if count.gold else None
             for name, count in zip(TREES, counts, strict=True)
         }
 
-    def _collate(self, predicted: Predicted) -> list[Arc]:
-        if not self.cfg["shares_root"]:
-            predicted = predicted._replace(split=with_one_root(predicted.split))
-        arcs = self._split.collate(predicted)
-        keeps_to_known = self._option("valid_ud", self._valid_ud, False)
-        if keeps_to_known and self._known_labels:
-            return with_known_labels(arcs, predicted.tree, self._known_labels)
-        return arcs
-
-    def _beside_predictions(self, examples: list[Example]) -> Iterator[tuple[GoldGraph, Predicted]]:
-        """Each gold graph with its prediction, if the pipe has found the same sentence."""
+    def _beside_predictions(
+        self, examples: list[Example]
+    ) -> Iterator[tuple[GoldGraph, Split, Tree]]:
+        """Each gold graph with its prediction, if the pipe has found the same sentence. The
+        predicted split has a slot in the basic tree for every word."""
         for batch in minibatch(examples, _SCORED_AT_A_TIME):
             if not (labelled := self.predict(example.predicted for example in batch)):
                 continue
-            keys = (rows.tobytes() for rows in labelled.sentences)
-            by_rows = dict(zip(keys, labelled.predicted, strict=True))
+            by_rows = {rows.tobytes(): number for number, rows in enumerate(labelled.sentences)}
             for example, first in zip(batch, labelled.tokens.bounds, strict=False):
                 for gold in aligned_graphs(example):
-                    if predicted := by_rows.get((gold.rows + first).tobytes()):
-                        yield gold, predicted
+                    if (sentence := by_rows.get((gold.rows + first).tobytes())) is not None:
+                        (basic, *further), tree = labelled.split(sentence), labelled.tree(sentence)
+                        plain = {
+                            word: Slot(head, RELATION) for word, head in enumerate(tree.heads, 1)
+                        }
+                        yield gold, [plain | basic, *further], tree
 
     def _edges(self, slots: dict[int, Slot], tree: Tree) -> Iterator[tuple[int, int, str]]:
         for word, slot in slots.items():
@@ -243,6 +235,12 @@ class EudTreeSplitter(HeadPipe):
         add_to_glossary(self._known_labels)
         if self.cfg["tags"]:
             self._split = _SPLITS[self.cfg["split"]](self.cfg["tags"])
+            keeps_to_known = self._option("valid_ud", self._valid_ud, False)
+            self._collator = Collator(
+                self._split,
+                shares_root=self.cfg["shares_root"],
+                known_labels=self._known_labels if keeps_to_known else (),
+            )
 
     def _sizes(self) -> dict[str, Any]:
         sizes = self._split.sizes if self.cfg["tags"] else {"n_relations": []}

@@ -1,14 +1,9 @@
-"""A sentence as the labeller learns it (`GoldGraph`), and as it predicts it (`Predicted`).
-
-A blank tree has the words but no heads or labels. It stands for a sentence whose basic tree the
-labeller must predict itself.
-"""
+"""A sentence as the labeller learns it, and the basic trees that it takes from the Docs."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -18,11 +13,10 @@ from ...doc.examples import UNALIGNED, align
 from ...doc.sentences import given_sentences
 from ...doc.to_treebank import sentence_graphs
 from ...doc.tokens import NO_HEAD, Tokens
-from ...doc.trees import read_trees, to_file_label
+from ...doc.trees import Trees, read_trees, to_file_label, to_spacy_label
 from ...errors import InputError
-from ...eud.case_labels import RELATION
 from ...eud.empty_nodes import collapse
-from ...eud.tree import BASIC, Arc, Slot, Split, Tree
+from ...eud.tree import Arc, Tree
 from ...treebank.sentence import BLANK, MAX_SENTENCE_WORDS
 from ...trees.properties import is_tree
 from ..base import GUESSED_TREES
@@ -33,21 +27,6 @@ class GoldGraph(NamedTuple):
     tree: Tree
     arcs: list[Arc]
     shown: Tree  # what the labeller reads: the gold tree, or a parser's
-
-
-class Predicted(NamedTuple):
-    split: Split
-    tree: Tree
-    # [words]: for each word without a slot, the probability that its basic edge stays unchanged.
-    kept: NDArray[np.float64]
-    # The labeller's probability of each word's basic edge, or None if a parser's confidence holds.
-    basic_probabilities: list[float] | None = None
-    is_new_tree: bool = False  # whether no parser gave the tree
-
-    def whole_split(self) -> Split:
-        """The four trees, with a slot in the basic tree for every word."""
-        plain = {word: Slot(head, RELATION) for word, head in enumerate(self.tree.heads, 1)}
-        return [plain | self.split[BASIC], *self.split[1:]]
 
 
 def reference_graphs(examples: Iterable[Example]) -> list[tuple[Tree, list[Arc]]]:
@@ -75,14 +54,15 @@ def parsed_tree(doc: Doc, gold: GoldGraph) -> Tree:
     return gold.tree.with_syntax(tree.heads, tree.deprels) if _is_complete(tree) else gold.tree
 
 
-def complete_or_blank(tree: Tree) -> Tree:
-    """The tree if every word has a head and a label and they make a tree, or else a blank tree."""
-    blank = [NO_HEAD] * len(tree.ids), [""] * len(tree.ids)
-    return tree if _is_complete(tree) else tree.with_syntax(*blank)
-
-
-def is_blank(tree: Tree) -> bool:
-    return tree.heads[0] == NO_HEAD
+def given_trees(tokens: Tokens, sentences: list[Indices]) -> Trees:
+    """The sentences' trees. Unless every word of a sentence has a head and a label and they make a
+    tree, all its heads are NO_HEAD."""
+    heads: list[int] = []
+    labels: list[str] = []
+    for tree in read_trees(tokens, sentences):
+        heads += tree.heads if _is_complete(tree) else [NO_HEAD] * len(tree.ids)
+        labels += map(to_spacy_label, tree.deprels)
+    return Trees.of(sentences, heads, labels)
 
 
 def _graphs(doc: Doc) -> Iterator[GoldGraph]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import UNKNOWN, Floats, Indices, slices, softmax
 from ...eud import brackets
-from ...eud.case_labels import CASE, RELATION, learn_lexicon
+from ...eud.case_labels import CASE, RELATION, learn_lexicon, pointers_used
 from ...eud.split import split_graph
 from ...eud.tree import BASIC, TREES, Arc, Slot, Tree, universal
 from ..segmentation import Probabilities
@@ -61,6 +61,11 @@ class FullTags:
         self.lexicon = stored["lexicon"]
         self.brackets = [TagSet(tags) for tags in stored["brackets"]]  # for each tree
         self.relations = [TagSet(tags) for tags in stored["relations"]]
+        # The relations of all trees end to end, and where those of each tree start.
+        self.templates = [template for tags in stored["relations"] for template in tags]
+        self.first_templates = [span.start for span in slices(map(len, self.relations))]
+        self.uses_markers = np.array(list(map(pointers_used, self.templates)))  # [templates, 2]
+        self.reads_cases = any(CASE in template for template in self.templates)
         self.changes_label = self.relations[BASIC].by_id != RELATION  # [the basic tree's relations]
         self.deprels, self.cases = _Deprels(stored["deprels"]), TagSet(stored["cases"])
         # One layer scores the brackets of the three further trees, side by side.

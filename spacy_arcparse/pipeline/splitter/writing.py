@@ -4,9 +4,10 @@ The edges between words are stored for the whole batch at once. The rare paths t
 are restored afterwards, a sentence at a time.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -19,68 +20,54 @@ from ...doc.sentence_blocks import SentenceBlocks
 from ...doc.stored_graph import GraphEntries
 from ...doc.to_treebank import tag_columns
 from ...doc.tokens import Tokens
-from ...doc.trees import to_spacy_label, write_trees
+from ...doc.trees import Trees, to_spacy_label, write_trees
 from ...eud.empty_nodes import restore
 from ...eud.tree import Arc
 from ...treebank.graphs import empty_node_row
 from ...treebank.sentence import Row
 from ..confidence import calibrated
-from .sentences import Predicted
+from .collation import Changes
+from .labelled import Labelled
 
 Calibration = Mapping[str, list[float]]
 
 
-class Labelled(NamedTuple):
-    """A batch's sentences with their four trees."""
-
-    tokens: Tokens
-    sentences: list[Indices]  # the rows of each sentence's words
-    predicted: list[Predicted]
-    # [words]: the chance that each basic edge is right, or None if it must be read from the Docs.
-    basic_confidences: NDArray[np.float64] | None = None
-
-
-def write_new_trees(batch: Labelled) -> None:
+def write_new_trees(tokens: Tokens, batch: Labelled) -> None:
     """Write the basic trees of each Doc in which the labeller had to predict any."""
-    if not any(sentence.is_new_tree for sentence in batch.predicted):
+    if not batch.is_new_tree.any():
         return
-    tokens = batch.tokens
-    numbers = [tokens.locate(int(rows[0]))[0] for rows in batch.sentences]
-    unparsed = {n for n, found in zip(numbers, batch.predicted, strict=True) if found.is_new_tree}
-    chosen = [sentence for sentence, number in enumerate(numbers) if number in unparsed]
-    trees = [batch.predicted[sentence].tree for sentence in chosen]
-    heads = [head for tree in trees for head in tree.heads]
-    labels = [to_spacy_label(deprel) for tree in trees for deprel in tree.deprels]
-    write_trees(tokens, [batch.sentences[at] for at in chosen], heads, labels, tokens.flags)
+    doc_of = np.searchsorted(tokens.bounds, tokens.words.rows, "right")  # [words]
+    is_chosen = np.isin(doc_of, doc_of[batch.is_new_tree])
+    sentences = list(compress(batch.sentences, is_chosen[batch.bounds[:-1]]))
+    names = list(map(to_spacy_label, batch.deprel_names))
+    trees = Trees(sentences, batch.heads[is_chosen], batch.deprels[is_chosen], names)
+    write_trees(tokens, trees, tokens.flags)
 
 
-def write_graphs(batch: Labelled, changes: Sequence[list[Arc]], calibration: Calibration) -> None:
-    """Store the batch's graphs, in place of any that the Docs have.
-
-    `changes` are each sentence's collated arcs. A word that has none there keeps its basic edge.
-    """
-    edges, of_basic_edges = _Edges.of(batch, changes), batch.basic_confidences
-    if of_basic_edges is None:
-        of_basic_edges = _basic_confidences(batch)
-    confidences = _calibrated(edges, of_basic_edges[edges.words], calibration)
-    n_words, is_stored = len(of_basic_edges), np.ones(len(confidences), bool)
-    is_stored[edges.words[n_words:]] = False  # a word's changes take the place of its basic edge
+def write_graphs(
+    tokens: Tokens, batch: Labelled, changes: Changes, calibration: Calibration
+) -> None:
+    """Store the batch's graphs, in place of any that the Docs have. A word that has no edge among
+    the `changes` keeps its basic edge."""
+    edges, n_words = _Edges.of(batch, changes), len(batch.heads)
+    confidences = _calibrated(edges, _basic_confidences(tokens, batch)[edges.words], calibration)
+    is_stored = np.ones(len(confidences), bool)
+    is_stored[changes.words] = False  # a word's changes take the place of its basic edge
     paths = defaultdict(list)  # by sentence
-    if ">" in "".join(edges.labels[n_words:]):
-        arcs = ((sentence, arc) for sentence, own in enumerate(changes) for arc in own)
-        for edge, (sentence, arc) in enumerate(arcs, n_words):
-            if ">" in arc.label:
-                paths[sentence].append(arc._replace(confidence=float(confidences[edge])))
-                is_stored[edge] = False
+    if ">" in "".join(changes.labels):
+        for change in [at for at, label in enumerate(changes.labels) if ">" in label]:
+            word, head = int(changes.words[change]), int(changes.heads[change])
+            sentence, edge = bisect_right(batch.bounds, word) - 1, n_words + change
+            dependent, label = word - batch.bounds[sentence] + 1, changes.labels[change]
+            paths[sentence].append(Arc(head, dependent, label, float(confidences[edge])))
+            is_stored[edge] = False
     stored = is_stored.nonzero()[0]
     stored = stored[edges.words[stored].argsort(kind="stable")]
-    labels = list(map(edges.labels.__getitem__, stored.tolist()))
-    blocks = SentenceBlocks(batch.tokens, batch.sentences)
+    blocks, labels = SentenceBlocks(tokens, batch.sentences), edges.labels[stored].tolist()
     blocks.store_edges(edges.words[stored], edges.heads[stored], labels, confidences[stored])
-    for doc in batch.tokens.docs:
-        storage.forget(doc, storage.EMPTY_NODES)
+    blocks.forget(storage.EMPTY_NODES)
     for sentence, through_empty_nodes in paths.items():
-        _write_empty_nodes(batch, sentence, through_empty_nodes)
+        _write_empty_nodes(tokens, batch, sentence, through_empty_nodes)
 
 
 def basic_confidences(doc: Doc, offsets: Sequence[int]) -> list[float]:
@@ -97,40 +84,35 @@ class _Edges(NamedTuple):
 
     words: Indices
     heads: Indices  # -1 for the root
-    labels: list[str]
+    labels: NDArray[np.object_]
     probabilities: NDArray[np.float64]  # the labeller's
     has_basic_head: NDArray[np.bool_]  # whatever its label, and whichever tree it came from
 
     @classmethod
-    def of(cls, batch: Labelled, changes: Sequence[list[Arc]]) -> "_Edges":
-        lengths = np.array(list(map(len, batch.sentences)))
-        before_first = lengths.cumsum() - lengths - 1  # [sentences]
-        arcs = list(chain.from_iterable(changes))
-        heads, dependents, labels, probabilities = zip(*arcs, strict=True) if arcs else [()] * 4
-        of_arcs = before_first.repeat(list(map(len, changes)))
-        words = np.concatenate([np.arange(lengths.sum()), of_arcs + np.array(dependents, np.int64)])
-        in_sentence = np.array([*chain(*(found.tree.heads for found in batch.predicted)), *heads])
-        bases = np.concatenate([before_first.repeat(lengths), of_arcs])
+    def of(cls, batch: Labelled, changes: Changes) -> "_Edges":
+        bounds = np.array(batch.bounds)
+        before_first = (bounds[:-1] - 1).repeat(bounds[1:] - bounds[:-1])  # [words]
+        words = np.concatenate([np.arange(len(batch.heads)), changes.words])
+        in_sentence = np.concatenate([batch.heads, changes.heads])
+        names = np.array([*batch.deprel_names, *changes.labels], object)
         return cls(
             words,
-            np.where(in_sentence, bases + in_sentence, -1),
-            [*chain(*(found.tree.deprels for found in batch.predicted)), *labels],
-            np.concatenate([*(found.kept for found in batch.predicted), probabilities]),
+            np.where(in_sentence, before_first[words] + in_sentence, -1),
+            np.concatenate([names[batch.deprels], names[len(batch.deprel_names) :]]),
+            np.concatenate([batch.kept, changes.probabilities]),
             in_sentence == in_sentence[words],
         )
 
 
-def _basic_confidences(batch: Labelled) -> NDArray[np.float64]:
+def _basic_confidences(tokens: Tokens, batch: Labelled) -> NDArray[np.float64]:
     """The chance [words] that each basic edge is right: the labeller's own probability where it has
-    one, and otherwise what the Docs store."""
-    rows, confidences = batch.tokens.words.rows, []
-    for doc, _, words in batch.tokens.by_doc(rows):
-        confidences += basic_confidences(doc, batch.tokens.offsets[rows[words]].tolist())
-    for sentence, predicted in zip(batch.sentences, batch.predicted, strict=True):
-        if predicted.basic_probabilities:
-            first = rows.searchsorted(sentence[0])
-            confidences[first : first + len(sentence)] = predicted.basic_probabilities
-    return np.array(confidences)
+    one, and otherwise the parser's."""
+    if (given := batch.given_confidences) is None:
+        rows, stored = tokens.words.rows, []
+        for doc, _, words in tokens.by_doc(rows):
+            stored += basic_confidences(doc, tokens.offsets[rows[words]].tolist())
+        given = np.array(stored)
+    return np.where(np.isnan(batch.basic_probabilities), given, batch.basic_probabilities)
 
 
 def _calibrated(
@@ -145,16 +127,16 @@ def _calibrated(
     return confidences
 
 
-def _write_empty_nodes(batch: Labelled, sentence: int, paths: list[Arc]) -> None:
+def _write_empty_nodes(tokens: Tokens, batch: Labelled, sentence: int, paths: list[Arc]) -> None:
     """Add the empty nodes and edges that these paths stand for to the sentence's stored graph."""
-    tokens, rows = batch.tokens, batch.sentences[sentence]
+    rows = batch.sentences[sentence]
     number, _ = tokens.locate(int(rows[0]))
     doc, indices = tokens.docs[number], rows - tokens.bounds[number]
 
     def row_of(word: int) -> Row | None:
         return Row(str(word), *tag_columns(doc[indices[word - 1]])) if word else None
 
-    edges, copies = restore(paths, batch.predicted[sentence].tree)
+    edges, copies = restore(paths, batch.tree(sentence))
     empty_rows = {node: empty_node_row(row_of(word)) for node, word in copies.items()}
     graph, offsets = GraphEntries(), tokens.offsets[rows].tolist()
     earlier = storage.entries(doc, storage.EDGES)

@@ -39,8 +39,8 @@ def score_tags(
     """The logits [words, offered tags] of the words in `rows`, and the offered tags' columns.
     `among` names the offered tags, and None offers all."""
     if among is None:
-        return batch.run("score_tags", batch.vectors[rows]), tags
-    return batch.run("score_some_tags", batch.vectors[rows], among), tags[among]
+        return batch.run("score_tags", batch.vectors_of(rows)), tags
+    return batch.run("score_some_tags", batch.vectors_of(rows), among), tags[among]
 
 
 def disagreeing(known: Columns, tags: Columns) -> NDArray[np.bool_]:

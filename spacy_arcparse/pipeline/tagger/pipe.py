@@ -8,6 +8,7 @@ those of one.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,11 +20,12 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
 
-from ...arrays import Array, Indices, slices
+from ...arrays import Array, Indices, map_distinct
 from ...caches import LONGEST_WORD
 from ...doc.examples import ANY_LANGUAGE, TREEBANK, UNALIGNED, align, original_references
 from ...doc.features import add_features
 from ...doc.multiword import form_of
+from ...doc.tokens import Tokens
 from ...doc.words import Words
 from ...errors import InputError
 from ...extras import from_train_extra
@@ -52,7 +54,7 @@ _SPACE_COLUMNS = (POS_IDS["SPACE"], get_string_id(_SPACE_XPOS), 0)
 
 
 class _Tagged(NamedTuple):
-    words: Words
+    tokens: Tokens
     tags: Indices  # [words], into the pipe's tags
 
 
@@ -163,22 +165,23 @@ class TreebankTagger(HeadPipe):
         fill_in_quote_tags(given, batch.words, self.cfg["quote_tags"])
         tags = np.empty_like(rows)
         for group in self._groups(batch, rows, given):
-            tags[rows.searchsorted(group.rows)] = best_tags(batch, group, self._columns)
-        return _Tagged(batch.words, tags)
+            tags[batch.words.places(group.rows)] = best_tags(batch, group, self._columns)
+        return _Tagged(batch.tokens, tags)
 
     def set_annotations(self, docs: Iterable[Doc], scores: _Tagged | None) -> None:
         """Fill in the tags and lemmas that the Docs lack."""
         if scores is None:
             return
         docs, attributes = list(docs), [*COLUMNS, LEMMA]
-        given = np.concatenate([doc.to_array(attributes) for doc in docs])
+        tokens = scores.tokens if scores.tokens.docs == docs else Tokens(docs)
+        given = tokens.read(attributes)
         merged = np.where(given == 0, self._predicted(docs[0].vocab, scores, len(given)), given)
-        for doc, rows in zip(docs, slices(map(len, docs)), strict=True):
-            doc.from_array(attributes, merged[rows])
+        for doc, (start, end) in zip(docs, pairwise(tokens.bounds), strict=True):
+            doc.from_array(attributes, merged[start:end])
 
     def _predicted(self, vocab: Vocab, tagged: _Tagged, n_tokens: int) -> Columns:
         """[tokens, 4]: the keys of the tag's columns and of the lemma."""
-        words, tags = tagged.words, tagged.tags.tolist()
+        words, tags = tagged.tokens.words, tagged.tags.tolist()
         for tag in map(self._tags.__getitem__, set(tags)):
             vocab.strings.add(tag.xpos)
             if tag.feats:
@@ -191,7 +194,7 @@ class TreebankTagger(HeadPipe):
         if self._lemmatizer:
             whole_tags = list(map(self._plain_tags.__getitem__, tags))
             lemmas = self._lemmas(self._lemmatizer, words, whole_tags)
-            keys[words.rows, -1] = list(map(vocab.strings.add, lemmas))
+            keys[words.rows, -1] = map_distinct(vocab.strings.add, lemmas)
         return keys
 
     @staticmethod

@@ -56,7 +56,9 @@ def _full_loss(run: Run, tags: FullTags, chunk: Chunk, gold: Sequence[GoldGraph]
     splits = [split_graph(graph.arcs, graph.tree, tags.lexicon) for graph in gold]
     loss = _basic_tree_loss(run, tags, chunk, gold)
     basic = run("score_basic_brackets", chunk.words)
-    reading = TreeReading(run, tags, chunk, [graph.shown for graph in gold])
+    heads = np.array([head for graph in gold for head in graph.shown.heads])
+    deprels = tags.deprels.indices(deprel for graph in gold for deprel in graph.shown.deprels)
+    reading = TreeReading(run, tags, chunk, heads, deprels)
     further = (reading.brackets[:, columns] for columns in tags.further_columns)
     for tree, logits in enumerate([basic, *further]):
         loss = loss + tag_loss(tags.brackets[tree], logits, _brackets_of(tree, gold, splits))
