@@ -3,8 +3,9 @@
 A record here is a tuple or NamedTuple of arrays, which may hold further records.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, count, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -36,10 +37,11 @@ def map_distinct(convert: Callable[[_Key], _Value], keys: Sequence[_Key]) -> lis
     return list(map(converted.__getitem__, keys))
 
 
-def number_distinct(keys: Sequence[_Key]) -> tuple[list[_Key], Indices]:
+def number_distinct(keys: Iterable[_Key]) -> tuple[list[_Key], Indices]:
     """The distinct keys in the order in which they first come, and each key's index among them."""
-    ids = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    return list(ids), np.fromiter(map(ids.__getitem__, keys), np.int64, len(keys))
+    ids: dict[_Key, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(ids.__getitem__, keys), np.int64)
+    return list(ids), numbers
 
 
 def softmax(logits: NDArray) -> NDArray:

@@ -16,6 +16,7 @@ from udtools.validator import Validator
 
 from spacy_arcparse import read_conllu, write_conllu
 from spacy_arcparse.eud.graph import NodeId
+from spacy_arcparse.lemmas.tagged import TaggedText
 from spacy_arcparse.treebank.sentence import Row, Sentence, in_file_order
 
 REPOSITORY = Path(__file__).parent.parent
@@ -153,3 +154,10 @@ def random_sentence(rng, number):
         tags = map(rng.choice, (_RANDOM_FORMS, lemmas, ["VERB", "NOUN"], "_", feats))
         rows.append(Row(str(word), *tags, *edge, deps(edge)))
     return Sentence([f"# sent_id = {number}"], in_file_order(rows))
+
+
+def lemmatize(lemmatizer, forms, tags, paragraphs=None):
+    """The lemma of each form. By default the forms are one paragraph."""
+    text = TaggedText(forms, tags, range(len(forms)), paragraphs or [(0, len(forms))])
+    of_kinds, in_context = lemmatizer.lemmas(text)
+    return [in_context.get(word, lemma) for word, lemma in enumerate(of_kinds)]

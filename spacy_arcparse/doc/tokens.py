@@ -17,8 +17,8 @@ from .blocks import word_rows
 from .words import FormHashes, Words, read_words
 
 NO_HEAD = -1
-# The order matters: `Tokens` takes the first six columns by their positions.
-_ATTRIBUTES = [IDX, LENGTH, ORTH, SENT_START, HEAD, DEP, POS, TAG, MORPH, LEMMA, SPACY]
+# The order matters: `Tokens` takes the first seven columns by their positions.
+_ATTRIBUTES = [IDX, LENGTH, ORTH, POS, SENT_START, HEAD, DEP, TAG, MORPH, LEMMA, SPACY]
 
 
 class Tokens:
@@ -29,26 +29,23 @@ class Tokens:
     that has the `words` of these Docs already may set them, so that they are not listed again.
     """
 
-    def __init__(self, docs: Sequence[Doc]) -> None:
+    def __init__(self, docs: Sequence[Doc], *, only_forms: bool = False) -> None:
+        """With `only_forms`, no more is read than `words` and `form_hashes` need, and the POS."""
         self.docs = docs
         self.bounds = [0, *accumulate(map(len, docs))]
-        arrays = [doc.to_array(_ATTRIBUTES) for doc in docs]
+        attributes = _ATTRIBUTES[:4] if only_forms else _ATTRIBUTES
+        arrays = [doc.to_array(attributes) for doc in docs]
         self._table = np.concatenate(arrays) if len(docs) > 1 else arrays[0]  # [rows, attribute]
-        columns = self._table.view(np.int64).T
-        self.offsets, self.lengths = columns[:2]
-        self._given_flags, self._head_offsets, self._deps = columns[3:6]
+        columns = self._table.view(np.int64)
+        self.offsets, self.lengths = columns[:, 0], columns[:, 1]
+        self.syntax = columns[:, 4:7]  # [rows, 3]: SENT_START, HEAD and DEP
 
     def __len__(self) -> int:
         return self.bounds[-1]
 
     def read(self, attributes: list[int]) -> NDArray[np.uint64]:
         """The values [rows, attributes] of these attributes, which must be in _ATTRIBUTES."""
-        return self._table[:, list(map(_ATTRIBUTES.index, attributes))]
-
-    @property
-    def syntax(self) -> NDArray[np.int64]:
-        """[rows, 3]: SENT_START, HEAD and DEP."""
-        return self._table.view(np.int64)[:, 3:6]
+        return self._table.take(list(map(_ATTRIBUTES.index, attributes)), axis=1)
 
     def block_words(self) -> bytes:
         """A row of `blocks.WORD` for each word."""
@@ -97,7 +94,8 @@ class Tokens:
     @cached_property
     def heads(self) -> Indices:
         """[rows]: each token's head, itself for a root, or NO_HEAD."""
-        return np.where(self._deps != 0, np.arange(len(self)) + self._head_offsets, NO_HEAD)
+        _, head_offsets, deps = self.syntax.T
+        return np.where(deps != 0, np.arange(len(self)) + head_offsets, NO_HEAD)
 
     @cached_property
     def flags(self) -> Indices:
@@ -106,15 +104,16 @@ class Tokens:
         In a parsed Doc the flags are worked out from the arcs, because spaCy's own are wrong for
         some trees with crossing arcs, and for most trees that lack heads.
         """
-        flags = self._given_flags.copy()
-        if len(attached := self._deps.nonzero()[0]):
+        given_flags, head_offsets, deps = self.syntax.T
+        flags = given_flags.copy()
+        if len(attached := deps.nonzero()[0]):
             by_arcs = np.where(spanned(attached, self.heads[attached], len(self)), -1, 1)
             for doc, first, part in self.by_doc(attached):
                 rows = slice(first, first + len(doc))
                 if part.stop - part.start == len(doc):
                     flags[rows] = by_arcs[rows]
                 elif part.stop > part.start:
-                    is_root = (self._head_offsets[rows] == 0) & (self._deps[rows] != 0)
+                    is_root = (head_offsets[rows] == 0) & (deps[rows] != 0)
                     flags[rows] = _partly_parsed_flags(doc, flags[rows], by_arcs[rows], is_root)
         flags[[first for first in self.bounds if first < len(self)]] = 1
         return flags

@@ -43,7 +43,7 @@ def encode_docs(
     """The forward pass of an encoder. Whitespace tokens are passed over and get zeros."""
     if not (docs := list(docs)):
         return [], lambda _: []
-    tokens = Tokens(docs)
+    tokens = Tokens(docs, only_forms=True)
     n_tokens, words = len(tokens), tokens.words
     reader = prepare(model, docs, words, is_train) if len(words.rows) else None
     if reader and is_train:

@@ -5,7 +5,7 @@ word that is cut off gets its basic edge back.
 """
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from .case_labels import Lexicon, to_label
 from .graph import walk
@@ -61,6 +61,9 @@ def _reconnect(
 
     `detached` has the words that lost that edge, each with the confidence of its slot.
     """
+    # Any other word still hangs on its basic head, so it is lost only below a detached one.
+    if not detached or _are_reached(detached, arcs, tree, with_slots):
+        return arcs
     while detached:
         children = defaultdict(list)
         for word, head in enumerate(tree.heads, 1):
@@ -74,3 +77,17 @@ def _reconnect(
         word = min((word for word in lost if tree[word].head not in lost), key=detached.__getitem__)
         arcs.append(_basic_arc(word, tree, 1 - detached.pop(word)))
     return arcs
+
+
+def _are_reached(
+    words: Iterable[int], arcs: list[Arc], tree: Tree, with_slots: Container[int]
+) -> bool:
+    """Whether a path leads from the root to each of the words. It looks only above them."""
+    heads = defaultdict(list)
+    for head, dependent, _, _ in arcs:
+        heads[dependent].append(head)
+
+    def heads_of(word: int) -> list[int]:
+        return heads[word] if not word or word in with_slots else [tree.heads[word - 1]]
+
+    return all(0 in walk(word, heads_of) for word in words)

@@ -5,6 +5,7 @@ changes: `amended` and `with_shortcuts` return a new one. Lemmas are cached by f
 only a word with several lemmas, or a verb that may have a particle, costs time in each context.
 """
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -22,7 +23,7 @@ from .particles import Particles, part_verb
 from .scripts import Script
 from .shortcuts import Shortcuts
 from .speller import Speller
-from .tagged import GoldText, TaggedForm
+from .tagged import GoldText, Lemmas, Tag, TaggedForm, TaggedText
 from .verbs import VerbLemmas
 from .word_list import WordList
 
@@ -36,7 +37,6 @@ _FORMAT_2: dict[str, Any] = {
     "particles": {},
     "verb_endings": [],
 }
-Tag = tuple[str, str, str]  # UPOS, XPOS and features
 
 
 class Lemmatizer:
@@ -134,24 +134,24 @@ class Lemmatizer:
         shortcuts = Shortcuts.learn(unseen, self._guesser)
         return self._of_record(self._record() | {"shortcuts": shortcuts.choices})
 
-    def lemmas(
-        self, forms: Sequence[str], tags: Sequence[Tag], paragraphs: Iterable[tuple[int, int]]
-    ) -> list[str]:
-        """The lemma of each form. `paragraphs` are ranges of words, and a word has no neighbours
-        outside its own.
-        """
-        lemmas: list[Any] = list(map(self._lemma, forms, tags))
-        if None not in lemmas and not self._particles.model.weights:
-            return lemmas
-        for start, end in paragraphs:
-            for index in [index for index in range(start, end) if lemmas[index] is None]:
+    def lemmas(self, text: TaggedText) -> Lemmas:
+        (forms, tags, kinds, paragraphs), in_context = text, {}
+        of_kinds = list(map(self._lemma, forms, tags))
+        if "" in of_kinds:
+            starts = [start for start, _ in paragraphs]
+            for index in [index for index, kind in enumerate(kinds) if not of_kinds[kind]]:
+                start, end = paragraphs[bisect_right(starts, index) - 1]
                 near = range(max(index - 1, start), min(index + 1 + FOLLOWING_WORDS, end))
-                words = [self._word(forms[at], tags[at]) for at in near]
-                lemmas[index] = self._lemma_in_context(words, near.index(index))
-            if self._particles.model.weights:
-                plain_words = list(map(self._plain_word, forms[start:end], tags[start:end]))
-                lemmas[start:end] = self._particles.add(plain_words, lemmas[start:end])
-        return lemmas
+                words = [self._word(forms[kinds[at]], tags[kinds[at]]) for at in near]
+                in_context[index] = self._lemma_in_context(words, near.index(index))
+        if self._particles.model.weights:
+            distinct = list(map(self._plain_word, forms, tags))
+            for start, end in paragraphs:
+                paragraph = list(map(distinct.__getitem__, kinds[start:end]))
+                for index in [at for at, (_, upos, _) in enumerate(paragraph) if upos == "VERB"]:
+                    verb = in_context.get(start + index) or of_kinds[kinds[start + index]]
+                    in_context[start + index] = self._particles.whole_lemma(paragraph, index, verb)
+        return Lemmas(of_kinds, in_context)
 
     def to_bytes(self) -> bytes:
         return self._packed
@@ -166,8 +166,8 @@ class Lemmatizer:
     def _word(self, form: str, tag: Tag) -> TaggedForm:
         return TaggedForm.of(form, *tag).standard(self._spelling)
 
-    def _lemma_alone(self, form: str, tag: Tag) -> str | None:
-        return self._lemma_of(self._word(form, tag))
+    def _lemma_alone(self, form: str, tag: Tag) -> str:
+        return self._lemma_of(self._word(form, tag)) or ""
 
     def _lemma_of(self, word: TaggedForm) -> str | None:
         """The lemma of a word without its context, or None if the neighbours decide."""

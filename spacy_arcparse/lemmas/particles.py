@@ -75,15 +75,13 @@ class Particles:
             particles.model = Ranker.trained(choices)
         return particles
 
-    def add(self, words: Sequence[Word], lemmas: list[str]) -> list[str]:
-        """The lemmas of one paragraph, with each verb's particle put before its lemma."""
-        whole = lemmas.copy()
-        for index in [index for index, (_, upos, _) in enumerate(words) if upos == "VERB"]:
-            best = 0  # the score of having no particle
-            for place, groups in self._options(words, index, lemmas[index]):
-                if (score := self.model.score_groups(groups)) > best:
-                    best, (particle, _, _) = score, words[place]
-                    whole[index] = particle.lower() + self.mark + lemmas[index]
+    def whole_lemma(self, words: Sequence[Word], index: int, verb: str) -> str:
+        """The lemma `verb` of a paragraph's word at `index`, with its particle if it has one."""
+        whole, best = verb, 0  # the score of having no particle
+        for place, groups in self._options(words, index, verb):
+            if (score := self.model.score_groups(groups)) > best:
+                particle, _, _ = words[place]
+                whole, best = particle.lower() + self.mark + verb, score
         return whole
 
     def _options(

@@ -1,5 +1,6 @@
 """A word as the lemmatizer sees it."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -44,3 +45,23 @@ class TaggedForm(NamedTuple):
 
 # The words of a text, each with its gold lemma, or "" if it has none.
 GoldText = list[tuple[TaggedForm, str]]
+Tag = tuple[str, str, str]  # UPOS, XPOS and features
+
+
+class TaggedText(NamedTuple):
+    """Words to lemmatize. Those with the same form and tag are of one *kind*, and most of the work
+    is done once for each kind."""
+
+    forms: Sequence[str]  # [kinds]
+    tags: Sequence[Tag]  # [kinds]
+    kinds: Sequence[int]  # [words]
+    paragraphs: Sequence[
+        tuple[int, int]
+    ]  # ranges of words; a word has no neighbours outside its own
+
+
+class Lemmas(NamedTuple):
+    """The lemmas of a TaggedText."""
+
+    of_kinds: list[str]  # "" for a kind whose words all get theirs from their neighbours
+    in_context: dict[int, str]  # by word, the lemmas that overrule those of their kinds

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from .tagged import GoldText, TaggedForm
+from .tagged import GoldText, Lemmas, TaggedForm, TaggedText
 
 _CASINGS: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
@@ -36,8 +36,8 @@ class SuffixLemmatizer:
     def __reduce__(self) -> Any:
         return SuffixLemmatizer, (self.rules,)
 
-    def lemmas(self, forms: Sequence[str], tags: Sequence[tuple], paragraphs: object) -> list[str]:
-        return list(map(self._lemma, forms, tags))
+    def lemmas(self, text: TaggedText) -> Lemmas:
+        return Lemmas(list(map(self._lemma, text.forms, text.tags)), {})
 
     def amended(self, texts: Sequence[GoldText]) -> "SuffixLemmatizer":
         """A copy with an exception for each word of the texts that it lemmatizes wrongly."""

@@ -21,12 +21,13 @@ def calibrated(weights: Sequence[float] | None, *probabilities: ArrayLike) -> ND
     `weights` come from `fit_calibration`. Without them, the first probabilities are returned as
     they are. An item whose first probability is exactly 1 stays certain.
     """
-    first = np.asarray(probabilities[0], np.float64)
+    given = np.array(probabilities, np.float64)  # [inputs, items]
     if weights is None:
-        return first
+        return given[0]
     *slopes, bias = weights
-    terms = (slope * _logit(given) for slope, given in zip(slopes, probabilities, strict=True))
-    return np.where(first == 1, 1, _sigmoid(np.asarray(sum(terms, bias))))
+    chances = _sigmoid(np.dot(slopes, _logit(given)) + bias)
+    chances[given[0] == 1] = 1
+    return chances
 
 
 def fit_calibration(right: ArrayLike, *probabilities: ArrayLike) -> list[float]:

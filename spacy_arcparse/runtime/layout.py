@@ -76,8 +76,8 @@ class Layout:
         buckets = distance_bucket(positions - positions[1:, None])
         buckets[:, 0] = DISTANCE_BUCKETS
         return ArcIndex(
-            node_slots[self.sentence],
-            buckets[self.position],
+            node_slots.take(self.sentence, axis=0),
+            buckets.take(self.position, axis=0),
             self.illegal_heads(len(positions)),
             node_slots,
             ~self.mask,

@@ -15,6 +15,9 @@ PATH_STEPS = 4  # how far up from either end of an edge the labeller looks
 # The five ways in which `TreeIndex.markers` finds a word related to an edge, and 0 for none.
 KINSHIPS = 6
 _STEPS = np.arange(PATH_STEPS)
+# By an edge's shape: a weight that falls with it, and how far the path climbs from each end.
+_EARLINESS = np.arange(PATH_STEPS**2, 0, -1, np.uint8)[:, None]
+_CLIMBS = np.array(np.divmod(np.arange(PATH_STEPS**2 + 1), PATH_STEPS))
 
 
 class NodeIndex(NamedTuple):
@@ -69,19 +72,19 @@ class TreeIndex:
         ancestors = [nodes]
         for _ in range(PATH_STEPS - 1):
             ancestors.append(parents[ancestors[-1]])
-        self._ancestors = np.array(ancestors).T  # [nodes, step], from the node itself upwards
+        self._ancestors = np.array(ancestors)  # [step, nodes], from the node itself upwards
 
     def edges(self, words: Indices, heads: Indices) -> EdgeIndex:
         """The features of the edges from `heads` to `words`, which are [edges] each."""
         above, no_link = self._head_nodes(words, heads), self._no_link
-        ends = self._ancestors[np.array([words, above]).T]  # [edges, 2, step]
+        # The edges are the last axis until the end, since NumPy is slow on short rows.
+        ends = self._ancestors.take([words, above], axis=1)  # [step, 2, edges]
+        meets = (ends[:, None, 0] == ends[None, :, 1]).reshape(PATH_STEPS**2, -1)
         # The first meeting is at the lowest common ancestor. One more shape stands for none.
-        meets = np.ones((len(words), PATH_STEPS**2 + 1), bool)
-        meets[:, :-1] = (ends[:, 0, :, None] == ends[:, 1, None, :]).reshape(-1, PATH_STEPS**2)
-        shapes = meets.argmax(axis=1)
-        climbs = np.array(divmod(shapes, PATH_STEPS)).T
-        links = np.where(climbs[:, :, None] >= _STEPS, self.nodes.links[ends], no_link)
-        links = links.reshape(-1, 2 * PATH_STEPS) + np.arange(2 * PATH_STEPS) * (no_link + 1)
+        shapes = PATH_STEPS**2 - (meets * _EARLINESS).max(axis=0).astype(np.int64)
+        climbs = _CLIMBS.take(shapes, axis=1)  # [2, edges]
+        links = np.where(climbs >= _STEPS[:, None, None], self.nodes.links.take(ends), no_link)
+        links = links.T.reshape(-1, 2 * PATH_STEPS) + np.arange(2 * PATH_STEPS) * (no_link + 1)
         distances = distance_bucket(heads - 1 - self.layout.position[words])
         return EdgeIndex(words, above, shapes, links, distances)
 

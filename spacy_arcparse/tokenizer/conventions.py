@@ -11,7 +11,7 @@ a name must not change.
 """
 
 from collections.abc import Container, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -104,7 +104,35 @@ _MARK_AT_AN_END = regex.compile(rf"^[¿¡{_ENCLOSING}'‚]|[{_STOPS}{_ENCLOSING}
 # The conventions about ordinary punctuation, which pipelines in format 2 do not follow.
 MARKS = (*_AT_THE_ENDS, FULL_STOP)
 
-
+# Trying all the rules takes long. So each is tried only if the chunk's outline, which is the chunk
+# without its letters, has a match of the rule's trigger. A rule that has none is always tried.
+_TRIGGERS = {
+    r"\d": ["code", "unit"],
+    r"\d[.,]\d": ["decimal", "decimal comma", "version"],
+    r"\d[-/]\d": ["date", "short date", "telephone"],
+    r"[.]": ["domain or file", "degree"],
+    r"[.].*[.]": ["dotted name", "dots"],
+    r"[.:]": ["address"],
+    r"[.!?,;]": ["missing space"],
+    r"[#@]": ["e-mail", "hashtag or handle"],
+    r"/": ["path"],
+    r"[+_`&]": ["plus", "identifier", "code mark", "entity"],
+    r"[:;=<]": ["emoticon"],
+    r"[<>=±×≈≤≥≠]": ["sign", "arrow", "arrow shape"],
+    r"([$#*=~_-])\1": ["repeated sign"],
+    r"[()\[\]{}]": ["bracket"],
+    r"[\[\]]|\P{ASCII}": ["footnote"],
+    r"[\p{Sc}%‰]": ["currency"],
+    r"\P{ASCII}": ["Arabic decimal", "long dash", "emoji"],
+    rf"[{_STOPS}]|[.]{{3}}": [FINAL_MARK],
+    rf"[¿¡{_ENCLOSING}]": ["closing mark", "mark after a stop", "opening mark"],
+    r"['‚]": ["opening single quote", "closing single quote"],
+}
+_TRIGGER_OF = {name: trigger for trigger, names in _TRIGGERS.items() for name in names}
+_LETTERS = regex.compile(r"\p{L}+")
+_ALL_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)  # so that there are few outlines
+_LONGEST_KEPT_OUTLINE = 20
+_Rules = list[tuple[str, regex.Pattern]]
 # Most chunks are a word in plain punctuation, on which `WHOLE` and `APART` need not be tried.
 _PLAIN = regex.compile(r"""["']*\p{L}+(?:[-']\p{L}+)*[.,;:!?"']*""")
 
@@ -116,15 +144,15 @@ def verdicts(chunk: str, language: str, overruled: Container[str]) -> dict[int, 
     marks at a chunk's ends are left out here, and the caller takes the others as hints.
     """
     found: dict[int, tuple[str, bool]] = {}
-    whole, apart = facts_of(language).whole, facts_of(language).apart
-    if not _PLAIN.fullmatch(chunk):
-        whole, apart = {**WHOLE, **whole}, {**APART, **apart}
+    outline = _LETTERS.sub("", chunk).translate(_ALL_DIGITS_ALIKE)
+    rules_for = _kept_rules if len(outline) <= _LONGEST_KEPT_OUTLINE else _rules
+    whole, apart, marks = rules_for(outline, language, bool(_PLAIN.fullmatch(chunk)))
     for name, start, end in _matches(chunk, apart):
         found[start] = found[end] = name, True
-    if _MARK_AT_AN_END.search(chunk):
-        marks = {name: rule for name, rule in _AT_THE_ENDS.items() if name not in overruled}
+    if marks and _MARK_AT_AN_END.search(chunk):
         for name, start, end in _matches(chunk, marks):
-            found[start] = found[end] = name, True
+            if name not in overruled:
+                found[start] = found[end] = name, True
     for name, start, end in reversed(_matches(chunk, whole)):
         found |= dict.fromkeys(range(start + 1, end), (name, False))
         if name in ("address", "e-mail", "domain or file") and end < len(chunk):
@@ -132,12 +160,30 @@ def verdicts(chunk: str, language: str, overruled: Container[str]) -> dict[int, 
     return found
 
 
-def _matches(chunk: str, rules: Mapping[str, str]) -> list[tuple[str, int, int]]:
-    return [
-        (name, match.start(), match.end())
-        for name, rule in rules.items()
-        for match in _compiled(rule).finditer(chunk)
-    ]
+def _rules(outline: str, language: str, is_plain: bool) -> tuple[_Rules, _Rules, _Rules]:
+    """The rules to try on a chunk: those of whole spans, of cuts, and of the marks at its ends."""
+
+    def triggered(rules: Mapping[str, str]) -> dict[str, str]:
+        return {
+            name: rule
+            for name, rule in rules.items()
+            if _compiled(_TRIGGER_OF.get(name, "")).search(outline)
+        }
+
+    def compiled(rules: Mapping[str, str]) -> _Rules:
+        return [(name, _compiled(rule)) for name, rule in rules.items()]
+
+    whole, apart = facts_of(language).whole, facts_of(language).apart
+    if not is_plain:
+        whole, apart = {**triggered(WHOLE), **whole}, {**triggered(APART), **apart}
+    return compiled(whole), compiled(apart), compiled(triggered(_AT_THE_ENDS))
+
+
+_kept_rules = lru_cache(maxsize=2048)(_rules)
+
+
+def _matches(chunk: str, rules: _Rules) -> list[tuple[str, int, int]]:
+    return [(name, *match.span()) for name, rule in rules for match in rule.finditer(chunk)]
 
 
 @cache

@@ -61,8 +61,8 @@ class DocMaker:
                     marked.append((token, len(words), gap))
                 words += slice_token(token.text, token.forms) if token.forms else [token.text]
                 spaces += [False] * (len(words) - len(spaces) - 1)
-            if gap == " ":
-                spaces.append(True)
+            if gap == " " or not gap:
+                spaces.append(gap == " ")
                 continue
             spaces.append(gap.startswith(" "))
             if whitespace := gap.removeprefix(" "):

@@ -84,7 +84,7 @@ def find_faults(
     words: Sequence[WordFacts], heads: list[int], labels: list[str], tolerated: Container[str] = ()
 ) -> list[Fault]:
     """The tree's violations of UD's rules, except the kinds in `tolerated`."""
-    relations = [label.partition(":")[0] for label in labels]
+    relations = list(map(_relation_of, labels))
     children: dict[int, list[int]] = defaultdict(list)
     for word, head in enumerate(heads, 1):
         if head:
@@ -111,6 +111,11 @@ def find_faults(
             faults += _doubled_arguments(family, labels)
     faults += _crossing_punctuation(heads, relations)
     return [fault for fault in faults if fault.kind not in tolerated]
+
+
+@lru_cache(maxsize=1024)
+def _relation_of(label: str) -> str:
+    return label.partition(":")[0]
 
 
 @lru_cache(maxsize=4096)
@@ -195,6 +200,11 @@ def _crosses(mark: int, heads: list[int]) -> bool:
     """
     head = heads[mark - 1]
     start, end = sorted((mark, head))
+    # A quick test that most marks pass: no arc leads in or out under this one, but from its head.
+    under = set(range(start + 1, end))
+    is_closed = under.isdisjoint(heads[:start] + heads[end - 1 :])
+    if is_closed and under.union([head]).issuperset(heads[start : end - 1]):
+        return False
     for word, own in enumerate(heads, 1):
         is_under, has_head_under = start < word < end, start < own < end
         if is_under != has_head_under and word != head and own != head:

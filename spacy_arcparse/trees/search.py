@@ -27,9 +27,17 @@ def best_tree(scores: Scores, projective: bool, siblings: Scores | None = None) 
         from .projective import eisner
 
         return eisner(scores, siblings).tolist()
-    greedy = scores[1:].argmax(axis=1).tolist()
-    if is_tree(greedy) and scores[1:].max(axis=1).min() > -np.inf:
-        return greedy
+    # If cycles are ignored, the best heads with one root are each word's best other word, except
+    # for the word that gains most by being the root. Nearly always they make a tree.
+    heads = scores[1:, 1:].argmax(axis=1) + 1
+    best = scores[np.arange(1, len(scores)), heads]
+    if best.min() > -np.inf and (gains := scores[1:, 0] - best).max() > -np.inf:
+        heads[gains.argmax()] = 0
+        if is_tree(greedy := heads.tolist()):
+            return greedy
+    # Asking for one root contracts the whole sentence, and most best trees have one anyway.
+    if (free := chu_liu_edmonds(scores, one_root=False)).count(0) == 1:
+        return free
     return chu_liu_edmonds(scores)
 
 

@@ -70,6 +70,8 @@ def chu_liu_edmonds(scores: NDArray[np.float64], one_root: bool = True) -> list[
 
 def _best_heads(incoming: NDArray[np.float64], first_head: int) -> list[int]:
     """For each row of `incoming` [nodes, head], its best head from `first_head` on, or else 0."""
+    if not first_head:
+        return incoming.argmax(axis=1).tolist()
     heads = incoming[:, first_head:].argmax(axis=1) + first_head
     return (heads * (incoming[np.arange(len(heads)), heads] > -np.inf)).tolist()
 

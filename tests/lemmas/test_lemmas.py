@@ -2,6 +2,7 @@ import os
 import pickle
 
 import pytest
+from helpers import lemmatize
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -29,7 +30,7 @@ def texts_of(pairs, tag):
 
 def lemmas(lemmatizer, forms, tag):
     forms = forms.split()
-    return " ".join(lemmatizer.lemmas(forms, [tag] * len(forms), [(0, len(forms))]))
+    return " ".join(lemmatize(lemmatizer, forms, [tag] * len(forms)))
 
 
 @given(st.text("abc", min_size=1, max_size=8), st.text("abc", min_size=1, max_size=8))
@@ -120,8 +121,8 @@ def test_neighbours_decide_between_two_lemmas():
     ]
     learned = Lemmatizer.learn(texts, "xx", WordList())
     forms, tags = ["’s", "been", "'S", "odd"], [clitic, other] * 2
-    assert learned.lemmas(forms, tags, [(0, 4)])[::2] == ["have", "be"]
-    assert learned.lemmas(forms[:2], tags[:2], [(0, 1), (1, 2)])[0] == "be"
+    assert lemmatize(learned, forms, tags)[::2] == ["have", "be"]
+    assert lemmatize(learned, forms[:2], tags[:2], [(0, 1), (1, 2)])[0] == "be"
 
 
 @pytest.mark.parametrize("is_old", [False, True])

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 import spacy
-from helpers import REPOSITORY, edges_of, tree_of, validation_errors, written
+from helpers import REPOSITORY, edges_of, lemmatize, tree_of, validation_errors, written
 
 import spacy_arcparse
 from spacy_arcparse.pretrained.catalogue import folder_of
@@ -70,7 +70,7 @@ def test_lemmas(without_transformer, upos, xpos):
     usual = {"NNS": "Number=Plur", "VBD": "Mood=Ind|Number=Sing|Person=3|Tense=Past|VerbForm=Fin"}
     tag = upos, xpos, usual.get(xpos, "Tense=Pres|VerbForm=Part")
     forms, lemmas = zip(*(pair.split(":") for pair in LEMMAS[upos, xpos].split()), strict=True)
-    assert tagger._lemmatizer.lemmas(forms, [tag] * len(forms), []) == list(lemmas)
+    assert lemmatize(tagger._lemmatizer, forms, [tag] * len(forms)) == list(lemmas)
 
 
 @pytest.mark.hub

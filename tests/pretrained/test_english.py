@@ -3,7 +3,16 @@ from itertools import islice
 
 import pytest
 import spacy
-from helpers import REPOSITORY, SHARED, edges_of, needs_treebanks, table, tree_of, validation_errors
+from helpers import (
+    REPOSITORY,
+    SHARED,
+    edges_of,
+    lemmatize,
+    needs_treebanks,
+    table,
+    tree_of,
+    validation_errors,
+)
 from spacy.pipeline.tok2vec import DEFAULT_TOK2VEC_MODEL
 
 import spacy_arcparse
@@ -52,7 +61,7 @@ def test_rare_irregular_forms_take_no_shortcut_to_their_lemmas(english):
     past = "VERB", "VBD", "Mood=Ind|Number=Sing|Person=3|Tense=Past|VerbForm=Fin"
     tags = [past, past, ("NOUN", "NNS", "Number=Plur")]
     lemmatizer = english.get_pipe("treebank_tagger")._lemmatizer
-    lemmas = lemmatizer.lemmas(["froze", "forsook", "geese"], tags, [(0, 3)])
+    lemmas = lemmatize(lemmatizer, ["froze", "forsook", "geese"], tags)
     assert lemmas == ["freeze", "forsake", "goose"]
 
 

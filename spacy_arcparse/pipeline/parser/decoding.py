@@ -93,11 +93,12 @@ def parse(
     `fixed` has a request for each sentence in which the user has fixed something, by its number.
     With a `checker`, trees that break a rule of UD are repaired.
     """
-    screen = Screen(checker, labels.written) if checker else None
+    # One sentence is checked sooner than it is screened.
+    screen = Screen(checker, labels.written) if checker and len(sentences) > 1 else None
     rows, parses = [], []
     for chunk, scores in score_arcs(batch, sentences, decoding):
         rows.append(chunk.rows)
-        parses.append(_ChunkDecoder(chunk, scores, fixed, labels, decoding).parse(screen))
+        parses.append(_ChunkDecoder(chunk, scores, fixed, labels, decoding).parse(checker, screen))
     if len(sentences) == 1:
         return parses[0]
     order = np.concatenate(rows).argsort()
@@ -146,7 +147,7 @@ class _ChunkDecoder:
         if not decoding.crf:
             scores.heads = log_softmax(scores.heads)
 
-    def parse(self, screen: Screen | None) -> Parse:
+    def parse(self, checker: UdChecker | None, screen: Screen | None) -> Parse:
         """Each word takes its best head and label. Only sentences that need more get a forest."""
         by_head, spans = self.scores.heads, self.chunk.spans
         heads = by_head.argmax(axis=1)
@@ -166,8 +167,10 @@ class _ChunkDecoder:
         for sentence, forest in forests.items():
             span = spans[sentence]
             parse.put(span, forest.label(heads[span].tolist(), probabilities[span]))
-        if screen:
-            self._repair(screen, parse, probabilities)
+        if checker:
+            rows, layout = self.chunk.rows, self.chunk.layout
+            suspects = screen.suspects(rows, heads, labels, layout) if screen else range(len(spans))
+            self._repair(checker, suspects, parse, probabilities)
         return parse
 
     def forests(self, sentences: Sequence[int]) -> dict[int, Forest]:
@@ -188,13 +191,19 @@ class _ChunkDecoder:
             logits[:, self.labels.untrained] = -np.inf
         return softmax(logits)
 
-    def _repair(self, screen: Screen, parse: Parse, by_label: NDArray[np.float64]) -> None:
-        """Mend, in place, the sentences of `parse` that break a rule of UD."""
+    def _repair(
+        self,
+        checker: UdChecker,
+        suspects: Iterable[int],
+        parse: Parse,
+        by_label: NDArray[np.float64],
+    ) -> None:
+        """Mend, in place, those of the suspect sentences of `parse` that break a rule of UD."""
         rows, spans = self.chunk.rows, self.chunk.spans
         invalid = {}
-        for sentence in screen.suspects(rows, parse.heads, parse.labels, self.chunk.layout):
+        for sentence in suspects:
             span = spans[sentence]
-            find_faults = screen.checker.fault_finder(rows[span])
+            find_faults = checker.fault_finder(rows[span])
             labels = self.labels.to_names(parse.labels[span])
             if faults := find_faults(parse.heads[span].tolist(), labels):
                 invalid[sentence] = find_faults, faults

@@ -47,7 +47,7 @@ class UdChecker(NamedTuple):
         # Of a lemma, only this matters: None if it is unknown, and else whether it is a copula.
         as_copula = {0: None} | dict.fromkeys(map(vocab.strings.__getitem__, copulas), True)
         of_lemmas = map(as_copula.get, lemmas, repeat(not copulas))
-        keys, ids = number_distinct(list(zip(tags, morphs, of_lemmas, [0, *spaces], strict=False)))
+        keys, ids = number_distinct(zip(tags, morphs, of_lemmas, [0, *spaces], strict=False))
         word_facts = [
             _word_facts(
                 upos, vocab.morphology.get(morph) if morph else "", is_copula, follows_space

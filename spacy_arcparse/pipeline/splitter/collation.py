@@ -49,28 +49,38 @@ class Collator:
         self._shares_objects = isinstance(split, FullSplit) and split.shares_objects
 
     def changes(self, batch: Labelled) -> Changes:
+        if len(batch.sentences) == 1:  # then arrays cost more than they save
+            return self._collated(batch, [0])
         sizes = np.diff(batch.bounds)
         sentence_of = np.arange(len(sizes)).repeat(sizes)  # [words]
         before_first = (np.array(batch.bounds) - 1)[sentence_of]  # [words]
         is_involved = np.zeros(len(sizes), bool)
         is_involved[sentence_of[self._involved_words(batch, before_first)]] = True
-        plain = (~is_involved[sentence_of[batch.slots.words]]).nonzero()[0]
-        changes = self._plain_changes(batch, plain, before_first)
+        chosen = (~is_involved[sentence_of[batch.slots.words]]).nonzero()[0]
+        plain = self._plain_changes(batch, chosen, before_first)
+        rest = self._collated(batch, is_involved.nonzero()[0].tolist())
+        return Changes(
+            np.concatenate([plain.words, rest.words]),
+            np.concatenate([plain.heads, rest.heads]),
+            plain.labels + rest.labels,
+            np.concatenate([plain.probabilities, rest.probabilities]),
+        )
+
+    def _collated(self, batch: Labelled, sentences: list[int]) -> Changes:
+        """The edges of these sentences, one sentence at a time."""
         edges = [
             (batch.bounds[sentence] + dependent - 1, head, label, confidence)
-            for sentence in is_involved.nonzero()[0].tolist()
+            for sentence in sentences
             for head, dependent, label, confidence in self.arcs(
                 batch.split(sentence), batch.tree(sentence), batch.kept[batch.span(sentence)]
             )
         ]
-        if not edges:
-            return changes
-        words, heads, labels, probabilities = zip(*edges, strict=True)
+        words, heads, labels, probabilities = zip(*edges, strict=True) if edges else [()] * 4
         return Changes(
-            np.concatenate([changes.words, words]),
-            np.concatenate([changes.heads, heads]),
-            [*changes.labels, *labels],
-            np.concatenate([changes.probabilities, probabilities]),
+            np.array(words, np.int64),
+            np.array(heads, np.int64),
+            list(labels),
+            np.array(probabilities),
         )
 
     def arcs(self, split: Split, tree: Tree, kept: NDArray[np.float64]) -> list[Arc]:
@@ -80,7 +90,7 @@ class Collator:
 
     def _involved_words(self, batch: Labelled, before_first: Indices) -> Indices:
         """Words that make their sentence need `collate`. Some of them may not."""
-        slots, traits = batch.slots, _deprel_traits(tuple(batch.deprel_names))
+        slots, traits = batch.slots, _deprel_traits(batch.deprel_names)
         words, first = slots.words, before_first[slots.words]
         deprels = batch.deprels
         is_involved = ~self._is_plain[slots.templates] | traits.is_odd[deprels[words]]

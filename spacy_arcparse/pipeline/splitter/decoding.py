@@ -53,7 +53,7 @@ class ChunkDecoder:
             self._fill_in_trees()
         if len(self.tags.cases) > 1:
             self._fill_in_cases()
-        deprels = self.tags.deprels.indices(batch.deprel_names)[batch.deprels[words]]
+        deprels = self.tags.deprels.table_for(batch.deprel_names)[batch.deprels[words]]
         reading = TreeReading(self.run, self.tags, self.chunk, batch.heads[words], deprels)
         edges = _basic_edges(reading.tree.heads)
         if further := self._further_edges(reading):

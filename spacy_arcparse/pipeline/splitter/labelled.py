@@ -5,13 +5,14 @@ Python objects for a sentence's words and slots are made only on request.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import LEMMA
+from spacy.strings import StringStore
 
 from ...arrays import Indices
 from ...doc.tokens import NO_HEAD, Tokens
@@ -38,6 +39,19 @@ class Slots(NamedTuple):
         return cls._make([column[order] for column in columns])
 
 
+class _Strings(Sequence[str]):
+    """The strings of some keys. Each is looked up when it is asked for, since few ever are."""
+
+    def __init__(self, store: StringStore, keys: list[int]) -> None:
+        self._store, self._keys = store, keys
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._store[self._keys[index]]
+
+
 class Labelled:
     """A batch's sentences, to which the labeller adds its predictions a chunk at a time."""
 
@@ -58,7 +72,7 @@ class Labelled:
         self.tokens, self.sentences, self.templates = tokens, trees.sentences, templates
         self.given_confidences = confidences
         self.heads, self.deprels = trees.heads.copy(), trees.labels.copy()  # [words] each
-        self.deprel_names = list(map(to_file_label, trees.names))
+        self.deprel_names = _as_in_files(tuple(trees.names))
         self.bounds = [0, *accumulate(map(len, trees.sentences))]
         self.is_new_tree = self.heads == NO_HEAD  # [words]: whether no parser gave the tree
         # [words]: for a word without a slot, the probability that its basic edge stays unchanged.
@@ -84,7 +98,7 @@ class Labelled:
         span, words = self.span(sentence), self.tokens.words
         return Tree(
             list(map(words.forms.__getitem__, words.types[span].tolist())),
-            list(map(self.tokens.docs[0].vocab.strings.__getitem__, self.lemmas[span].tolist())),
+            _Strings(self.tokens.docs[0].vocab.strings, self.lemmas[span].tolist()),
             self.cases[span].tolist(),
             self.heads[span].tolist(),
             list(map(self.deprel_names.__getitem__, self.deprels[span].tolist())),
@@ -92,15 +106,21 @@ class Labelled:
 
     def set_tree(self, sentence: int, tree: Tree) -> None:
         """Give the sentence the heads and relations that the labeller has found."""
+        self.deprel_names += tuple(sorted(set(tree.deprels).difference(self.deprel_names)))
         span, names = self.span(sentence), self.deprel_names
-        names += sorted(set(tree.deprels).difference(names))
         self.heads[span], self.deprels[span] = tree.heads, list(map(names.index, tree.deprels))
 
     def split(self, sentence: int) -> Split:
-        span, split = self.span(sentence), [dict[int, Slot]() for _ in TREES]
+        span = self.span(sentence)
+        split: Split = [{} for _ in TREES]
         start, end = self.slots.words.searchsorted([span.start, span.stop]).tolist()
         rows = zip(*[column[start:end].tolist() for column in self.slots], strict=True)
         for word, tree, head, template, (first, second), confidence in rows:
             slot = Slot(head, self.templates[template], (first, second), confidence)
             split[tree][word - span.start + 1] = slot
         return split
+
+
+@lru_cache(maxsize=32)
+def _as_in_files(labels: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(to_file_label, labels))

@@ -47,6 +47,16 @@ class TagSet:
 
 
 class _Deprels(TagSet):
+    def __init__(self, tags: Sequence[str]) -> None:
+        super().__init__(tags)
+        self._latest: tuple[tuple[str, ...], Indices] = (), self.indices(())
+
+    def table_for(self, names: tuple[str, ...]) -> Indices:
+        """The `indices` of a parser's labels, which are the same from one batch to the next."""
+        if (latest := self._latest)[0] != names:
+            latest = self._latest = names, self.indices(names)
+        return latest[1]
+
     def indices(self, tags: Iterable[str]) -> Indices:
         """A subtype that training has not shown is read as its main type."""
         tags = list(tags)

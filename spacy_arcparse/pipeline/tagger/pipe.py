@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.attrs import LEMMA
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_IDS
@@ -20,7 +21,7 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
 
-from ...arrays import Array, Indices, map_distinct
+from ...arrays import Array, Indices, number_distinct
 from ...caches import LONGEST_WORD
 from ...doc.examples import ANY_LANGUAGE, TREEBANK, UNALIGNED, align, original_references
 from ...doc.features import add_features
@@ -31,7 +32,7 @@ from ...errors import InputError
 from ...extras import from_train_extra
 from ...lang.dictionary import Dictionary, dictionary_of
 from ...lemmas.lemmatizer import Lemmatizer
-from ...lemmas.tagged import GoldText, TaggedForm
+from ...lemmas.tagged import GoldText, TaggedForm, TaggedText
 from ...lemmas.v1 import SuffixLemmatizer
 from ...lemmas.word_list import WordList, read_word_list
 from ...runtime.network import network_of
@@ -181,8 +182,8 @@ class TreebankTagger(HeadPipe):
 
     def _predicted(self, vocab: Vocab, tagged: _Tagged, n_tokens: int) -> Columns:
         """[tokens, 4]: the keys of the tag's columns and of the lemma."""
-        words, tags = tagged.tokens.words, tagged.tags.tolist()
-        for tag in map(self._tags.__getitem__, set(tags)):
+        words, tags = tagged.tokens.words, tagged.tags
+        for tag in map(self._tags.__getitem__, set(tags.tolist())):
             vocab.strings.add(tag.xpos)
             if tag.feats:
                 add_features(vocab, tag.feats)
@@ -190,29 +191,35 @@ class TreebankTagger(HeadPipe):
         if len(words.rows) < n_tokens:
             vocab.strings.add(_SPACE_XPOS)
             keys[:, :-1] = _SPACE_COLUMNS
-        keys[words.rows, :-1] = self._columns[tagged.tags]
+        keys[words.rows, :-1] = self._columns[tags]
         if self._lemmatizer:
-            whole_tags = list(map(self._plain_tags.__getitem__, tags))
-            lemmas = self._lemmas(self._lemmatizer, words, whole_tags)
-            keys[words.rows, -1] = map_distinct(vocab.strings.add, lemmas)
+            keys[words.rows, -1] = self._lemma_keys(self._lemmatizer, vocab, words, tags)
         return keys
 
-    @staticmethod
-    def _lemmas(
-        lemmatizer: Lemmatizer | SuffixLemmatizer, words: Words, tags: list[tuple[str, str, str]]
-    ) -> list[str]:
-        """The lemma of each word. A token that is too long to be a word is its own lemma.
+    def _lemma_keys(
+        self, lemmatizer: Lemmatizer | SuffixLemmatizer, vocab: Vocab, words: Words, tags: Indices
+    ) -> NDArray[np.uint64]:
+        """The key of each word's lemma. A token that is too long to be a word is its own lemma.
 
         The lemmatizer never sees such a token, since its time grows with the square of a word's
         length, and its caches would keep the token.
         """
-        if max(map(len, words.forms)) <= LONGEST_WORD:
-            return lemmatizer.lemmas(words.form_of_each(), tags, words.paragraphs)
-        forms = words.form_of_each()
-        shown = [form if len(form) <= LONGEST_WORD else BLANK for form in forms]
-        lemmas = lemmatizer.lemmas(shown, tags, words.paragraphs)
-        pairs = zip(forms, lemmas, strict=True)
-        return [lemma if len(form) <= LONGEST_WORD else form for form, lemma in pairs]
+        pairs, kinds = number_distinct((words.types * len(self._tags) + tags).tolist())
+        types, own_tags = np.divmod(pairs, len(self._tags))
+        forms = list(map(words.forms.__getitem__, types.tolist()))
+        too_long = [kind for kind, form in enumerate(forms) if len(form) > LONGEST_WORD]
+        shown = (
+            [form if len(form) <= LONGEST_WORD else BLANK for form in forms] if too_long else forms
+        )
+        plain_tags = list(map(self._plain_tags.__getitem__, own_tags.tolist()))
+        lemmas = lemmatizer.lemmas(TaggedText(shown, plain_tags, kinds.tolist(), words.paragraphs))
+        for kind in too_long:
+            lemmas.of_kinds[kind] = forms[kind]
+        keys = np.array(list(map(vocab.strings.add, lemmas.of_kinds)), np.uint64)[kinds]
+        for word, lemma in lemmas.in_context.items():
+            if len(forms[kinds[word]]) <= LONGEST_WORD:
+                keys[word] = vocab.strings.add(lemma)
+        return keys
 
     def _loss(self, batch: Encoded, examples: list[Example]) -> Array:
         rows, gold = [], []
