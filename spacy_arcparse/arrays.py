@@ -46,15 +46,16 @@ def number_distinct(keys: Iterable[_Key]) -> tuple[list[_Key], Indices]:
 
 def softmax(logits: NDArray) -> NDArray:
     """The probabilities for these logits, over the last axis."""
-    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    weights /= weights.sum(axis=-1, keepdims=True)
+    weights = logits - np.maximum.reduce(logits, axis=-1, keepdims=True)
+    np.exp(weights, out=weights)
+    weights /= np.add.reduce(weights, axis=-1, keepdims=True)
     return weights
 
 
 def log_softmax(logits: Floats) -> Floats:
     """The log probabilities for these logits, over the last axis."""
-    shifted = logits - logits.max(axis=-1, keepdims=True)
-    shifted -= np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+    shifted = logits - np.maximum.reduce(logits, axis=-1, keepdims=True)
+    shifted -= np.log(np.add.reduce(np.exp(shifted), axis=-1, keepdims=True))
     return shifted
 
 

@@ -46,6 +46,8 @@ def slice_token(surface: str, forms: Sequence[str]) -> list[str]:
 
     If the token is too short to give each word a character, the result is the forms themselves.
     """
+    if surface.isascii() and "".join(forms) == surface and all(map(str.strip, forms)):
+        return list(forms)
     slices = _at_hyphens(surface, forms) or _by_length(surface, forms)
     return slices if all(piece.strip() for piece in slices) else list(forms)
 

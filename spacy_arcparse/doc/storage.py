@@ -214,9 +214,9 @@ def put_all(
     rows = word_rows_of(doc)
     by_sentence = [rows[words] for words in sentences]
     for name, of_name in values.items():
-        remove(doc, name, of_name)
         if not of_name:
             continue
+        remove(doc, name, of_name)
         if by_sentence:
             for words in by_sentence:
                 held = {own: of_name[own] for own in words[:, 0].tolist() if own in of_name}
@@ -227,8 +227,8 @@ def put_all(
 
 def _add_scattered(doc: Doc, name: str, rows: np.ndarray, values: Mapping[int, Any]) -> None:
     """Store values in blocks of neighbouring tokens. `rows` has a row of WORD for every token."""
-    offsets = sorted(values)
-    tokens = (rows[:, 0].searchsorted(offsets, "right") - 1).tolist()
+    offsets, starts = sorted(values), rows[:, 0].tolist()
+    tokens = [bisect_right(starts, offset) - 1 for offset in offsets]
     start = 0
     while start < len(offsets):
         end = bisect_right(tokens, tokens[start] + _MOST_BLOCK_TOKENS)

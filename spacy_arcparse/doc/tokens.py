@@ -49,7 +49,7 @@ class Tokens:
 
     def block_words(self) -> bytes:
         """A row of `blocks.WORD` for each word."""
-        return word_rows(self._table[self.words.rows, :3]).tobytes()
+        return word_rows(self._table[:, :3]).take(self.words.rows, axis=0).tobytes()
 
     def locate(self, row: int) -> tuple[int, int]:
         """The number of the row's Doc, and the token's index in it."""
@@ -115,7 +115,7 @@ class Tokens:
                 elif part.stop > part.start:
                     is_root = (head_offsets[rows] == 0) & (deps[rows] != 0)
                     flags[rows] = _partly_parsed_flags(doc, flags[rows], by_arcs[rows], is_root)
-        flags[[first for first in self.bounds if first < len(self)]] = 1
+        flags[self.bounds[: bisect_left(self.bounds, self.bounds[-1])]] = 1
         return flags
 
 

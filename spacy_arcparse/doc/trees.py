@@ -1,7 +1,7 @@
 """Reading basic dependency trees from a batch of Docs, and writing them onto it."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -51,21 +51,23 @@ def write_trees(tokens: Tokens, trees: Trees, given_flags: Indices | None = None
     if not (sentences := trees.sentences):
         return tokens.syntax
     rows, head_ids = np.concatenate(sentences), trees.heads
-    lengths = np.array([len(words) for words in sentences])
-    firsts = lengths.cumsum() - lengths
-    head_rows = rows[firsts.repeat(lengths) + np.maximum(head_ids, 1) - 1]
+    lengths = list(map(len, sentences))
+    firsts = np.array([0, *accumulate(lengths[:-1])])
+    head_rows = rows.take(firsts.repeat(lengths) + head_ids - 1, mode="clip")  # of all but roots
     syntax = np.zeros((len(tokens), 3), np.int64)
     flags, head_offsets, deps = syntax.T
     flags[:] = -1
     flags[rows[firsts]] = 1
-    head_offsets[rows] = np.where(head_ids > 0, head_rows - rows, 0)
+    head_offsets[rows] = (head_rows - rows) * (head_ids > 0)
     add, keys = tokens.docs[0].vocab.strings.add, np.zeros(len(trees.names), np.uint64)
     for label in set(trees.labels.tolist()):
         keys[label] = add(trees.names[label])
     deps = deps.view(np.uint64)
-    deps[:] = add(UNSPECIFIED)
-    deps[rows] = keys[trees.labels] * (head_ids != NO_HEAD)
-    has_all_heads, columns = head_ids.min() != NO_HEAD, syntax.view(np.uint64)
+    if len(rows) < len(tokens):
+        deps[:] = add(UNSPECIFIED)
+    deps[rows] = keys[trees.labels]
+    deps[headless := rows[head_ids == NO_HEAD]] = 0
+    has_all_heads, columns = not len(headless), syntax.view(np.uint64)
     for doc, first, words in tokens.by_doc(rows):
         if words.start == words.stop:
             continue

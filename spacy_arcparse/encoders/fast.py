@@ -16,7 +16,7 @@ from ..arrays import Array, Indices
 from ..doc.examples import ANY_LANGUAGE, TREEBANK
 from ..doc.words import Words
 from ..extras import from_train_extra
-from ..runtime.layout import Layout
+from ..runtime.layout import Layout, layout_of
 from ..runtime.network import Network, network_of
 from ..runtime.onnx_model import Session
 from .form_cache import FormCache
@@ -150,7 +150,7 @@ def _prepare(
     )
 
     def predict(chosen: Indices, lengths: list[int]) -> Array:
-        return read(forms, types[chosen], upos[chosen], Layout(lengths).padding)
+        return read(forms, types[chosen], upos[chosen], layout_of(lengths).padding)
 
     if not network.has_onnx_model("read"):
         return Reader(predict, costs, _WINDOW, _MARGIN)

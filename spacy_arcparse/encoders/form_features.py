@@ -63,8 +63,9 @@ class _PieceFinder:
         is_simple = isinstance(self._model, WordPiece | Unigram) and not has_own_words
         if is_simple and self._normalizer and tokenizer.pre_tokenizer:
             cut = [part for part, _ in tokenizer.pre_tokenizer.pre_tokenize_str(f" {_SAMPLE}")]
-            if cut in ([_SAMPLE], [f"▁{_SAMPLE}"]):
-                self._word_start = cut[0].removesuffix(_SAMPLE)
+            word_start = "▁" if isinstance(self._model, Unigram) else ""
+            if cut == [word_start + _SAMPLE]:
+                self._word_start = word_start
 
     def end_pieces(self, forms: list[str]) -> Indices:
         """The IDs of each form's first and last wordpiece [forms, 2], or 0 if it has none."""
@@ -73,6 +74,8 @@ class _PieceFinder:
     def _ends(self, form: str) -> tuple[int, int]:
         is_plain = self._word_start is not None and form.isalpha()
         if is_plain and self._normalizer.normalize_str(form) == form:
+            if not self._word_start and (whole := self._model.token_to_id(form)):
+                return whole, whole  # WordPiece never cuts a word that it has
             pieces = self._model.tokenize(f"{self._word_start}{form}")
             return pieces[0].id, pieces[-1].id
         # The space makes byte-level tokenizers see the start of a word.

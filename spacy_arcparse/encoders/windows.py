@@ -91,7 +91,7 @@ def _windows(words: Words, reader: Reader, cost_before: list[int]) -> Iterator[W
 def _encode_windows(windows: list[Window], reader: Reader) -> tuple[Indices, Array]:
     """The words that take their vectors from these windows, and the vectors [words, width]."""
     lengths = [window.end - window.start for window in windows]
-    read = np.concatenate([np.arange(window.start, window.end) for window in windows])
+    read = np.array([word for start, end, _ in windows for word in range(start, end)])
     encoded = reader.encode(read, lengths)
     if sum(len(window.kept) for window in windows) == len(read):
         return read, encoded

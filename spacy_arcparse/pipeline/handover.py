@@ -27,4 +27,4 @@ class ParsedBatch(NamedTuple):
     def is_true_of(self, tokens: Tokens) -> bool:
         """Whether the Docs still have the parser's trees, and as many entries in `user_data`."""
         is_same_size = [len(doc.user_data) for doc in tokens.docs] == self.n_entries
-        return is_same_size and np.array_equal(tokens.syntax, self.syntax)
+        return is_same_size and tokens.syntax.tobytes() == self.syntax.tobytes()

@@ -23,7 +23,7 @@ from ..encoders.sharing import MISSING_ENCODER, link_of
 from ..encoders.vectors import DocVectors, Encoder
 from ..errors import PipelineError
 from ..runtime.batching import batches_by_cost
-from ..runtime.layout import Layout
+from ..runtime.layout import Layout, layout_of
 from ..runtime.network import Network, network_of
 
 # These bound a chunk's memory. The first is on its words, padding included. The second is on its
@@ -55,17 +55,21 @@ class Encoded:
         is_numpy = isinstance(self.vectors, np.ndarray)  # whose `take` is quicker than an index
         return self.vectors.take(rows, axis=0) if is_numpy else self.vectors[rows]
 
-    def chunks(self, sentences: Sequence[Indices], power: int = 2) -> Iterator["Chunk"]:
+    def chunks(
+        self, sentences: Sequence[Indices], power: int = 2, scale: int = 1
+    ) -> Iterator["Chunk"]:
         """Group the sentences by length, in chunks of bounded memory.
 
         Each sentence is given as its words' rows, and needs memory in its length to this `power`.
+        A network that needs little of it may take chunks that are `scale` times as large.
         """
-        lengths = [len(rows) for rows in sentences]
+        lengths = list(map(len, sentences))
+        max_words, max_cost = scale * _MAX_PADDED_WORDS, scale * _MAX_COST[power]
         for members in batches_by_cost(
-            lengths, max_words=_MAX_PADDED_WORDS, power=power, max_cost=_MAX_COST[power]
+            lengths, max_words=max_words, power=power, max_cost=max_cost
         ):
             rows = np.concatenate([sentences[index] for index in members])
-            layout = Layout([lengths[index] for index in members])
+            layout = layout_of([lengths[index] for index in members])
             yield Chunk(members, rows, self.vectors_of(rows), layout, slices(layout.lengths))
 
 

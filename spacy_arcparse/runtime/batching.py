@@ -54,6 +54,9 @@ def batches_by_cost(
     item costs length ** `power`. An item that exceeds these by itself is a batch of its own. No
     item is padded by more than one word plus the share `max_padding` of the batch's longest.
     """
+    if len(lengths) == 1:
+        yield [0]
+        return
     order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
     start = 0
     while start < len(order):

@@ -6,7 +6,7 @@ words of a sentence need them padded [batch, longest, ...], and convert with the
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ UPOS_IDS = 21
 DISTANCE_BUCKETS = 31
 # Longer distances are clipped to this one, which lies in the last bucket already.
 _FARTHEST = 128
+_LONGEST_KEPT = 64  # in words; see `layout_of`
 
 
 class Padding(NamedTuple):
@@ -60,16 +61,19 @@ class Layout:
         self.sizes = np.array(self.lengths)  # [batch]
         self.mask = np.arange(self.longest) < self.sizes[:, None]  # [batch, word]
         self.sentence, self.position = self.mask.nonzero()  # [words] each, from 0
-
-    @cached_property
-    def padding(self) -> Padding:
         ends = self.sizes.cumsum()[:, None]
         slots = np.minimum(ends - self.sizes[:, None] + np.arange(self.longest), ends - 1)
-        return Padding(slots, self.mask.ravel().nonzero()[0], self.sizes)
+        self.padding = Padding(slots, self.mask.ravel().nonzero()[0], self.sizes)
+        self._arcs: dict[int, ArcIndex] = {}
 
     def arcs(self, least_heads: int = 0) -> ArcIndex:
         """The index of all possible arcs. The head axis is padded with illegal heads up to
         `least_heads`, so that a scorer can keep its top k however short the sentences are."""
+        if least_heads not in self._arcs:
+            self._arcs[least_heads] = self._arc_index(least_heads)
+        return self._arcs[least_heads]
+
+    def _arc_index(self, least_heads: int) -> ArcIndex:
         positions = np.arange(max(1 + self.longest, least_heads))
         node_slots = np.zeros((len(self.lengths), len(positions)), np.int64)
         node_slots[:, 1 : 1 + self.longest] = self.padding.slots + 1
@@ -89,6 +93,19 @@ class Layout:
         illegal = np.arange(count) > self.sizes[self.sentence, None]
         illegal[np.arange(len(illegal)), self.position + 1] = True
         return illegal
+
+
+def layout_of(lengths: Sequence[int]) -> Layout:
+    """The layout of sentences with these lengths. The caller must not change its arrays, since
+    those of one short sentence are kept: they would take a twentieth of the time to parse it."""
+    if len(lengths) == 1 and lengths[0] <= _LONGEST_KEPT:
+        return _layout_of_one(lengths[0])
+    return Layout(lengths)
+
+
+@cache
+def _layout_of_one(length: int) -> Layout:
+    return Layout([length])
 
 
 def distance_bucket(offsets: Indices) -> Indices:

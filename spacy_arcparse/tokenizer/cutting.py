@@ -40,6 +40,7 @@ _HAS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _LETTERS = rf"(?:(?=[[\p{{L}}\u200c\u00ad]--[{_UNSPACED}]])\X)+"
 _DIGITS = r"(?:\d(?![\p{M}\p{Grapheme_Cluster_Break=Extend}\u200d]))+"
 _ATOMS = regex.compile(rf"{_LETTERS}|{_DIGITS}|\X", regex.V1)
+_ASCII_ATOMS = re.compile(r"[A-Za-z]+|[0-9]+|\r\n|.", re.DOTALL)  # the same for ASCII, but quicker
 # The word before a full stop, with any short parts that lead up to it, as in `e.g`.
 _STEM = regex.compile(r"(?r)(?:(?<!\p{L})\p{L}{1,2}[.])*\p{L}+$")
 _DOTTED = regex.compile(r"(?<!\p{L})\p{L}++(?:[.]\p{L}++)+")
@@ -174,12 +175,14 @@ class Cutter:
         self, chunk: str, ahead: str, vocabulary: Vocabulary, *, is_learning: bool
     ) -> Iterator[_Junction]:
         """The chunk's junctions. Where a convention binds, only learning needs the features."""
-        if len(atoms := _ATOMS.findall(chunk)) == 1:
+        is_ascii = chunk.isascii()
+        if len(atoms := (_ASCII_ATOMS if is_ascii else _ATOMS).findall(chunk)) == 1:
             return
         verdicts = self._inside_abbreviations(chunk) | conventions.verdicts(
             chunk, self.language, self.overruled
         )
-        padded = ["", "", *(atom.lower() for atom in atoms), "", ""]
+        has_unspaced = not is_ascii and has_unspaced_script(chunk)
+        padded = ["", "", *map(str.lower, atoms), "", ""]
         shapes = ["", "", *map(shape_of, atoms), "", ""]
         for place, offset in enumerate(accumulate(map(len, atoms[:-1]))):
             around = slice(place, place + 6)  # three atoms on each side
@@ -190,7 +193,7 @@ class Cutter:
                 yield _Junction(offset, (), convention, cuts)  # the model is not asked
                 continue
             features = atom_features(padded[around], shapes[around])
-            if _HAS_UNSPACED.search(chunk, offset - 1, offset + 1):
+            if has_unspaced and _HAS_UNSPACED.search(chunk, offset - 1, offset + 1):
                 features += known_word_features(atoms, place + 1, vocabulary)
             else:
                 features += chunk_features(chunk, offset, padded[around], vocabulary)
@@ -214,6 +217,8 @@ class Cutter:
 
     def _inside_abbreviations(self, chunk: str) -> dict[int, tuple[str, bool]]:
         """Verdicts against cutting a known abbreviation at its inner stops, as in `bl.a.`."""
+        if "." not in chunk[:-1]:
+            return {}
         return {
             offset: ("dotted abbreviation", False)
             for match in _DOTTED.finditer(chunk)

@@ -8,7 +8,7 @@ too short to slice and stays one Token (`doc/fused.py`).
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -53,7 +53,17 @@ class DocMaker:
         """
         words, spaces = ([leading], [False]) if leading else ([], [])
         marked = []  # the tokens that are more than their text, with their first word and their gap
-        for token, gap in zip(tokens, gaps, strict=True):
+        # Most tokens are a plain string before one space or none, and are copied a run at a time.
+        has_space, done = [gap == " " for gap in gaps], 0
+        irregular = [at for at, token in enumerate(tokens) if type(token) is not str]
+        if "".join(gaps) != " " * has_space.count(True):
+            irregular = sorted(
+                {*irregular, *(at for at, gap in enumerate(gaps) if gap not in ("", " "))}
+            )
+        for place in irregular:
+            words += cast("list[str]", tokens[done:place])
+            spaces += has_space[done:place]
+            token, gap, done = tokens[place], gaps[place], place + 1
             if isinstance(token, str):
                 words.append(token)
             else:
@@ -61,13 +71,12 @@ class DocMaker:
                     marked.append((token, len(words), gap))
                 words += slice_token(token.text, token.forms) if token.forms else [token.text]
                 spaces += [False] * (len(words) - len(spaces) - 1)
-            if gap == " " or not gap:
-                spaces.append(gap == " ")
-                continue
             spaces.append(gap.startswith(" "))
             if whitespace := gap.removeprefix(" "):
                 words.append(whitespace)
                 spaces.append(False)
+        words += cast("list[str]", tokens[done:])
+        spaces += has_space[done:]
         doc = Doc(self.vocab, words=words, spaces=spaces)
         if multiwords := [
             Multiword(start, token.forms, (token.text, *_BLANKS))

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -45,6 +45,7 @@ _CACHED_CHUNKS, _LONGEST_CACHED = 100_000, 40
 _CACHED_TOKENS = 2048  # for punctuation and the commonest words, which many chunks share
 _CACHES = ("_cut", "_token")  # the attributes that are not pickled
 _CONTEXT_TOKENS = 2  # on each side of a token that has several readings
+_ORDINARY_REASONS = frozenset({"", "model", *MARKS})
 _CHUNKS = re.compile(r"(\S+)")
 _JOINING_SPACES = (" ", "\u00a0", "\u202f", "\u2009")
 _GRAPHEMES = regex.compile(r"\X")
@@ -188,21 +189,19 @@ class TreebankTokenizer:
 
     def _tokens(self, text: str) -> tuple[str, list[AnyToken], list[str]]:
         """The leading whitespace, the tokens, and the whitespace after each."""
-        leading, *rest = self._split(text)
-        chunks, cached_cut = rest[::2], self._cut
-        tokens: list[AnyToken] = []
-        gaps: list[str] = []
-        for chunk, gap, following in zip(chunks, rest[1::2], [*chunks[1:], ""], strict=False):
-            cut_of = cached_cut if len(chunk) <= _LONGEST_CACHED else self._cut_anew
-            if chunk[-1] == ".":
-                following = "" if gap != " " and is_paragraph_break(gap) else normalize(following)
-                cut = cut_of(chunk, self._model.cutter.lookahead(chunk, following))
-            else:
-                cut = cut_of(chunk)
-            tokens += cut
-            if len(cut) > 1:
-                gaps += [""] * (len(cut) - 1)
-            gaps.append(gap)
+        leading, chunks, after_chunks = self._split(text)
+        cut_of, cut_before = self._cut, self._cut_before
+        cuts = [
+            cut_of(chunk)
+            if chunk[-1] != "." and len(chunk) <= _LONGEST_CACHED
+            else cut_before(chunk, after_chunks[place], chunks[place + 1 : place + 2])
+            for place, chunk in enumerate(chunks)
+        ]
+        tokens: list[AnyToken] = list(chain.from_iterable(cuts))
+        gaps = [""] * (len(tokens) + 1)  # before each token, and after the last
+        for end, gap in zip(accumulate(map(len, cuts)), after_chunks, strict=True):
+            gaps[end] = gap
+        del gaps[0]
         for index, token in enumerate(tokens):
             if type(token) is RichToken and token.forms is None:
                 tokens[index] = token._replace(forms=self._forms_in_context(tokens, gaps, index))
@@ -210,12 +209,23 @@ class TreebankTokenizer:
             self._join(tokens, gaps)
         return leading, tokens, gaps
 
-    def _split(self, text: str) -> list[str]:
-        """Whitespace and chunks in turn. A special case with spaces in it stays in one chunk."""
-        if not self._phrases:
-            return _CHUNKS.split(text)
-        phrases = "|".join(map(re.escape, sorted(self._phrases, key=len, reverse=True)))
-        return re.split(rf"([^\w\s]*(?:{phrases})[^\w\s]*(?!\S)|\S+)", text)
+    def _split(self, text: str) -> tuple[str, list[str], list[str]]:
+        """The leading whitespace, the chunks, and the whitespace after each. A special case with
+        spaces in it stays in one chunk."""
+        if self._phrases:
+            phrases = "|".join(map(re.escape, sorted(self._phrases, key=len, reverse=True)))
+            parts = re.split(rf"([^\w\s]*(?:{phrases})[^\w\s]*(?!\S)|\S+)", text)
+        elif text and " ".join(chunks := text.split()) == text:  # it is so in most texts
+            return "", chunks, [*[" "] * (len(chunks) - 1), ""]
+        else:
+            parts = _CHUNKS.split(text)
+        return parts[0], parts[1::2], parts[2::2]
+
+    def _cut_before(self, chunk: str, gap: str, following: list[str]) -> tuple[AnyToken, ...]:
+        """The tokens of any chunk, given the whitespace after it and the next chunk, if any."""
+        is_last = not following or (gap != " " and is_paragraph_break(gap))
+        ahead = self._model.cutter.lookahead(chunk, "" if is_last else normalize(following[0]))
+        return (self._cut if len(chunk) <= _LONGEST_CACHED else self._cut_anew)(chunk, ahead)
 
     def _cut_anew(self, chunk: str, ahead: str = "") -> tuple[AnyToken, ...]:
         """The tokens of one chunk. `_cut` is this method behind a cache."""
@@ -231,13 +241,14 @@ class TreebankTokenizer:
             cuts = _at_original_offsets(chunk, self._model.cutter.cuts(normalize(chunk), ahead))
         if self._has_user_rules:
             cuts, fixed = apply_user_rules(self.user_rules, chunk, cuts)
-        bounds = pairwise([Cut(0, ""), *cuts, Cut(len(chunk), "")])
-        tokens = [
-            token_of(chunk[start.offset : end.offset], start.reason or end.reason)
-            if start.offset not in fixed
-            else RichToken(chunk[start.offset : end.offset], fixed[start.offset])
-            for start, end in bounds
-        ]
+        tokens: list[AnyToken] = []
+        start, opening = 0, ""
+        for end, closing in [*cuts, (len(chunk), "")]:
+            text, reason = chunk[start:end], opening or closing
+            tokens.append(
+                RichToken(text, fixed[start]) if start in fixed else token_of(text, reason)
+            )
+            start, opening = end, closing
         return tuple(
             self._with_special_attributes(list(map(_as_rich, tokens))) if fixed else tokens
         )
@@ -259,7 +270,7 @@ class TreebankTokenizer:
         is_title = text[-1] == "." and kind_of(plain[:-1], model.cutter.abbreviations) == TITLE
         standard = self._spelling.standard(plain) if text[0].isalpha() else text
         standard = standard if standard != text or lower in model.fused else ""
-        reason = "TOKEN" if reason in ("", "model", *MARKS) else reason
+        reason = "TOKEN" if reason in _ORDINARY_REASONS else reason
         if reason == "TOKEN" and forms == () and not (norm or is_title or standard):
             return text
         return RichToken(text, reason, forms, norm, is_title, standard)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Indices
+from ...arrays import Indices, slices
 from ...caches import cached_by_word
 from ...doc.tokens import Tokens
 from ...doc.words import plain_typography
@@ -63,9 +63,14 @@ class _LineBreak(NamedTuple):
     starts_heading: bool
 
 
-# The kinds of both words; the line break; whether a mark, and whether no space, stands before the
-# second word; and five features of quotes and brackets.
-N_FEATURES = 2 * len(_WordKind._fields) + len(_LineBreak._fields) + 2 + 5
+# The columns: the kinds of both words; the line break; whether a mark, and whether no space, stands
+# before the second word; and five features of quotes and brackets.
+_KINDS_BEFORE, _KINDS_AFTER, _BREAKS = slices(
+    map(len, [_WordKind._fields, _WordKind._fields, _LineBreak._fields])
+)
+_AFTER_MARK, _IS_GLUED = _BREAKS.stop, _BREAKS.stop + 1
+_ENCLOSURE = slice(_IS_GLUED + 1, _IS_GLUED + 6)
+N_FEATURES = _ENCLOSURE.stop
 
 
 def layout_features(tokens: Tokens) -> Features:
@@ -75,16 +80,20 @@ def layout_features(tokens: Tokens) -> Features:
     """
     words = tokens.words
     by_form = np.frombuffer(b"".join(map(_kind_of, words.forms)), bool)
-    kinds = by_form.reshape(len(words.forms), -1)[words.types]
+    by_form = by_form.reshape(len(words.forms), -1)
+    kinds = by_form.take(words.types, axis=0)
     starts = tokens.offsets[words.rows]
     is_glued = starts == _previous(starts + tokens.lengths[words.rows])
     is_first = np.zeros(len(starts), bool)
     is_first[[start for start, _ in words.paragraphs]] = True
     is_glued &= ~is_first
-    breaks, after_mark = _line_features(tokens, is_glued, is_first)
-    enclosure = _enclosure_features(_WordKind(*kinds.T), is_glued, is_first)
-    columns = [_previous(kinds), kinds, breaks, after_mark, is_glued, *enclosure]
-    return np.column_stack(columns).astype(np.float32)
+    features = np.zeros((len(starts), N_FEATURES), np.float32)
+    features[:, _KINDS_BEFORE], features[:, _KINDS_AFTER] = _previous(kinds), kinds
+    _fill_in_lines(features[:, _BREAKS], features[:, _AFTER_MARK], tokens, is_glued, is_first)
+    features[:, _IS_GLUED] = is_glued
+    if np.count_nonzero(by_form[:, _WordKind._fields.index("is_quote") :]):
+        features.T[_ENCLOSURE] = _enclosure_features(_WordKind(*kinds.T), is_glued, is_first)
+    return features
 
 
 def line_starts(tokens: Tokens) -> dict[int, bool]:
@@ -145,11 +154,11 @@ def _enclosure_features(kinds: _WordKind, is_glued: NDArray, is_first: NDArray) 
     return [in_quote, in_bracket, _previous(closes_quote), opens_quote, closes_quote]
 
 
-def _line_features(tokens: Tokens, is_glued: NDArray, is_first: NDArray) -> tuple[NDArray, NDArray]:
-    """The line break before each word [words, the fields of _LineBreak], which is zeros if there is
-    none, and whether each word [words] follows a word of a list's or a heading's mark."""
-    breaks = np.zeros((len(is_glued), len(_LineBreak._fields)), np.float32)
-    after_mark = np.zeros(len(is_glued), bool)
+def _fill_in_lines(
+    breaks: Features, after_mark: Features, tokens: Tokens, is_glued: NDArray, is_first: NDArray
+) -> None:
+    """Set, in arrays of zeros, the line break before each word [words, the fields of _LineBreak],
+    and whether each word [words] follows a word of a list's or a heading's mark."""
     indents = line_starts(tokens)
     inner_starts = [word for word in indents if not is_first[word]]
     words, reader = tokens.words, None
@@ -165,7 +174,6 @@ def _line_features(tokens: Tokens, is_glued: NDArray, is_first: NDArray) -> tupl
             after_mark[line.start + 1 : line.start + 1 + marks] = True
         if inner and not _is_wrapped_prose(found := _breaks_between(lines)):
             breaks[inner] = found
-    return breaks, after_mark
 
 
 class _LineReader:

@@ -49,7 +49,7 @@ class ChunkDecoder:
     def predict(self) -> Slots:
         """The slots of the chunk's sentences. A basic tree that no parser gave is predicted."""
         batch, words = self.batch, self.words
-        if batch.is_new_tree[words].any():
+        if batch.has_new_trees and batch.is_new_tree[words].any():
             self._fill_in_trees()
         if len(self.tags.cases) > 1:
             self._fill_in_cases()
@@ -106,11 +106,11 @@ class ChunkDecoder:
     def _edge_probabilities(self, logits: NDArray[np.float32]) -> NDArray[np.floating]:
         """From bracket logits [words, brackets], the probability [further tree, words] that a word
         has an edge in that tree."""
-        starts = [columns.start for columns in self.tags.further_columns]
-        peaks = np.maximum.reduceat(logits, starts, axis=1)  # [words, further tree]
-        weights = np.exp(logits - peaks.repeat(list(map(len, self.tags.brackets[1:])), axis=1))
-        with_head = np.add.reduceat(weights * self.tags.gives_head, starts, axis=1)
-        return (with_head / np.add.reduceat(weights, starts, axis=1)).T
+        by_bracket = logits.T.copy()  # NumPy is slow to reduce short rows
+        for columns in self.tags.further_columns:
+            by_bracket[columns] -= np.maximum.reduce(by_bracket[columns])
+        with_head, whole = self.tags.bracket_sums @ np.exp(by_bracket, out=by_bracket)
+        return with_head / whole
 
     def _bracket_partners(
         self, logits: NDArray[np.float32], trees: list[int], words: list[int]

@@ -75,6 +75,7 @@ class Labelled:
         self.deprel_names = _as_in_files(tuple(trees.names))
         self.bounds = [0, *accumulate(map(len, trees.sentences))]
         self.is_new_tree = self.heads == NO_HEAD  # [words]: whether no parser gave the tree
+        self.has_new_trees = bool(np.count_nonzero(self.is_new_tree))
         # [words]: for a word without a slot, the probability that its basic edge stays unchanged.
         self.kept = np.ones(len(self.heads))
         # [words]: the labeller's probability of the basic edge, or NaN if a parser's holds.

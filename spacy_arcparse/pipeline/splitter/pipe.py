@@ -54,6 +54,7 @@ from .writing import write_graphs, write_new_trees
 
 _SPLITS: dict[str, type[FullSplit] | type[PaperSplit]] = {"full": FullSplit, "paper": PaperSplit}
 _DEFAULT_PREDICTED_TREES = 0.3  # the same as in the factory's default config
+_CHUNK_SCALE = 4  # the labeller scores few pairs of words, and each chunk costs many calls
 _SCORED_AT_A_TIME = 256  # examples; it bounds the memory that scoring takes
 
 
@@ -155,7 +156,7 @@ class EudTreeSplitter(HeadPipe):
             probabilities = np.zeros(len(flags)) if flags.all() else by_punctuation(tokens)
             trees = given_trees(tokens, segment(tokens, flags, probabilities, self.max_length))
         labelled = Labelled(tokens, trees, self._split.templates, confidences)
-        chunks = batch.chunks(trees.sentences)
+        chunks = batch.chunks(trees.sentences, scale=_CHUNK_SCALE)
         labelled.slots = Slots.joined(
             [self._split.predict(batch.run, own, labelled) for own in chunks]
         )

@@ -81,7 +81,11 @@ class FullTags:
         # One layer scores the brackets of the three further trees, side by side.
         further = stored["brackets"][1:]
         self.further_columns = slices(map(len, further))
-        self.gives_head = np.array([brackets.has_head(tag) for tags in further for tag in tags])
+        # [2, further tree, brackets]: ones at a tree's tags that give a head, and at all its tags.
+        self.bracket_sums = np.zeros((2, len(further), sum(map(len, further))), np.float32)
+        for tree, columns in enumerate(self.further_columns):
+            self.bracket_sums[0, tree, columns] = list(map(brackets.has_head, further[tree]))
+            self.bracket_sums[1, tree, columns] = 1
 
     @staticmethod
     def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:

@@ -34,7 +34,7 @@ Calibration = Mapping[str, list[float]]
 
 def write_new_trees(tokens: Tokens, batch: Labelled) -> None:
     """Write the basic trees of each Doc in which the labeller had to predict any."""
-    if not batch.is_new_tree.any():
+    if not batch.has_new_trees:
         return
     doc_of = np.searchsorted(tokens.bounds, tokens.words.rows, "right")  # [words]
     is_chosen = np.isin(doc_of, doc_of[batch.is_new_tree])

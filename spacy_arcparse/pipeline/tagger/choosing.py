@@ -27,7 +27,7 @@ def best_tags(batch: Encoded, group: Group, tags: Columns) -> Indices:
     for start in range(0, len(group.rows), _BLOCK_WORDS):
         block = slice(start, start + _BLOCK_WORDS)
         logits, offered = score_tags(batch, group.rows[block], group.among, tags)
-        if group.known[block].any():
+        if np.count_nonzero(group.known[block]):
             logits[disagreeing(group.known[block], offered)] = MASKED
         chosen[block] = logits.argmax(axis=1)
     return chosen if group.among is None else group.among[chosen]

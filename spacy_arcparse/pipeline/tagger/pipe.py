@@ -204,14 +204,14 @@ class TreebankTagger(HeadPipe):
         The lemmatizer never sees such a token, since its time grows with the square of a word's
         length, and its caches would keep the token.
         """
-        pairs, kinds = number_distinct((words.types * len(self._tags) + tags).tolist())
-        types, own_tags = np.divmod(pairs, len(self._tags))
-        forms = list(map(words.forms.__getitem__, types.tolist()))
-        too_long = [kind for kind, form in enumerate(forms) if len(form) > LONGEST_WORD]
-        shown = (
-            [form if len(form) <= LONGEST_WORD else BLANK for form in forms] if too_long else forms
-        )
-        plain_tags = list(map(self._plain_tags.__getitem__, own_tags.tolist()))
+        n_tags = len(self._tags)
+        pairs, kinds = number_distinct((words.types * n_tags + tags).tolist())
+        forms = [words.forms[pair // n_tags] for pair in pairs]
+        shown, too_long = forms, []
+        if max(map(len, words.forms)) > LONGEST_WORD:
+            too_long = [kind for kind, form in enumerate(forms) if len(form) > LONGEST_WORD]
+            shown = [form if len(form) <= LONGEST_WORD else BLANK for form in forms]
+        plain_tags = [self._plain_tags[pair % n_tags] for pair in pairs]
         lemmas = lemmatizer.lemmas(TaggedText(shown, plain_tags, kinds.tolist(), words.paragraphs))
         for kind in too_long:
             lemmas.of_kinds[kind] = forms[kind]
