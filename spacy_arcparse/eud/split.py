@@ -10,7 +10,7 @@ from ..trees.properties import ancestors
 from .brackets import assign_planes
 from .case_labels import Lexicon, to_slot
 from .kinds import edge_kinds
-from .tree import BASIC, CONJUNCT, CONTROL, RELATIVE, TREES, Arc, Slot, Split, Tree
+from .tree import BASIC, CONJUNCT, CONTROL, RELATIVE, TREES, Arc, Slot, Split, Tree, universal
 
 # Two templates for a word whose basic edge is not in the graph. Its slot keeps the basic head.
 DROPPED = "{dropped}"  # the slot gives no edge
@@ -51,9 +51,14 @@ def split_graph(arcs: Sequence[Arc], tree: Tree, lexicon: Lexicon) -> Split:
 def referent(pronoun: int, tree: Tree) -> int:
     """The word that the pronoun's clause modifies, or 0."""
     for word in (pronoun, *ancestors(tree.heads, pronoun)):
-        if tree.relation(word) == "acl" or tree[word].deprel.endswith(":relcl"):
-            return tree[word].head
+        if modifies_antecedent(tree.deprels[word - 1]):
+            return tree.heads[word - 1]
     return 0
+
+
+def modifies_antecedent(deprel: str) -> bool:
+    """Whether a clause with this relation may be a relative clause of its head."""
+    return universal(deprel) == "acl" or deprel.endswith(":relcl")
 
 
 def _has_room(slots: dict[int, Slot], arc: Arc) -> bool:

@@ -151,7 +151,7 @@ def _is_supported(code: str) -> bool:
 def _build_index(code: str) -> _Index:
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
-    spelling, n_forms, form_hashes = Spelling(code), Counter[str](), array("L")
+    spelling, n_forms, form_hashes = Spelling(code), Counter[str](), array("I")
 
     def rows() -> Iterator[tuple[str, bytes]]:
         """The trie's keys and values. A value leaves out a spelling that is the same as its key."""

@@ -5,39 +5,44 @@ Its index takes ten times as long to say so.
 """
 
 from collections.abc import Collection, Iterable
+from itertools import combinations, cycle, islice
 from zlib import crc32
 
 import numpy as np
 
-_BITS_PER_MEMBER = 16  # then about one stranger in 17 passes
+_BYTES_PER_MEMBER = 2  # then about one stranger in 40 passes
+# A hash chooses a byte by its remainder, and two bits in it by its first eight bits.
+_MASKS = list(islice(cycle(2**low + 2**high for low, high in combinations(range(8), 2)), 256))
 
 
 class Sieve:
-    """A bit for each value of a hash, which is set if a member has that hash."""
+    """Bytes in which each member has set two bits."""
 
     def __init__(self, bits: bytes = b"\0") -> None:
         """The default lets nothing pass."""
-        self.bits, self._size = bits, 8 * len(bits)
+        self.bits = bits
 
     @classmethod
     def of(cls, hashes: Collection[int]) -> "Sieve":
         """The sieve for the strings of which `hash_of` gave these hashes."""
-        is_set = np.zeros(_BITS_PER_MEMBER * max(len(hashes), 1), bool)
-        is_set[np.fromiter(hashes, np.int64, len(hashes)) % len(is_set)] = True
-        return cls(np.packbits(is_set, bitorder="little").tobytes())
+        bits = np.zeros(_BYTES_PER_MEMBER * len(hashes) + 1, np.uint8)
+        codes = np.fromiter(hashes, np.uint32, len(hashes))
+        np.bitwise_or.at(bits, codes % len(bits), np.array(_MASKS, np.uint8)[codes >> 24])
+        return cls(bits.tobytes())
 
     def passing(self, texts: Iterable[str]) -> list[str]:
         """Those of the texts that may be members, in order. Every member is among them."""
-        bits, size = self.bits, self._size
+        bits, size = self.bits, len(self.bits)
         return [
             text
             for text in texts
-            if bits[(place := crc32(text.encode()) % size) >> 3] >> (place & 7) & 1
+            if (byte := bits[(code := crc32(text.encode())) % size])
+            and not _MASKS[code >> 24] & ~byte
         ]
 
     def passes(self, text: str) -> bool:
-        place = crc32(text.encode()) % self._size
-        return self.bits[place >> 3] >> (place & 7) & 1 == 1
+        code = crc32(text.encode())
+        return not _MASKS[code >> 24] & ~self.bits[code % len(self.bits)]
 
 
 def hash_of(text: str) -> int:

@@ -9,6 +9,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from ..caches import cached_by_word
@@ -31,7 +32,7 @@ _LEAST_STEM, _LONGEST_ENDING, _ENDINGS_TRIED = 2, 2, 10
 _LONGEST_INFLECTION, _LEMMA_ENDINGS_TRIED, _STEMS_TRIED = 9, 20, 3
 _BEFORE_ENDING = re.compile(r"(.*\w)[':]\w+")  # as in `1996'da` and `EU:n`
 _INFLECTING = ("ADJ", "AUX", "NOUN", "VERB")
-_CACHED_WORDS = 16_000
+_CACHED_WORDS, _CACHED_PROPOSALS = 16_000, 4096
 
 # The kinds of clue. They are part of the stored features, so the values must not change.
 LISTED = "listed"  # the dictionary's lemma for the form
@@ -52,7 +53,8 @@ class Clues:
     def __init__(self, dictionary: Dictionary, seen: Mapping[TaggedForm, str]) -> None:
         self.dictionary = dictionary
         self._lemmas = dictionary.lemmas
-        self.standing = cached_by_word(_CACHED_WORDS)(self._standing)
+        self._profile = cached_by_word(_CACHED_WORDS)(self._read_profile)
+        self.proposals = lru_cache(_CACHED_PROPOSALS)(self._gather_proposals)
         self._mates: dict[str, list[tuple[TaggedForm, str]]] = defaultdict(list)
         recitations: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         endings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -76,10 +78,11 @@ class Clues:
         self._endings = _commonest(endings, _ENDINGS_TRIED)
         self._lemma_endings = _commonest(lemma_endings, _LEMMA_ENDINGS_TRIED)
 
-    def proposals(self, word: TaggedForm) -> dict[str, Kinds]:
-        """The lemmas that the dictionary suggests, each with the kinds of clue that led to it."""
+    def _gather_proposals(self, form: str, upos: str) -> Mapping[str, Kinds]:
+        """The lemmas that the dictionary suggests, each with the kinds of clue that led to it.
+        `proposals` is this method behind a cache, since a form comes with many finer tags."""
         proposals: dict[str, Kinds] = {}
-        for lemma, kind in self._proposals(word):
+        for lemma, kind in self._proposals(form, upos):
             if lemma and kind not in (kinds := proposals.get(lemma, ())):
                 proposals[lemma] = (*kinds, kind)
         return proposals
@@ -105,9 +108,7 @@ class Clues:
     def groups(self, word: TaggedForm, lemma: str, kinds: Kinds, context: str) -> list[Group]:
         """The dictionary's features of one candidate. `context` is the standing of the form."""
         form, upos, details = word
-        standing, is_changed = self.standing(lemma), lemma != form
-        size = self.dictionary.n_forms(lemma).bit_length()
-        its_lemmas = self._lemmas(lemma)
+        (standing, size, its_lemmas), is_changed = self._profile(lemma), lemma != form
         is_akin = bool(its_lemmas) and not set(its_lemmas).isdisjoint(self._lemmas(form))
         removed = min(len(difference(form, lemma)[0]), 8)
         return [
@@ -116,6 +117,14 @@ class Clues:
             (_clue_features, (kinds, is_changed, upos, context)),
             (_end_features, (kinds, is_changed, upos, form[-2:], lemma[-2:])),
         ]
+
+    def standing(self, word: str) -> str:
+        standing, _, _ = self._profile(word)
+        return standing
+
+    def _read_profile(self, word: str) -> tuple[str, int, tuple[str, ...]]:
+        """The word's standing, the bits in its number of forms, and its own lemmas."""
+        return self._standing(word), self.dictionary.n_forms(word).bit_length(), self._lemmas(word)
 
     def _standing(self, word: str) -> str:
         """What the word is to the dictionary: a headword in lower case, with a capital or in both
@@ -128,12 +137,12 @@ class Clues:
             return "form"
         return "compound" if any(self.dictionary.lemmas_among(_tails(word))) else "unknown"
 
-    def _proposals(self, word: TaggedForm) -> Iterator[tuple[str, str]]:
-        form, lower = word.form, self.dictionary.spelling.lower
+    def _proposals(self, form: str, upos: str) -> Iterator[tuple[str, str]]:
+        lower = self.dictionary.spelling.lower
         listed = [(lemma, LISTED) for lemma in self._lemmas(form)]
         if not listed:
             listed = list(self._by_tail(form))
-            yield from self._by_stem(word)
+            yield from self._by_stem(form, upos)
         if marked := _BEFORE_ENDING.fullmatch(form):
             yield marked[1], UNMARKED
         if form == fold(form):
@@ -142,13 +151,13 @@ class Clues:
         for lemma, kind in listed:
             yield lemma, kind
             yield from ((other, SECOND_STEP) for other in self._lemmas(lemma) if other != lemma)
-            for old, new in self._recitations.get(word.upos, ()):
+            for old, new in self._recitations.get(upos, ()):
                 if lemma.endswith(old):
                     yield lemma.removesuffix(old) + new, f"{RECITED} {kind} {old}>{new}"
             for mate, its_lemma in self._mates.get(lemma, ()):
                 if mate.form != form:
-                    yield its_lemma, f"{MATE} {kind} {mate.upos == word.upos:d}"
-        yield from self._by_relatives(word)
+                    yield its_lemma, f"{MATE} {kind} {mate.upos == upos:d}"
+        yield from self._by_relatives(form, upos)
 
     def _by_tail(self, form: str) -> Iterator[tuple[str, str]]:
         """Lemmas from the form's two longest listed ends. A compound inflects as its last part."""
@@ -156,9 +165,9 @@ class Clues:
             for lemma in self._lemmas(tail):
                 yield form.removesuffix(tail) + lemma, f"{TAIL} {rank} {min(len(tail), 7)}"
 
-    def _by_stem(self, word: TaggedForm) -> Iterator[tuple[str, str]]:
+    def _by_stem(self, form: str, upos: str) -> Iterator[tuple[str, str]]:
         """The headwords that share the longest stem with an unlisted form, such as a participle."""
-        form, endings, rank = word.form, self._lemma_endings.get(word.upos, ()), 0
+        endings, rank = self._lemma_endings.get(upos, ()), 0
         for size in range(len(form) - 1, max(len(form) - _LONGEST_INFLECTION, _LEAST_STEM), -1):
             stem, rest = form[:size], form[size:]
             lemmas = self.dictionary.lemmas_among([stem + end for end in endings])
@@ -167,13 +176,12 @@ class Clues:
                 if (rank := rank + 1) == _STEMS_TRIED:
                     return
 
-    def _by_relatives(self, word: TaggedForm) -> Iterator[tuple[str, str]]:
+    def _by_relatives(self, form: str, upos: str) -> Iterator[tuple[str, str]]:
         """The lemmas of the form with other endings. French `bois` is listed only as a noun, but
         `boit` leads to the verb.
         """
-        form = word.form
         stems = [form[: len(form) - size] for size in range(_LONGEST_ENDING + 1)]
-        endings = self._endings.get(word.upos, ())
+        endings = self._endings.get(upos, ())
         relatives = {stem + end for stem in stems if len(stem) >= _LEAST_STEM for end in endings}
         votes: dict[str, int] = {}
         for relative in sorted(self.dictionary.forms_among(relatives - {form})):

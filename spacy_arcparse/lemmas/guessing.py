@@ -19,6 +19,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import product
 from operator import itemgetter
 
@@ -74,7 +75,7 @@ class Guesser:
                 self._by_end[upos, script.end].append((f"{upos}{number}", script))
         self.known = KnownWords(seen, words)
         self._bare_tags = _bare_tags(seen)
-        self._lemma_endings = _count_lemma_endings(seen, words)
+        self._lemma_end_features = partial(_lemma_end_features, _count_lemma_endings(seen, words))
 
     @classmethod
     def learn(cls, seen: Mapping[TaggedForm, str], words: WordList, verbs: VerbLemmas) -> "Guesser":
@@ -178,7 +179,7 @@ class Guesser:
         if len(form) > _LONGEST_GUESSED:
             return [Candidate(form, _UNCHANGED, ())]
         sources = {form: _UNCHANGED}
-        proposals = self.clues.proposals(word) if self.clues.dictionary else {}
+        proposals = self.clues.proposals(form, upos) if self.clues.dictionary else {}
         changed_inside = set()
         if (upos, details) not in self._bare_tags:
             for size in range(min(len(form), _LONGEST_END)):
@@ -220,18 +221,13 @@ class Guesser:
     def _letter_groups(self, word: TaggedForm, lemma: str, source: str) -> list[Group]:
         form, upos, details = word
         is_changed, is_word = lemma != form, self.known.is_word(lemma, upos)
-        endings = self._lemma_endings[upos]
-        counts = [max(endings.get(lemma[-size:], 0) - is_word, 0) for size in _LEMMA_ENDINGS]
-        groups: list[Group] = [
+        has_tail = is_changed and self.words.has_tail_of(lemma, upos)
+        return [
             (_source_features, (source, is_changed, upos, details)),
             (_form_start_features, (source, form[:2])),
             (_form_end_features, (source, form[1:][-5:])),
-            (_common_end_features, (is_changed, *map(int.bit_length, counts))),
+            (self._lemma_end_features, (upos, lemma[-4:], is_changed, is_word, has_tail)),
         ]
-        if is_changed:
-            has_tail = self.words.has_tail_of(lemma, upos)
-            groups.append((_lemma_end_features, (upos, lemma[-4:], has_tail)))
-        return groups
 
 
 def _source_features(source: str, is_changed: bool, upos: str, details: str) -> Features:
@@ -250,18 +246,23 @@ def _form_end_features(source: str, end: str) -> Features:
     return [prefix + end[start:] for start in range(len(end))]
 
 
-def _lemma_end_features(upos: str, end: str, has_tail: bool) -> Features:
-    prefix = f"{keys.LEMMA_END} {upos} "
-    return [prefix + end[-2:], prefix + end[-3:], prefix + end, f"{keys.LISTED_TAIL} {has_tail:d}"]
-
-
-def _common_end_features(is_changed: bool, *magnitudes: int) -> Features:
-    """`magnitudes` has, for each of `_LEMMA_ENDINGS`, the bits in the number of other lemmas that
-    end as the candidate does."""
-    return [
-        f"{keys.LEMMAS_WITH_END} {size} {min(magnitude, 5)} {is_changed:d}"
-        for size, magnitude in zip(_LEMMA_ENDINGS, magnitudes, strict=True)
-    ]
+def _lemma_end_features(
+    endings: Mapping[str, Counter[str]],
+    upos: str,
+    end: str,
+    is_changed: bool,
+    is_word: bool,
+    has_tail: bool,
+) -> Features:
+    """The lemma's last four letters, and how many other lemmas of its UPOS end as it does."""
+    features = []
+    if is_changed:
+        features += [f"{keys.LEMMA_END} {upos} {end[-size:]}" for size in (2, 3, 4)]
+        features.append(f"{keys.LISTED_TAIL} {has_tail:d}")
+    for size in _LEMMA_ENDINGS:
+        magnitude = min(max(endings[upos][end[-size:]] - is_word, 0).bit_length(), 5)
+        features.append(f"{keys.LEMMAS_WITH_END} {size} {magnitude} {is_changed:d}")
+    return features
 
 
 def _lessons(

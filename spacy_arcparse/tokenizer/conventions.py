@@ -144,7 +144,7 @@ def verdicts(chunk: str, language: str, overruled: Container[str]) -> dict[int, 
     marks at a chunk's ends are left out here, and the caller takes the others as hints.
     """
     found: dict[int, tuple[str, bool]] = {}
-    outline = _LETTERS.sub("", chunk).translate(_ALL_DIGITS_ALIKE)
+    outline = _outline(chunk)
     rules_for = _kept_rules if len(outline) <= _LONGEST_KEPT_OUTLINE else _rules
     whole, apart, marks = rules_for(outline, language, bool(_PLAIN.fullmatch(chunk)))
     for name, start, end in _matches(chunk, apart):
@@ -158,6 +158,10 @@ def verdicts(chunk: str, language: str, overruled: Container[str]) -> dict[int, 
         if name in ("address", "e-mail", "domain or file") and end < len(chunk):
             found[end] = f"end of {name}", True
     return found
+
+
+def _outline(chunk: str) -> str:
+    return _LETTERS.sub("", chunk).translate(_ALL_DIGITS_ALIKE)
 
 
 def _rules(outline: str, language: str, is_plain: bool) -> tuple[_Rules, _Rules, _Rules]:

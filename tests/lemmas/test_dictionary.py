@@ -1,7 +1,11 @@
+from itertools import islice
+
 import pytest
 import simplemma
+from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
 from spacy_arcparse.lang.dictionary import dictionary_of
+from spacy_arcparse.lang.sieve import Sieve, hash_of
 from spacy_arcparse.lang.spelling import Spelling
 
 open_anew = dictionary_of.__wrapped__
@@ -48,3 +52,24 @@ def test_a_language_without_one_has_no_words():
 def test_letters_follow_the_language(language, typed, lower):
     spelling = Spelling(language)
     assert spelling.lower(spelling.standard(typed)) == lower
+
+
+def test_a_sieve_passes_every_member_and_few_strangers():
+    members = [f"wört{number}" for number in range(5000)]
+    strangers = [f"{member}s" for member in members]
+    sieve = Sieve.of(list(map(hash_of, members)))
+    assert sieve.passing(members) == members
+    assert sieve.passing(strangers) == list(filter(sieve.passes, strangers))
+    assert len(sieve.passing(strangers)) < 200
+    assert not Sieve().passing(members)
+
+
+@pytest.mark.parametrize("language", ["fr", "id"])
+def test_no_word_of_simplemma_is_sieved_out(language):
+    table = DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language)
+    dictionary = dictionary_of(language)
+    for form, lemma in islice(table.items(), 0, None, 50):
+        form, lemma = (dictionary.spelling.standard(word).lower() for word in (form, lemma))
+        assert lemma in dictionary.lemmas(form)
+        assert list(dictionary.forms_among([form])) == [form]
+        assert list(dictionary.lemmas_among([lemma])) == [lemma]
