@@ -92,12 +92,12 @@ def mark_multiwords(doc: Doc, multiwords: Iterable[Multiword]) -> None:
     """Record that some tokens are the words of a multiword token."""
     stored_tokens, stored_forms = {}, {}
     for start, forms, columns in multiwords:
-        words = list(map(doc.__getitem__, range(start, start + len(forms))))
-        offset = words[0].idx
-        stored_tokens[offset] = words[-1].idx + len(words[-1]) - offset, columns
-        for word, form in zip(words, forms, strict=True):
+        offset = doc[start].idx
+        for index, form in enumerate(forms, start):
+            word = doc[index]
             if form != word.text:
                 stored_forms[word.idx], word.norm_ = (form, len(word)), form.lower()
+        stored_tokens[offset] = word.idx + len(word) - offset, columns
     storage.put_all(doc, {storage.MULTIWORD: stored_tokens, storage.FORM: stored_forms})
 
 

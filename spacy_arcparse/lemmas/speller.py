@@ -61,8 +61,8 @@ class Speller:
         return word.form if guesser.guess(lower) == lower.form else letters
 
     def _is_known(self, form: str) -> bool:
-        is_listed = self._words.has(form, "NOUN") or self._dictionary.similar(form)
-        return form in self._forms or bool(is_listed)
+        is_in_list = form in self._forms or self._words.has(form, "NOUN")
+        return is_in_list or bool(self._dictionary.similar(form))
 
     def _corrected(self, word: TaggedForm) -> TaggedForm:
         """A word of the treebank with the same tags, if one is only a slip away."""

@@ -283,8 +283,11 @@ class TreebankTokenizer:
         model, lower = self._model, plain.lower()
         if lower in model.fused:  # it stays one Token, also if its accent is a character apart
             return ()
-        if lower in model.expansions.readings:
-            return None
+        if readings := model.expansions.readings.get(lower):
+            if len(readings) > 1:
+                return None
+            words = model.expansions.reading_of([(plain,)], 0)
+            return recased(text, words) if words else ()
         if len(text) > _MAX_MULTIWORD_CHARACTERS:
             return ()
         if words := model.grammar.words_of(lower):

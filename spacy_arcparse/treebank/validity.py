@@ -87,13 +87,14 @@ def find_faults(
     relations = list(map(_relation_of, labels))
     children: dict[int, list[int]] = defaultdict(list)
     for word, head in enumerate(heads, 1):
-        if head:
-            children[head].append(word)
+        children[head].append(word)
+    children.pop(0, None)
     faults: list[Fault] = []
     for head, family in children.items():
+        of_head = relations[head - 1]
         of_family = [relations[word - 1] for word in family]
         for word, relation in zip(family, of_family, strict=True):
-            facts, of_head = words[word - 1], relations[head - 1]
+            facts = words[word - 1]
             if not suits(facts, relation):
                 faults.append(Fault((word,), f"{facts.upos} as {relation}"))
             if word < head and relation in HEAD_FIRST:
@@ -107,7 +108,7 @@ def find_faults(
                 family, of_family
             ):
                 faults.append(Fault((word,)))
-        if len(family) > 1 and not _ARGUMENTS.isdisjoint(of_family):
+        if len(family) > 1 and sum(map(_ARGUMENTS.__contains__, of_family)) > 1:
             faults += _doubled_arguments(family, labels)
     faults += _crossing_punctuation(heads, relations)
     return [fault for fault in faults if fault.kind not in tolerated]

@@ -36,11 +36,13 @@ def best_tags(batch: Encoded, group: Group, tags: Columns) -> Indices:
 def score_tags(
     batch: Encoded, rows: Indices, among: Indices | None, tags: Columns
 ) -> tuple[Array, Columns]:
-    """The logits [words, offered tags] of the words in `rows`, and the offered tags' columns.
-    `among` names the offered tags, and None offers all."""
+    """The logits [words, offered tags] of the words in the ascending `rows`, and the offered tags'
+    columns. `among` names the offered tags, and None offers all."""
+    is_one_run = len(rows) and rows[-1] - rows[0] == len(rows) - 1  # then no copy is needed
+    vectors = batch.vectors[rows[0] : rows[-1] + 1] if is_one_run else batch.vectors_of(rows)
     if among is None:
-        return batch.run("score_tags", batch.vectors_of(rows)), tags
-    return batch.run("score_some_tags", batch.vectors_of(rows), among), tags[among]
+        return batch.run("score_tags", vectors), tags
+    return batch.run("score_some_tags", vectors, among), tags[among]
 
 
 def disagreeing(known: Columns, tags: Columns) -> NDArray[np.bool_]:
