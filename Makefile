@@ -28,7 +28,7 @@ demo: $(VENV)/.parses
 	@echo "The trees and graphs are drawn in $(DEMO)/parse.html"
 
 test: install
-	$(BIN)/python -m pytest --numprocesses 2
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

@@ -48,6 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="treebanks whose sentences are not learned, beside the dev and test splits",
     )
+    parser.add_argument(
+        "--start-from", nargs="+", default=[], metavar="NAME_OR_DIR", help="as for `train`"
+    )
     parser.add_argument("--config", type=Path, help="the student's, in place of our own")
     parser.add_argument(
         "--epochs", type=options.positive, default=6, metavar="N", help="over the text; default: 6"
@@ -156,6 +159,7 @@ def _train(
         arguments.config or STUDENT_CONFIG,
         *("--output", output, "--parses", parses, "--share", share),
         *(["--held-out", *held_out] if held_out else []),
+        *(["--start-from", *arguments.start_from] if arguments.start_from else []),
         *("--processes", arguments.processes, "--paths.train", lessons, "--paths.dev", lessons),
         *("--training.max_epochs", round(arguments.epochs * ratio / share)),
         *arguments.overrides,

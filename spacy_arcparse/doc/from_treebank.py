@@ -5,6 +5,7 @@ entities go into spaCy's own attributes. Comments, MISC, multiword tokens and th
 into `storage`, so that `to_treebank` can write the same sentences again.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
@@ -28,6 +29,9 @@ from .stored_graph import GraphEntries, edges_with_confidences
 from .tokens import NO_HEAD, Tokens
 from .trees import Trees, to_spacy_label, write_trees
 from .verbatim import keep_verbatim
+
+_CONFIDENCE_NAMES = {"Head": storage.HEAD_CONFIDENCE, "Deprel": storage.DEP_CONFIDENCE}
+_TREE_CONFIDENCES = re.compile(r"(?:^|\|)(Head|Deprel)Confidence=([01]\.[0-9]+)(?=$|\|)")
 
 
 def restore_doc(vocab: Vocab, sentences: Sequence[Sentence], *, exact: bool = True) -> Doc:
@@ -138,6 +142,8 @@ def _add_annotations(
     for word, offset in zip(sentence.words, offsets, strict=True):
         if word.misc != BLANK and (word.misc != NO_SPACE or word.id in in_ranges):
             values[storage.MISC][offset] = word.misc
+            for key, confidence in _TREE_CONFIDENCES.findall(word.misc):
+                values[_CONFIDENCE_NAMES[key]][offset] = float(confidence)
     if empty_rows := {NodeId.parse(row.id): row for row in others if row.is_empty_node}:
         graph.add_graph(offsets, edges_with_confidences(sentence), empty_rows)
     else:

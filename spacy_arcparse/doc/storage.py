@@ -36,6 +36,7 @@ from .blocks import (
     word_rows,
     word_rows_of,
 )
+from .strays import refuse_strays
 
 _DOC_FORMAT = 2
 # A block that is not a sentence's lists this many more tokens on each side of its values. They tell
@@ -165,6 +166,10 @@ def _decode(doc: Doc, index: _Index, name: str) -> None:
     Where two blocks have a value for the same word, the block that fits the Doc better wins.
     """
     check_format(doc)
+    if name == EDGES and len(index.keys.get(FORMAT, ())) > 1:
+        edges = [own[2] for own in index.keys[EDGES] if own[1] == EDGES]
+        multiwords = entries(doc, MULTIWORD)
+        refuse_strays(doc, edges, [own[2] for own in index.keys[FORMAT]], multiwords)
     reader, end, found = BlockReader(doc), doc[-1].idx + len(doc[-1]) if len(doc) else 0, []
     for own in index.keys[name]:
         if own[1] != name:  # a block, whose name ends with its checksum

@@ -26,13 +26,13 @@ def has_ray() -> bool:
 
 @contextmanager
 def ray_workers(
-    work: Callable[[Any], Any], address: str | None, n_tasks: int
+    work: Callable[[Any], Any], address: str | None, most_workers: int
 ) -> Iterator["RayWorkers"]:
     """Workers on the cluster at the address. Without an address, Ray starts on this machine."""
     if not has_ray():
         raise InputError("--address needs Ray: install spacy_arcparse's `ray` extra")
     with _connected(address) as (ray, users_variables):
-        yield RayWorkers(ray, work, users_variables, address, n_tasks)
+        yield RayWorkers(ray, work, users_variables, address, most_workers)
 
 
 class RayWorkers:
@@ -44,10 +44,10 @@ class RayWorkers:
         work: Callable[[Any], Any],
         variables: _Variables,
         address: str | None,
-        n_tasks: int,
+        most_workers: int,
     ) -> None:
         self.name, self._may_grow = address or "local", bool(address)
-        self._ray, self._arguments, self._n_tasks = ray, (work, variables), n_tasks
+        self._ray, self._arguments, self._most_workers = ray, (work, variables), most_workers
         # Ray must not restart an actor, since its task may be what has killed it.
         self._actors = ray.remote(num_cpus=1, max_restarts=0)(_Actor)
         self._calls: dict[Any, Any] = {}  # by worker, the reference to its latest call
@@ -55,7 +55,7 @@ class RayWorkers:
     def count_wanted(self) -> int:
         """A cluster grows only while actors wait for a CPU, so more are asked for than it has."""
         cpus = max(int(self._ray.cluster_resources().get("CPU", 0)), 1)
-        return min(max(2 * cpus, _LEAST_ASKED) if self._may_grow else cpus, self._n_tasks)
+        return min(max(2 * cpus, _LEAST_ASKED) if self._may_grow else cpus, self._most_workers)
 
     def start(self) -> Any:
         worker = self._actors.remote(*self._arguments)

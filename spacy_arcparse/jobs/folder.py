@@ -105,7 +105,8 @@ def _outcomes(
     If that is one, or there is only one task, this process does the work itself.
     """
     if tasks and (address or has_ray()):
-        with ray_workers(parse, address, len(tasks)) as workers:
+        most = len(tasks) if address else min(count_affordable(megabytes_needed(model)), len(tasks))
+        with ray_workers(parse, address, most) as workers:
             yield from run_tasks(workers, tasks, in_order=False)
     elif (count := min(count_affordable(megabytes_needed(model)), len(tasks))) > 1:
         with Processes(parse, count) as processes:

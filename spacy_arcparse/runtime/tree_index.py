@@ -16,7 +16,7 @@ PATH_STEPS = 4  # how far up from either end of an edge the labeller looks
 KINSHIPS = 6
 _STEPS = np.arange(PATH_STEPS)
 # By an edge's shape: a weight that falls with it, and how far the path climbs from each end.
-_EARLINESS = np.arange(PATH_STEPS**2, 0, -1, np.uint8)[:, None]
+_EARLINESS = np.arange(PATH_STEPS**2, 0, -1, dtype=np.uint8)[:, None]
 _CLIMBS = np.array(np.divmod(np.arange(PATH_STEPS**2 + 1), PATH_STEPS))
 
 

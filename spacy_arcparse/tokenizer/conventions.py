@@ -187,7 +187,9 @@ _kept_rules = lru_cache(maxsize=2048)(_rules)
 
 
 def _matches(chunk: str, rules: _Rules) -> list[tuple[str, int, int]]:
-    return [(name, *match.span()) for name, rule in rules for match in rule.finditer(chunk)]
+    return [
+        (name, match.start(), match.end()) for name, rule in rules for match in rule.finditer(chunk)
+    ]
 
 
 @cache

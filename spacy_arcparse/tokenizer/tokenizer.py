@@ -120,6 +120,8 @@ class TreebankTokenizer:
         """A pair for each word: the rule or convention that cut it, and its text. The rule is
         "TOKEN" for an ordinary cut, and "MULTIWORD" inside a multiword token.
         """
+        if self._is_replaced:
+            return self.user_rules.explain(text)
         return [
             ("MULTIWORD" if token.forms else token.reason, word)
             for token in map(_as_rich, self._tokens(text)[1])

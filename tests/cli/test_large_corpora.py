@@ -4,12 +4,14 @@ import pickle
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 from helpers import SAMPLE, case, tree_of
 
 from spacy_arcparse import InputError
 from spacy_arcparse.files.reading import Reading
+from spacy_arcparse.jobs import folder
 from spacy_arcparse.jobs import reading as jobs
 from spacy_arcparse.jobs.parsing import parse_jobs
 from spacy_arcparse.jobs.worker import Settings, Worker
@@ -146,3 +148,14 @@ def test_rays_workers_have_the_users_home_and_priority_and_ray_uploads_nothing(t
     command = [sys.executable, tmp_path / "program.py"]
     output = subprocess.check_output(command, text=True, env=environment, timeout=400)
     assert output.split() == [str(tmp_path), "0", str(tmp_path), "False"]
+
+
+def test_a_local_ray_gets_no_more_workers_than_memory_allows(monkeypatch):
+    asked = []
+    monkeypatch.setattr(folder, "has_ray", lambda: True)
+    monkeypatch.setattr(folder, "count_affordable", lambda _: 3)
+    monkeypatch.setattr(folder, "ray_workers", lambda *given: nullcontext(asked.append(given[-1])))
+    monkeypatch.setattr(folder, "run_tasks", lambda *_, **__: [])
+    for address in (None, "ray://cluster"):
+        list(folder._outcomes(print, list(range(10)), "en", address))
+    assert asked == [3, 10]

@@ -8,7 +8,7 @@ import pytest
 from helpers import SHARED, case, needs_treebanks, table, validation_errors, written
 from spacy.tokens import Doc
 
-from spacy_arcparse import InputError, from_token_list, read_conllu, to_token_lists
+from spacy_arcparse import InputError, from_token_list, read_conllu, to_token_lists, write_conllu
 from spacy_arcparse.doc import storage
 from spacy_arcparse.doc.files import read_doc_bin
 from spacy_arcparse.doc.verbatim import is_plain
@@ -180,3 +180,14 @@ def test_sentences_with_odd_cells_come_back_as_they_were(vocab, tmp_path):
     for size in (1, 2):
         found = written(read_conllu(path, vocab, sentences_per_doc=size), tmp_path)
         assert found.split("\n\n") == path.read_bytes().decode().split("\n\n")
+
+
+def test_the_confidences_in_a_file_are_read_and_written_again(vocab, tmp_path):
+    misc = "HeadConfidence=0.9000|DeprelConfidence=0.8000|DepsConfidence=0.7000|SpaceAfter=No"
+    text = f"# sent_id = 1\n# text = Go\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t0:root\t{misc}\n\n"
+    (tmp_path / "in.conllu").write_text(text)
+    [doc] = read_conllu(tmp_path / "in.conllu", vocab)
+    assert (doc[0]._.head_confidence, doc[0]._.dep_confidence) == (0.9, 0.8)
+    write_conllu(doc, tmp_path / "out.conllu", confidence=True)
+    written = (tmp_path / "out.conllu").read_text().strip().rpartition("\t")[2]
+    assert sorted(written.split("|")) == sorted(misc.split("|"))

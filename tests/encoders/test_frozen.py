@@ -19,8 +19,10 @@ from transformers import AutoModel
 from spacy_arcparse import read_conllu
 from spacy_arcparse.cli import main
 from spacy_arcparse.encoders.frozen import conversion, int8, network
+from spacy_arcparse.encoders.frozen.architecture import _forms_and_hashes
 from spacy_arcparse.encoders.frozen.source import Identity, read_source
 from spacy_arcparse.encoders.pieces import Pieces
+from spacy_arcparse.encoders.treebanks import Group
 from spacy_arcparse.errors import PipelineError
 from spacy_arcparse.export.channels import measure_channels
 from spacy_arcparse.export.int8_transformer import transformer_onnx_models
@@ -270,3 +272,8 @@ def test_a_failure_of_the_hub_is_told_by_its_cause(monkeypatch):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
     with pytest.raises(PipelineError, match="No space left on device"):
         read_source(Identity("example/absent", layers=1))
+
+
+def test_among_several_treebanks_each_is_spelt_as_its_language_has_it():
+    groups = [Group(language, language, ["şi"]) for language in ("ro", "tr")]
+    assert _forms_and_hashes(groups, "xx", dictionary=False)[0] == ["și", "şi"]

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import suppress
 from itertools import permutations
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import spacy
 from helpers import examples_of
 from spacy.tokens import Doc, DocBin
 
-from spacy_arcparse import Corpus, write_conllu
+from spacy_arcparse import Corpus, InputError, write_conllu
 
 FOLDER = Path(__file__).parent
 
@@ -88,3 +89,23 @@ def test_its_docs_can_be_cut_and_joined_once_they_are_stored_anew(release, vocab
     parts = [sentence.as_doc(copy_user_data=True) for sentence in whole.sents]
     for first, second in permutations(parts, 2):
         assert labels(Doc.from_docs([first, second])) == labels(first) + labels(second)
+
+
+@each_folder_with("docs.spacy")
+def test_its_docs_never_give_wrong_edges_when_cut_and_joined_as_they_are(release, vocab):
+    def labels(doc):
+        return [[label for _, label in token._.enhanced_heads] for token in doc]
+
+    docs = list(DocBin().from_disk(release / "docs.spacy").get_docs(vocab))
+    whole = Doc.from_docs(docs)
+    assert labels(whole) == [own for doc in docs for own in labels(doc)]
+    parts = [sentence.as_doc(copy_user_data=True) for sentence in whole.sents]
+    for first, second in permutations(parts, 2):
+        expected = labels(first) + labels(second)
+        with suppress(InputError):
+            assert labels(Doc.from_docs([first, second])) == expected
+    assert labels(Doc.from_docs(parts)) == labels(whole)
+    with whole.retokenize() as retokenizer:
+        for sentence in list(whole.sents):
+            retokenizer.merge(sentence)
+    assert any(labels(whole))

@@ -99,6 +99,7 @@ def test_spacys_tokenizer_in_our_place_is_saved_and_loaded(model_dir, tmp_path):
         nlp.to_disk(tmp_path)
         nlp = spacy.load(tmp_path)
         assert [token.text for token in nlp("It can't, (ever).")] == ["It", "can't,", "(ever)."]
+        assert [text for _, text in nlp.tokenizer.explain("It can't,")] == ["It", "can't,"]
 
 
 def test_no_cut_lies_inside_a_character_as_it_is_seen(nlp):

@@ -162,9 +162,12 @@ def _prepare(
 def _forms_and_hashes(
     groups: list[Group], language: str, dictionary: bool
 ) -> tuple[list[str], Indices]:
-    """The forms as the transformer reads them, and their hashes [forms, parts]."""
-    spelling = Spelling(language)
-    forms = [spelling.as_read(form) for group in groups for form in group.forms]
+    """The forms as the transformer reads them, and their hashes [forms, parts]. In a pipeline for
+    any `language`, each treebank's forms are spelt as its own language has them."""
+    forms: list[str] = []
+    for group in groups:
+        spelling = Spelling(group.language if language == ANY_LANGUAGE else language)
+        forms += map(spelling.as_read, group.forms)
     if not dictionary:
         return forms, hashed_parts(forms)
     languages = (group.language for group in groups for _ in group.forms)
