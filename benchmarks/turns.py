@@ -18,7 +18,7 @@ from speed import environment
 
 TURN_WORDS = 10_000
 SHORT_WORDS = range(5, 13)
-SHORT_SENTENCES, SHORT_TURN = 300, 20
+SHORT_SENTENCES, SHORT_TURN = 700, 20
 
 
 def serve(model: str) -> None:

@@ -100,16 +100,15 @@ class ChunkDecoder:
         by_head = softmax(reading.score_heads(words, trees))
         by_head[np.arange(by_head.shape[1]) == partners[:, None]] *= _OVERRULING_RATIO
         probabilities = by_head.max(axis=1) / by_head.sum(axis=1) * has_edge[further_trees, words]
-        kept = probabilities.astype(np.float64) >= _LEAST_PROBABILITY
+        kept = probabilities >= _LEAST_PROBABILITY
         return _Edges(trees[kept], words[kept], by_head.argmax(axis=1)[kept], probabilities[kept])
 
     def _edge_probabilities(self, logits: NDArray[np.float32]) -> NDArray[np.floating]:
         """From bracket logits [words, brackets], the probability [further tree, words] that a word
         has an edge in that tree."""
-        by_bracket = logits.T.copy()  # NumPy is slow to reduce short rows
-        for columns in self.tags.further_columns:
-            by_bracket[columns] -= np.maximum.reduce(by_bracket[columns])
-        with_head, whole = self.tags.bracket_sums @ np.exp(by_bracket, out=by_bracket)
+        # One shift serves all three trees, since in float64 no weight of theirs comes out as 0.
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
+        with_head, whole = self.tags.bracket_sums @ weights.T
         return with_head / whole
 
     def _bracket_partners(

@@ -82,7 +82,7 @@ class FullTags:
         further = stored["brackets"][1:]
         self.further_columns = slices(map(len, further))
         # [2, further tree, brackets]: ones at a tree's tags that give a head, and at all its tags.
-        self.bracket_sums = np.zeros((2, len(further), sum(map(len, further))), np.float32)
+        self.bracket_sums = np.zeros((2, len(further), sum(map(len, further))))
         for tree, columns in enumerate(self.further_columns):
             self.bracket_sums[0, tree, columns] = list(map(brackets.has_head, further[tree]))
             self.bracket_sums[1, tree, columns] = 1
