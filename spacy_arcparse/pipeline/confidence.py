@@ -7,6 +7,7 @@ probabilities, in the same order, as the pipe gives `calibrated`.
 """
 
 from collections.abc import Sequence
+from operator import mul
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,7 +26,7 @@ def calibrated(weights: Sequence[float] | None, *probabilities: ArrayLike) -> ND
     if weights is None:
         return given[0]
     *slopes, bias = weights
-    chances = _sigmoid(np.dot(slopes, _logit(given)) + bias)
+    chances = _sigmoid(sum(map(mul, slopes, _logit(given)), bias))
     chances[given[0] == 1] = 1
     return chances
 

@@ -108,8 +108,9 @@ class ChunkDecoder:
         has an edge in that tree."""
         # One shift serves all three trees, since in float64 no weight of theirs comes out as 0.
         weights = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
-        with_head, whole = self.tags.bracket_sums @ weights.T
-        return with_head / whole
+        starts = [columns.start for columns in self.tags.further_columns]
+        with_head = np.add.reduceat(weights * self.tags.gives_head, starts, axis=1)
+        return (with_head / np.add.reduceat(weights, starts, axis=1)).T
 
     def _bracket_partners(
         self, logits: NDArray[np.float32], trees: list[int], words: list[int]

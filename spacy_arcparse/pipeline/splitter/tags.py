@@ -27,6 +27,9 @@ class TagSet:
         self.merging = None  # [tags, tags]: from each tag to its first place
         if len(self.ids) < len(tags):
             self.merging = np.eye(len(tags), dtype=np.float32)[self.indices(tags)]
+        # The places with those of each tag together, and where each tag's begin.
+        self._grouped = self.indices(tags).argsort(kind="stable")
+        self._firsts, self._starts = np.unique(self.indices(tags)[self._grouped], return_index=True)
 
     def __len__(self) -> int:
         return len(self.tags)
@@ -43,7 +46,12 @@ class TagSet:
     def best(self, logits: Floats) -> tuple[Indices, Probabilities]:
         """From logits [items, tags], the place of each item's best tag, and its probability."""
         probabilities = softmax(logits)
-        return best_of(probabilities if self.merging is None else probabilities @ self.merging)
+        if self.merging is None:
+            return best_of(probabilities)
+        # A product with `merging` would wake BLAS's threads, which then spin on every core.
+        merged = np.add.reduceat(probabilities.take(self._grouped, axis=1), self._starts, axis=1)
+        best, of_best = best_of(merged)
+        return self._firsts[best], of_best
 
 
 class _Deprels(TagSet):
@@ -81,11 +89,7 @@ class FullTags:
         # One layer scores the brackets of the three further trees, side by side.
         further = stored["brackets"][1:]
         self.further_columns = slices(map(len, further))
-        # [2, further tree, brackets]: ones at a tree's tags that give a head, and at all its tags.
-        self.bracket_sums = np.zeros((2, len(further), sum(map(len, further))))
-        for tree, columns in enumerate(self.further_columns):
-            self.bracket_sums[0, tree, columns] = list(map(brackets.has_head, further[tree]))
-            self.bracket_sums[1, tree, columns] = 1
+        self.gives_head = np.array([brackets.has_head(tag) for tags in further for tag in tags])
 
     @staticmethod
     def learn(graphs: Sequence[tuple[Tree, list[Arc]]]) -> dict[str, Any]:
