@@ -86,9 +86,8 @@ class Tokens:
         for number in numbers:
             doc, first, end = self.docs[number], self.bounds[number], self.bounds[number + 1]
             for offset, value in storage.entries(doc, name).items():
-                if (row := bisect_left(offsets, offset, first, end)) < end and offsets[
-                    row
-                ] == offset:
+                row = bisect_left(offsets, offset, first, end)
+                if row < end and offsets[row] == offset:
                     yield doc, row, value
 
     @cached_property

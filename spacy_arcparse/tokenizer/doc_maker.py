@@ -22,6 +22,7 @@ from ..treebank.sentence import Row
 from .expansions import recased
 
 _BLANKS = Row("")[2:]  # the columns after FORM
+_PLAIN_GAPS = frozenset({"", " "})  # any other whitespace makes a Token
 _Fused = Mapping[str, list[list[str]]]  # see `fused_tokens`
 
 
@@ -56,10 +57,9 @@ class DocMaker:
         # Most tokens are a plain string before one space or none, and are copied a run at a time.
         has_space, done = [gap == " " for gap in gaps], 0
         irregular = [at for at, token in enumerate(tokens) if type(token) is not str]
-        if "".join(gaps) != " " * has_space.count(True):
-            irregular = sorted(
-                {*irregular, *(at for at, gap in enumerate(gaps) if gap not in ("", " "))}
-            )
+        if not _PLAIN_GAPS.issuperset(gaps):
+            odd_gaps = (at for at, gap in enumerate(gaps) if gap not in _PLAIN_GAPS)
+            irregular = sorted({*irregular, *odd_gaps})
         for place in irregular:
             words += cast("list[str]", tokens[done:place])
             spaces += has_space[done:place]
