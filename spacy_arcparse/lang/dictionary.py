@@ -7,16 +7,17 @@ in lower case leads to its spellings, the *headwords*, and their numbers of form
 of key stands a sieve, so that the trie is seldom asked in vain.
 """
 
+import struct
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from marisa_trie import BytesTrie
 
-from .. import formats
 from ..caches import cached_by_word
 from ..errors import PipelineError
 from ..files.cache import cached_file, find_cached
@@ -27,6 +28,7 @@ from .spelling import Spelling, fold
 _INDEX_FORMAT = 2  # part of the file's name, so that a new layout makes a new file
 # The first character of a key: a folded form, or a lemma in lower case.
 _FORM, _LEMMA = "f", "l"
+_SIZES = struct.Struct("<II")  # of the two sieves, with which the index's file begins
 _CACHED_WORDS = 50_000  # in each of a dictionary's three caches
 
 
@@ -43,14 +45,15 @@ class _Index(NamedTuple):
     lemmas: Sieve  # has each lemma in lower case
 
     def to_bytes(self) -> bytes:
-        parts = self.trie.tobytes(), self.forms.bits, self.lemmas.bits
-        return formats.pack(dict(zip(self._fields, parts, strict=True)))
+        forms, lemmas = self.forms.bits, self.lemmas.bits
+        return b"".join([_SIZES.pack(len(forms), len(lemmas)), forms, lemmas, self.trie.tobytes()])
 
     @classmethod
-    def from_bytes(cls, packed: bytes) -> "_Index":
-        stored = formats.unpack(packed, "The dictionary's index")
-        trie = BytesTrie().frombytes(stored["trie"])
-        return cls(trie, Sieve(stored["forms"]), Sieve(stored["lemmas"]))
+    def read(cls, path: Path) -> "_Index":
+        """Each part is read by itself, since a copy of the whole would double the memory."""
+        with path.open("rb") as file:
+            forms, lemmas = [Sieve(file.read(n)) for n in _SIZES.unpack(file.read(_SIZES.size))]
+            return cls(BytesTrie().frombytes(file.read()), forms, lemmas)
 
 
 class Dictionary:
@@ -136,7 +139,7 @@ def dictionary_of(language: str) -> Dictionary:
             path = cached_file(stem, "index", lambda: _build_index(code).to_bytes())
         except PipelineError:  # a cache that cannot be written costs only time
             return Dictionary(language, _build_index(code))
-    return Dictionary(language, _Index.from_bytes(path.read_bytes()))
+    return Dictionary(language, _Index.read(path))
 
 
 def _is_supported(code: str) -> bool:
