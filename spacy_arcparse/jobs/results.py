@@ -18,7 +18,7 @@ from ..treebank.sentence import Row, Sentence
 from ..treebank.spacing import ending_document
 
 _SENT_ID = re.compile(r"^# sent_id = \d+", re.MULTILINE)
-_STARTS_ANEW = re.compile("^# new(?:doc|par)", re.MULTILINE)
+_OPENINGS = ("# newdoc", "# newpar")
 
 
 class Result(NamedTuple):
@@ -41,7 +41,7 @@ def join_results(results: Iterable[Result], on_invalid: OnInvalid | None) -> Ite
                 on_invalid(error)
         for conllu in sentences:
             if held:
-                yield ending_document(held) if _STARTS_ANEW.search(conllu) else held
+                yield ending_document(held) if _starts_anew(conllu) else held
             number += _has_rows(conllu)
             held = _SENT_ID.sub(f"# sent_id = {number}", conllu, count=1) if is_from_text else ""
             if not is_from_text:
@@ -68,6 +68,11 @@ def write_parses(parses: Iterable[str], path: PathLike, output_format: str) -> N
             else:
                 name = id_in(conllu.split("\n"))
                 print(f"warning: document {name} has no words, and is left out", file=sys.stderr)
+
+
+def _starts_anew(conllu: str) -> bool:
+    """Whether the sentence is the first of a document or of a paragraph."""
+    return conllu.startswith(_OPENINGS) or any(f"\n{opening}" in conllu for opening in _OPENINGS)
 
 
 def _has_rows(conllu: str) -> bool:

@@ -4,7 +4,8 @@ import gc
 import heapq
 import os
 from collections import defaultdict
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -57,8 +58,8 @@ class Worker:
             if self._settings.threads:
                 os.environ[THREADS] = str(self._settings.threads)
             use_gpu(self._settings.gpu_id)
-            self._pipelines[language] = load_pipeline(language or self._settings.model)
-            gc.freeze()  # or each full collection would walk all of spaCy
+            with _spared_from_collection():
+                self._pipelines[language] = load_pipeline(language or self._settings.model)
         return self._pipelines[language]
 
     def __call__(self, job: Job) -> Result:
@@ -106,3 +107,19 @@ class Worker:
             f"{source_name(job.path)}:{job.items[0].line}: warning: this looks like the language "
             f"{found!r}, but the pipeline is for {nlp.lang!r}; see `arcparse models`"
         )
+
+
+@contextmanager
+def _spared_from_collection() -> Iterator[None]:
+    """Keep the garbage collector from walking the objects that the block makes, now or later.
+
+    Importing spaCy and loading a pipeline make many objects, and nearly all of them last as long as
+    the process.
+    """
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)  # `gc.disable` would not last, since srsly enables the collector again
+    try:
+        yield
+        gc.freeze()
+    finally:
+        gc.set_threshold(*thresholds)

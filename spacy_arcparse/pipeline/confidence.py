@@ -26,7 +26,8 @@ def calibrated(weights: Sequence[float] | None, *probabilities: ArrayLike) -> ND
     if weights is None:
         return given[0]
     *slopes, bias = weights
-    chances = _sigmoid(sum(map(mul, slopes, _logit(given)), bias))
+    terms = map(mul, slopes, _logit(given))
+    chances = _sigmoid(sum(terms, np.full(given.shape[1:], bias)))
     chances[given[0] == 1] = 1
     return chances
 

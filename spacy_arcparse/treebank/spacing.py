@@ -8,6 +8,7 @@ from .sentence import BLANK
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\[strn]|\\u[0-9A-Fa-f]{4}")
+_LAST_WORD = re.compile(r".*^(\d+)\t", re.MULTILINE | re.DOTALL)  # the ID of a sentence's last word
 _OPENING_MARKS, _CLOSING_MARKS = tuple("([{“‘«"), ".,;:!?…%)]}”’»"
 # UD forbids `SpaceAfter=No` before a new document, so there it is spelt in a way of our own.
 NO_SPACE, NO_SPACE_AT_END = "SpaceAfter=No", "SpaceAtEnd=No"
@@ -75,16 +76,13 @@ def natural_gaps(forms: Sequence[str]) -> list[bool]:
 def ending_document(conllu: str) -> str:
     """A sentence's CoNLL-U, made fit to stand before `# newdoc`: `SpaceAfter=No` on its last token
     becomes `SpaceAtEnd=No`."""
-    lines = conllu.split("\n")
-    ids = [line.partition("\t")[0] for line in lines]
-    words = [place for place, own in enumerate(ids) if own.isdigit()]
-    if words:
-        last = words[-1]
-        # If the last word ends a multiword token, the spacing stands on that token's range.
-        place = next(
-            (at for at, own in enumerate(ids) if own.endswith(f"-{ids[last]}") and own[0] != "#"),
-            last,
-        )
-        columns, _, misc = lines[place].rpartition("\t")
-        lines[place] = f"{columns}\t{misc.replace(NO_SPACE, NO_SPACE_AT_END)}"
-    return "\n".join(lines)
+    if not (last_word := _LAST_WORD.match(conllu)):
+        return conllu
+    start = last_word.start(1)
+    # If the last word ends a multiword token, the spacing stands on that token's range.
+    if f"-{last_word[1]}\t" in conllu:
+        token = re.search(rf"^\d+-{last_word[1]}\t", conllu, re.MULTILINE)
+        start = token.start() if token else start
+    row, line_break, rest = conllu[start:].partition("\n")
+    columns, _, misc = row.rpartition("\t")
+    return f"{conllu[:start]}{columns}\t{misc.replace(NO_SPACE, NO_SPACE_AT_END)}{line_break}{rest}"
