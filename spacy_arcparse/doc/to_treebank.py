@@ -5,17 +5,16 @@ The rows are made from what the Doc holds now, so a user's changes show in them.
 cell back as the file had it.
 """
 
-import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, count, groupby
+from itertools import count, groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.attrs import DEP, ENT_IOB, LEMMA, MORPH, POS, SPACY, TAG
-from spacy.tokens import Doc, Token
+from spacy.attrs import ENT_IOB
+from spacy.tokens import Doc
 
 from ..arrays import Indices
 from ..eud.graph import Edge, Graph, NodeId
@@ -23,17 +22,15 @@ from ..treebank.entities import Entity, with_entities
 from ..treebank.sentence import BLANK, Row, Sentence, format_deps, in_file_order
 from ..treebank.spacing import replace_attributes, write_spacing
 from . import storage
-from .features import in_ud_order
+from .cells import DocCells, read_cells
 from .fused import Fused, with_both_words
-from .multiword import StoredMultiword, form_of, multiword_at
-from .sentences import given_sentences, local_heads
+from .multiword import StoredMultiword, multiword_at
 from .stored_graph import ROOT_PLACE, Place, empty_row, read_whole_graph
-from .tokens import NO_HEAD, Tokens
+from .tokens import NO_HEAD
 from .trees import UNSPECIFIED, to_file_label
 
 _CONFIDENCE_KEYS = ("HeadConfidence=", "DeprelConfidence=", "DepsConfidence=")
 _with_spacing = lru_cache(maxsize=256)(write_spacing)
-_BREAKS_ROW = re.compile(r"[\t\r\n]+")
 
 
 class VerbatimCell(NamedTuple):
@@ -71,12 +68,18 @@ def doc_to_sentences(
     doc: Doc, *, confidence: bool = False, numbers: Iterator[int] | None = None
 ) -> list[Sentence]:
     """The sentences of one Doc. `numbers` gives IDs for those that came from no file."""
-    sentences = given_sentences(tokens := Tokens([doc]))
-    exporter = _Exporter(tokens, sentences, confidence)
-    numbered = zip(
-        sentences, local_heads(tokens.heads, sentences), numbers or count(1), strict=False
-    )
-    return [exporter.sentence(words, heads, number) for words, heads, number in numbered]
+    [sentences] = batch_to_sentences([doc], confidence=confidence, numbers=numbers)
+    return sentences
+
+
+def batch_to_sentences(
+    docs: Sequence[Doc], *, confidence: bool = False, numbers: Iterator[int] | None = None
+) -> Iterator[list[Sentence]]:
+    """What `doc_to_sentences` gives for each Doc, in less time. The Docs must share a Vocab."""
+    numbers = numbers or count(1)
+    for cells in read_cells(docs):
+        exporter = _Exporter(cells, confidence)
+        yield list(map(exporter.sentence, cells.sentences, cells.heads, numbers))
 
 
 def sentence_graphs(
@@ -107,36 +110,20 @@ def _number_nodes(places: list[Place]) -> dict[Place, NodeId]:
     return ids
 
 
-def tag_columns(token: Token) -> tuple[str, ...]:
-    """The token's cells for FORM, LEMMA, UPOS, XPOS and FEATS."""
-    return _tag_columns(form_of(token), token.lemma_, token.pos_, token.tag_, str(token.morph))
-
-
-def _tag_columns(form: str, lemma: str, upos: str, xpos: str, feats: str) -> tuple[str, ...]:
-    if not (form + lemma).isprintable():
-        form, lemma = _BREAKS_ROW.sub(" ", form), _BREAKS_ROW.sub(" ", lemma)
-    return form or BLANK, lemma or BLANK, upos or BLANK, xpos or BLANK, in_ud_order(feats)
-
-
 class _Exporter:
-    """Makes the sentences of one Doc, from columns that it reads once for all of them."""
+    """Makes the sentences of one Doc, from its cells and from what we have stored on it."""
 
-    def __init__(self, tokens: Tokens, sentences: list[Indices], confidence: bool) -> None:
-        [self.doc], self.confidence = tokens.docs, confidence
+    def __init__(self, cells: DocCells, confidence: bool) -> None:
+        self.doc, self.cells, self.confidence = cells.doc, cells, confidence
         self.stored = storage.Stored(self.doc)
-        self.graphs = sentence_graphs(self.stored, sentences)
+        self.graphs = sentence_graphs(self.stored, cells.sentences)
         # Without empty nodes and merged tokens, DEPS can be written straight from the entries.
         self.needs_graphs = (
             confidence
             or bool(self.stored[storage.EMPTY_NODES])
             or not self._joins_whole_tokens(self.stored[storage.EDGES])
         )
-        self.forms = dict(zip(tokens.words.rows.tolist(), tokens.words.form_of_each(), strict=True))
         self.has_entities = self.doc.has_annotation(ENT_IOB)
-        self.has_space = self.doc.to_array(SPACY).tolist()
-        keys = tokens.read([LEMMA, POS, TAG, MORPH, DEP]).tolist()
-        texts = {key: self.doc.vocab.strings[key] for key in set(chain.from_iterable(keys))}
-        self.columns = [list(map(texts.__getitem__, row)) for row in keys]
 
     def sentence(self, indices: Indices, heads: list[int], number: int) -> Sentence:
         """The next sentence, whose words are the tokens at `indices`.
@@ -145,27 +132,25 @@ class _Exporter:
         """
         words = indices.tolist()
         offsets = [self.stored.offsets[index] for index in words]
-        deps: dict[tuple[int, int], str]  # by NodeId
+        empty_rows: list[Row] = []
         if self.needs_graphs:
-            graph, empty_rows = next(self.graphs)
-            by_node = groupby(graph.edges, attrgetter("dependent"))
-            deps = {node: format_deps(edges) for node, edges in by_node}
+            graph, empty_nodes = next(self.graphs)
+            incoming = groupby(graph.edges, attrgetter("dependent"))
+            deps_by_node = {node: format_deps(edges) for node, edges in incoming}
+            deps = [deps_by_node.get(NodeId(word), BLANK) for word in range(1, len(words) + 1)]
+            empty_rows = [
+                row._replace(id=str(node), deps=deps_by_node.get(node, BLANK))
+                for node, row in empty_nodes.items()
+            ]
         else:
-            deps, empty_rows = self._deps_of_words(offsets), {}
-        rows = [
-            self._word_row(index, word, head, deps.get((word, 0), BLANK))
-            for word, (index, head) in enumerate(zip(words, heads, strict=True), 1)
-        ]
+            deps = self._deps_of_words(offsets)
+        rows = self._word_rows(words, heads, deps)
         if self.has_entities:
             rows = with_entities(rows, self._entities(words))
         ranges, text = self._add_spacing(words, rows)
-        rows += [
-            row._replace(id=str(node), deps=deps.get(node, BLANK))
-            for node, row in empty_rows.items()
-        ]
-        rows = self._with_verbatim_cells(
-            in_file_order(rows + ranges) if ranges or empty_rows else rows, offsets
-        )
+        if ranges or empty_rows:
+            rows = in_file_order(rows + empty_rows + ranges)
+        rows = self._with_verbatim_cells(rows, offsets)
         if self.confidence:
             rows = [
                 row if row.is_range else self._with_confidence(row, offsets, graph) for row in rows
@@ -200,40 +185,52 @@ class _Exporter:
             for distance, number, _, _ in edges
         )
 
-    def _deps_of_words(self, offsets: list[int]) -> dict[tuple[int, int], str]:
-        """The DEPS cells, by node ID, of the sentence whose words start at `offsets`.
+    def _deps_of_words(self, offsets: list[int]) -> list[str]:
+        """The DEPS cells of the sentence whose words start at `offsets`.
 
         They are the same as `format_deps` writes, but no graph is built for them.
         """
-        entries, deps = self.stored[storage.EDGES], {}
+        entries, deps = self.stored[storage.EDGES], []
         ids = dict(zip(offsets, count(1)))
-        for offset, word in ids.items():
-            pairs = {
-                (0 if distance is None else ids[offset + distance], label)
-                for distance, _, label, _ in entries.get(offset, ())
-                if distance is None or (distance and offset + distance in ids)
-            }
-            deps[word, 0] = "|".join([f"{head}:{label}" for head, label in sorted(pairs)]) or BLANK
+        for offset in offsets:
+            pairs = []
+            for distance, _, label, _ in entries.get(offset, ()):
+                if distance is None:
+                    pairs.append((0, label))
+                elif distance and offset + distance in ids:
+                    pairs.append((ids[offset + distance], label))
+            if len(pairs) == 1:  # most words, which need no sorting
+                deps.append(f"{pairs[0][0]}:{pairs[0][1]}")
+            else:
+                edges = [f"{head}:{label}" for head, label in sorted(set(pairs))]
+                deps.append("|".join(edges) or BLANK)
         return deps
 
-    def _word_row(self, index: int, word: int, head: int, deps: str) -> Row:
-        *tags, dep = self.columns[index]
-        offset = self.stored.offsets[index]
-        # In a part of a sentence, the root has another label and some edges have left the Doc.
-        deprel = to_file_label(dep) if head or dep == BLANK else "root"
-        syntax = (BLANK, BLANK) if head == NO_HEAD else (str(head), deprel)
-        if BLANK not in syntax and self.stored[storage.EDGES].get(offset):
-            if deps == BLANK:
-                deps = ":".join(syntax)
-            elif not head and dep == UNSPECIFIED and not deps.startswith("0:"):
-                deps = f"0:root|{deps}"
-        misc = self.stored[storage.MISC].get(offset, BLANK)
-        return Row._make((str(word), *_tag_columns(self.forms[index], *tags), *syntax, deps, misc))
+    def _word_rows(self, words: list[int], heads: list[int], all_deps: list[str]) -> list[Row]:
+        """The rows of a sentence's words, whose MISC is still as it was stored."""
+        edges, misc = self.stored[storage.EDGES], self.stored[storage.MISC]
+        offsets, tags, labels = self.stored.offsets, self.cells.tags, self.cells.labels
+        rows = []
+        for word, index, head, deps in zip(count(1), words, heads, all_deps):
+            offset, dep = offsets[index], labels[index]
+            # In a part of a sentence, the root has another label and some edges have left the Doc.
+            deprel = to_file_label(dep) if head or dep == BLANK else "root"
+            syntax = (BLANK, BLANK) if head == NO_HEAD else (str(head), deprel)
+            if BLANK not in syntax and edges.get(offset):
+                if deps == BLANK:
+                    deps = ":".join(syntax)
+                elif not head and dep == UNSPECIFIED and not deps.startswith("0:"):
+                    deps = f"0:root|{deps}"
+            rows.append(
+                Row._make((str(word), *tags[index], *syntax, deps, misc.get(offset, BLANK)))
+            )
+        return rows
 
     def _add_spacing(self, words: list[int], rows: list[Row]) -> tuple[list[Row], str]:
         """Put the spacing into the MISC of `rows`. Returns the range rows and the text."""
         ranges, pieces = [], []
         multiwords = self.stored[storage.MULTIWORD]
+        is_word, has_space = self.cells.is_word, self.cells.has_space
         before = self._whitespace(0) if self._whitespace_end(0) == words[0] else ""
         word = 0
         while word < len(words):
@@ -244,8 +241,8 @@ class _Exporter:
                     size = len(span)
                     row = Row(f"{word + 1}-{word + size}", *StoredMultiword(*stored).columns)
             last = words[word + size - 1]
-            after = " " if self.has_space[last] else ""
-            if last + 1 not in self.forms:
+            after = " " if has_space[last] else ""
+            if last + 1 < len(is_word) and not is_word[last + 1]:
                 after += self._whitespace(last + 1)
             if (misc := _with_spacing(row.misc, before, after)) != row.misc:
                 row = Row._make((*row[:-1], misc))
@@ -258,7 +255,7 @@ class _Exporter:
         return ranges, "".join(pieces[:-1])
 
     def _whitespace_end(self, start: int) -> int:
-        while start < len(self.doc) and start not in self.forms:
+        while start < len(self.doc) and not self.cells.is_word[start]:
             start += 1
         return start
 

@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 from ..doc import storage
 from ..doc.from_treebank import sentences_to_doc
 from ..doc.sentences import word_indices
-from ..doc.to_treebank import doc_to_sentences
+from ..doc.to_treebank import batch_to_sentences
 from ..errors import InputError
 from ..files.streams import source_name
 from ..files.text import Passage, check_length
@@ -24,6 +24,7 @@ from ..treebank.sentence import BLANK, Row, Sentence
 
 _BATCH_WORDS = 8000  # limits the Docs that the pipeline holds at a time
 _Item = Sentence | Passage
+_Batch = list[tuple[_Item, Doc]]
 _TAG_COLUMNS = ("lemma", "upos", "xpos", "feats")
 
 
@@ -56,8 +57,7 @@ class Annotator:
 
         A blank passage with comments, which is an empty document, gives a sentence without rows.
         """
-        for item, doc in self.docs(items, path, by_line=by_line):
-            sentences = doc_to_sentences(doc, confidence=self.confidence, numbers=self._numbers)
+        for item, sentences in self._exported(self._batches(items, path, by_line)):
             if isinstance(item, Passage):
                 if item.comments:
                     sentences = sentences or [Sentence([], [])]
@@ -72,16 +72,27 @@ class Annotator:
         self, items: Iterable[_Item], path: str, *, by_line: bool = False
     ) -> Iterator[tuple[_Item, Doc]]:
         """Each item with its parsed Doc, in the order of the items."""
+        return itertools.chain.from_iterable(self._batches(items, path, by_line))
+
+    def _batches(self, items: Iterable[_Item], path: str, by_line: bool) -> Iterator[_Batch]:
+        """The parsed batches. One is empty if all of its items were refused."""
         # spaCy's minibatch_by_words would let a long Doc overtake the ones before it.
         batch, words = [], 0
         for item, doc in self._unparsed(items, path, by_line):
             batch.append((item, doc))
             words += len(doc)
             if words >= _BATCH_WORDS:
-                yield from self._process(batch, source_name(path))
+                yield list(self._process(batch, source_name(path)))
                 batch, words = [], 0
         if batch:
-            yield from self._process(batch, source_name(path))
+            yield list(self._process(batch, source_name(path)))
+
+    def _exported(self, batches: Iterable[_Batch]) -> Iterator[tuple[_Item, list[Sentence]]]:
+        """Each item with the sentences of its Doc."""
+        for batch in filter(None, batches):
+            items, docs = zip(*batch, strict=True)
+            sentences = batch_to_sentences(docs, confidence=self.confidence, numbers=self._numbers)
+            yield from zip(items, sentences, strict=True)
 
     def _unparsed(
         self, items: Iterable[_Item], path: str, by_line: bool
@@ -121,7 +132,7 @@ class Annotator:
             storage.put_all(doc, {storage.FIXED_HEAD: heads, storage.FIXED_DEP: labels})
         return doc
 
-    def _process(self, batch: list[tuple[_Item, Doc]], source: str) -> Iterator[tuple[_Item, Doc]]:
+    def _process(self, batch: _Batch, source: str) -> Iterator[tuple[_Item, Doc]]:
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", ForcedCutWarning)

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 # spaCy keeps every word that it meets until its memory zone ends, so a zone lasts this many jobs.
 _JOBS_IN_ZONE = 10
+# A job makes many objects, but few cycles. With Python's own threshold, the garbage collector would
+# walk the job's objects several times before they are freed.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 @dataclass(frozen=True)
@@ -83,9 +86,9 @@ class Worker:
         return Result(list(map(str, parsed)), is_from_text, skipped, warning)
 
     def _parse(self, job: Job, language: str | None, skipped: list[InputError]) -> list[Sentence]:
+        nlp = self.pipeline(language)  # first, so that spaCy is imported without collections
         from .annotator import Annotator
 
-        nlp = self.pipeline(language)
         if language not in self._in_zone:
             self._zones.enter_context(nlp.memory_zone())
             self._in_zone.add(language)
@@ -116,10 +119,9 @@ def _spared_from_collection() -> Iterator[None]:
     Importing spaCy and loading a pipeline make many objects, and nearly all of them last as long as
     the process.
     """
-    thresholds = gc.get_threshold()
     gc.set_threshold(0)  # `gc.disable` would not last, since srsly enables the collector again
     try:
         yield
         gc.freeze()
     finally:
-        gc.set_threshold(*thresholds)
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

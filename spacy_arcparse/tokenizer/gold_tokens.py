@@ -7,8 +7,8 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Token
 
 from ..doc import storage
+from ..doc.cells import tag_cells
 from ..doc.multiword import StoredMultiword, form_of, multiword_at
-from ..doc.to_treebank import tag_columns
 from ..lang.facts import Pieces
 from ..treebank.sentence import BLANK, Row
 
@@ -56,8 +56,7 @@ def fused_tokens(docs: Iterable[Doc]) -> dict[str, list[list[str]]]:
                 and text.islower()
             ):
                 rows = (
-                    Row("", *tag_columns(word))._replace(deprel=word.dep_ or BLANK)
-                    for word in words
+                    Row("", *tag_cells(word))._replace(deprel=word.dep_ or BLANK) for word in words
                 )
                 counts[text, tuple(rows)] += 1
     by_text = dict(pair for pair, _ in reversed(counts.most_common()))

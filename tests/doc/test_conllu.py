@@ -1,5 +1,6 @@
 """Docs from and to CoNLL-U."""
 
+import itertools
 import json
 import random
 
@@ -11,6 +12,7 @@ from spacy.tokens import Doc
 from spacy_arcparse import InputError, from_token_list, read_conllu, to_token_lists, write_conllu
 from spacy_arcparse.doc import storage
 from spacy_arcparse.doc.files import read_doc_bin
+from spacy_arcparse.doc.to_treebank import batch_to_sentences, doc_to_sentences
 from spacy_arcparse.doc.verbatim import is_plain
 from spacy_arcparse.files.conllu import read_sentences
 from spacy_arcparse.treebank.sentence import Sentence
@@ -191,3 +193,15 @@ def test_the_confidences_in_a_file_are_read_and_written_again(vocab, tmp_path):
     write_conllu(doc, tmp_path / "out.conllu", confidence=True)
     written = (tmp_path / "out.conllu").read_text().strip().rpartition("\t")[2]
     assert sorted(written.split("|")) == sorted(misc.split("|"))
+
+
+@pytest.mark.parametrize("confidence", [False, True])
+def test_a_batch_gives_the_sentences_of_its_docs(nlp, confidence):
+    texts = ["", " \n", "\tShe didn't leave. He  stayed.\n\n", "Rain", "  Ivy climbs. "]
+    docs = [*nlp.pipe(texts), *map(nlp.make_doc, texts)]
+    docs += [doc for name in ("00", "01", "14a") for doc in read_conllu(case(name), nlp.vocab)]
+    for seed in range(10):
+        random.Random(seed).shuffle(docs)
+        numbers = itertools.count(1)
+        alone = [doc_to_sentences(doc, confidence=confidence, numbers=numbers) for doc in docs]
+        assert list(batch_to_sentences(docs, confidence=confidence)) == alone

@@ -16,9 +16,9 @@ from spacy.tokens import Doc
 
 from ...arrays import Indices
 from ...doc import storage
+from ...doc.cells import tag_cells
 from ...doc.sentence_blocks import SentenceBlocks
 from ...doc.stored_graph import GraphEntries
-from ...doc.to_treebank import tag_columns
 from ...doc.tokens import Tokens
 from ...doc.trees import Trees, to_spacy_label, write_trees
 from ...eud.empty_nodes import restore
@@ -134,7 +134,7 @@ def _write_empty_nodes(tokens: Tokens, batch: Labelled, sentence: int, paths: li
     doc, indices = tokens.docs[number], rows - tokens.bounds[number]
 
     def row_of(word: int) -> Row | None:
-        return Row(str(word), *tag_columns(doc[indices[word - 1]])) if word else None
+        return Row(str(word), *tag_cells(doc[indices[word - 1]])) if word else None
 
     edges, copies = restore(paths, batch.tree(sentence))
     empty_rows = {node: empty_node_row(row_of(word)) for node, word in copies.items()}
