@@ -50,6 +50,7 @@ _LEAST_SURE_OF_NEW_STEM = 0.6  # the probability that an unknown lemma needs, or
 # The dictionary's lemma gains this much in log odds, where the treebank cites words as it does. The
 # model learns from gold tags, and so trusts tags more than a tagger's deserve.
 _LISTED_BONUS = 2.0
+_SHARED_LETTERS = 3  # a lemma resembles a form that contains this many of its first letters
 _MOST_EXAMPLES = 12_000  # words to train on; it limits the time that learning takes
 # The shares of training words that are shown again with wrong tags, and without their accents.
 _MISTAGGED_SHARE, _UNACCENTED_SHARE = 0.1, 0.15
@@ -111,7 +112,7 @@ class Guesser:
         if len(candidates) > 1 and self.words.covers(word.upos):
             candidates = self.known.plausible(word, candidates)
         candidates = self._without_maimed(word, candidates)
-        if self.verbs.endings and self.clues.dictionary.lemmas(word.form):
+        if self.verbs.endings and self._is_listed_credibly(word):
             candidates = [own for own in candidates if self._has_support(word, own)]
         if word.upos in VERBS:
             candidates = preferring(candidates, lambda lemma: self.verbs.is_sound(word, lemma))
@@ -134,16 +135,26 @@ class Guesser:
         probability = 1 / sum(math.exp(score - top) for score in scores)
         return word.form if probability < _LEAST_SURE_OF_NEW_STEM else best.lemma
 
+    def _is_listed_credibly(self, word: TaggedForm) -> bool:
+        """Whether the dictionary has a lemma for the form that is likely to be this word's.
+
+        A name may be spelt like another word by chance. And some entries were cut out of phrases,
+        and give a neighbouring word as the lemma, which then has no likeness to the form.
+        """
+        lemmas = () if word.upos == "PROPN" else self.clues.dictionary.lemmas(word.form)
+        return any(lemma[:_SHARED_LETTERS] in word.form for lemma in lemmas)
+
     def _has_support(self, word: TaggedForm, candidate: Candidate) -> bool:
         """Whether more than a script speaks for the candidate.
 
         For a word that the dictionary lists, those without support are half of all candidates and
-        win once in 400 times, so they are not scored.
+        win once in 400 times, so they are not scored. A change inside the word needs no more
+        support than `_without_maimed` asks for.
         """
         lemma = candidate.lemma
         if candidate.clues or lemma == word.form or lemma in self.known.by_lemma:
             return True
-        return bool(self.clues.dictionary.headwords(lemma))
+        return candidate.is_changed_inside or bool(self.clues.dictionary.headwords(lemma))
 
     def _without_maimed(self, word: TaggedForm, candidates: list[Candidate]) -> list[Candidate]:
         """Drop the candidates that a script has changed inside by chance.

@@ -94,3 +94,16 @@ def test_one_is_adapted_to_a_new_label(arcparse, tmp_path):
     adapted = table(arcparse("parse", text, "--model", tmp_path / "out").out)
     assert [row[7] for row in adapted] == [row[7] for row in table(own.read_text())]
     assert json.loads((tmp_path / "out" / "meta.json").read_bytes())["lang"] == "sv"
+
+
+@pytest.mark.parametrize(
+    ("text", "lemma"),
+    [
+        # The dictionary gives each of these adjectives the noun after it as its lemma.
+        ("Он чемпион в горнолыжном спорте.", "горнолыжный"),
+        ("Жители многоквартирных домов недовольны.", "многоквартирный"),
+        ("Мы встретились на Таганке.", "Таганка"),  # and it has a common noun with this form
+    ],
+)
+def test_a_misleading_entry_of_the_dictionary_does_not_rule_out_the_lemma(text, lemma):
+    assert lemma in [token.lemma_ for token in spacy_arcparse.load("ru")(text)]
