@@ -108,17 +108,6 @@ def read_graph(doc: Doc) -> EnhancedGraph:
     return EnhancedGraph(map(node, sorted(words + placed.empty_nodes)), edges)
 
 
-def require_graph(part: Doc, whole: Doc) -> EnhancedGraph:
-    """The graph of `part`, which is an excerpt of the Doc `whole` or that Doc itself.
-
-    Raises ValueError if `part` has words, and `whole` has no enhanced graph at all.
-    """
-    graph = read_graph(part)
-    if graph.nodes and not graph.edges and not storage.entries(whole, EDGES):
-        raise ValueError(NO_GRAPH)
-    return graph
-
-
 def heads_of(token: Token) -> list[tuple[Node | None, str]]:
     """The head and label of each enhanced edge into the token. The root is None."""
     storage.check_format(doc := token.doc)

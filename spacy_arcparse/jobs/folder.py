@@ -104,11 +104,11 @@ def _outcomes(
     The tasks run on Ray if it is installed, and else in as many processes as the machine affords.
     If that is one, or there is only one task, this process does the work itself.
     """
+    count = len(tasks) if address else min(count_affordable(megabytes_needed(model)), len(tasks))
     if tasks and (address or has_ray()):
-        most = len(tasks) if address else min(count_affordable(megabytes_needed(model)), len(tasks))
-        with ray_workers(parse, address, most) as workers:
+        with ray_workers(parse, address, count) as workers:
             yield from run_tasks(workers, tasks, in_order=False)
-    elif (count := min(count_affordable(megabytes_needed(model)), len(tasks))) > 1:
+    elif count > 1:
         with Processes(parse, count) as processes:
             yield from run_tasks(processes, tasks, in_order=False)
     else:

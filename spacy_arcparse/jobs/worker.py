@@ -117,7 +117,7 @@ def _spared_from_collection() -> Iterator[None]:
     """Keep the garbage collector from walking the objects that the block makes, now or later.
 
     Importing spaCy and loading a pipeline make many objects, and nearly all of them last as long as
-    the process.
+    the process. After the block, the process collects seldom.
     """
     gc.set_threshold(0)  # `gc.disable` would not last, since srsly enables the collector again
     try:

@@ -55,9 +55,8 @@ class TaggedText(NamedTuple):
     forms: Sequence[str]  # [kinds]
     tags: Sequence[Tag]  # [kinds]
     kinds: Sequence[int]  # [words]
-    paragraphs: Sequence[
-        tuple[int, int]
-    ]  # ranges of words; a word has no neighbours outside its own
+    # Ranges of words. A word has no neighbours outside its own paragraph.
+    paragraphs: Sequence[tuple[int, int]]
 
 
 class Lemmas(NamedTuple):

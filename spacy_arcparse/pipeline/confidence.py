@@ -7,7 +7,6 @@ probabilities, in the same order, as the pipe gives `calibrated`.
 """
 
 from collections.abc import Sequence
-from operator import mul
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,7 +25,7 @@ def calibrated(weights: Sequence[float] | None, *probabilities: ArrayLike) -> ND
     if weights is None:
         return given[0]
     *slopes, bias = weights
-    terms = map(mul, slopes, _logit(given))
+    terms = (slope * logits for slope, logits in zip(slopes, _logit(given), strict=True))
     chances = _sigmoid(sum(terms, np.full(given.shape[1:], bias)))
     chances[given[0] == 1] = 1
     return chances

@@ -102,7 +102,7 @@ class _Words:
 
     @cached_property
     def _forms(self) -> list[int]:
-        return Tokens([self.around.doc]).form_hashes.tolist()
+        return Tokens([self.around.doc], only_forms=True).form_hashes.tolist()
 
     @cached_property
     def _whole_lemmas(self) -> dict[int, str]:

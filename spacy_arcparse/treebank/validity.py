@@ -11,6 +11,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..eud.tree import universal
 from ..trees.properties import ancestors
 
 
@@ -84,7 +85,7 @@ def find_faults(
     words: Sequence[WordFacts], heads: list[int], labels: list[str], tolerated: Container[str] = ()
 ) -> list[Fault]:
     """The tree's violations of UD's rules, except the kinds in `tolerated`."""
-    relations = list(map(_relation_of, labels))
+    relations = list(map(universal, labels))
     children: dict[int, list[int]] = defaultdict(list)
     for word, head in enumerate(heads, 1):
         children[head].append(word)
@@ -112,11 +113,6 @@ def find_faults(
             faults += _doubled_arguments(family, labels)
     faults += _crossing_punctuation(heads, relations)
     return [fault for fault in faults if fault.kind not in tolerated]
-
-
-@lru_cache(maxsize=1024)
-def _relation_of(label: str) -> str:
-    return label.partition(":")[0]
 
 
 @lru_cache(maxsize=4096)

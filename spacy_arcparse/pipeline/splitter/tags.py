@@ -24,12 +24,13 @@ class TagSet:
     def __init__(self, tags: Sequence[str]) -> None:
         self.tags, self.by_id = list(tags), np.array(tags, object)
         self.ids = {tag: index for index, tag in reversed(list(enumerate(tags)))}
+        firsts = self.indices(tags)
         self.merging = None  # [tags, tags]: from each tag to its first place
         if len(self.ids) < len(tags):
-            self.merging = np.eye(len(tags), dtype=np.float32)[self.indices(tags)]
+            self.merging = np.eye(len(tags), dtype=np.float32)[firsts]
         # The places with those of each tag together, and where each tag's begin.
-        self._grouped = self.indices(tags).argsort(kind="stable")
-        self._firsts, self._starts = np.unique(self.indices(tags)[self._grouped], return_index=True)
+        self._grouped = firsts.argsort(kind="stable")
+        self._firsts, self._starts = np.unique(firsts[self._grouped], return_index=True)
 
     def __len__(self) -> int:
         return len(self.tags)
