@@ -65,8 +65,7 @@ def write_treebank(sentences: Iterable[Sentence], path: PathLike, output_format:
 def _write_docs(sentences: Iterable[Sentence], path: PathLike) -> None:
     from spacy.vocab import Vocab
 
-    from .doc.files import write_doc_bin
-    from .doc.from_treebank import restore_doc
+    from .doc.files import restore_long_doc, write_doc_bin
 
     vocab = Vocab()
-    write_doc_bin((restore_doc(vocab, list(own.sentences)) for own in documents(sentences)), path)
+    write_doc_bin((restore_long_doc(vocab, own.sentences) for own in documents(sentences)), path)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import conllu
+import numpy as np
+from spacy.attrs import SENT_START
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
@@ -13,9 +15,12 @@ from ..files.streams import PathLike, open_input, open_output
 from ..treebank.documents import opening_of, starts_document
 from ..treebank.reader import parse_sentence
 from ..treebank.sentence import Sentence
+from ..treebank.spacing import read_spacing
 from . import storage
 from .from_treebank import restore_doc
 from .to_treebank import doc_to_sentences, docs_to_sentences
+
+_SENTENCES_AT_A_TIME = 500  # of a long Doc; it bounds only the memory
 
 
 def read_conllu(
@@ -74,6 +79,26 @@ def read_doc_bin(path: PathLike, vocab: Vocab) -> Iterator[Doc]:
         raise InputError(f"{path}: {error}") from None
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path}: this is not a .spacy file, or it is damaged") from None
+
+
+def restore_long_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
+    """What `restore_doc` gives, in less memory: only a part of the sentences is held at a time."""
+    parts: list[Doc] = []
+    held: list[Sentence] = []
+    for sentence in sentences:
+        # Whitespace before a sentence may belong to the token before it, so no part starts there.
+        is_full = len(held) >= _SENTENCES_AT_A_TIME
+        if is_full and not any(read_spacing(row.misc)[0] for row in sentence.rows):
+            parts.append(restore_doc(vocab, held).copy())  # the copy lacks the decoded values
+            held = []
+        held.append(sentence)
+    if not parts:
+        return restore_doc(vocab, held)
+    parts.append(restore_doc(vocab, held))
+    doc = Doc.from_docs(parts, ensure_whitespace=False)
+    # spaCy has derived the starts from the trees, which crossing arcs can lead astray.
+    starts = np.concatenate([part.to_array(SENT_START).reshape(-1) for part in parts])
+    return doc.from_array([SENT_START], starts)
 
 
 def write_doc_bin(docs: Iterable[Doc], path: PathLike) -> None:

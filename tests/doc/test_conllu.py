@@ -6,12 +6,21 @@ import random
 
 import conllu
 import pytest
-from helpers import SHARED, case, needs_treebanks, table, validation_errors, written
+from helpers import (
+    SHARED,
+    case,
+    needs_treebanks,
+    random_sentence,
+    table,
+    validation_errors,
+    written,
+)
 from spacy.tokens import Doc
 
 from spacy_arcparse import InputError, from_token_list, read_conllu, to_token_lists, write_conllu
-from spacy_arcparse.doc import storage
+from spacy_arcparse.doc import files, storage
 from spacy_arcparse.doc.files import read_doc_bin
+from spacy_arcparse.doc.from_treebank import restore_doc
 from spacy_arcparse.doc.to_treebank import batch_to_sentences, doc_to_sentences
 from spacy_arcparse.doc.verbatim import is_plain
 from spacy_arcparse.files.conllu import read_sentences
@@ -205,3 +214,16 @@ def test_a_batch_gives_the_sentences_of_its_docs(nlp, confidence):
         numbers = itertools.count(1)
         alone = [doc_to_sentences(doc, confidence=confidence, numbers=numbers) for doc in docs]
         assert list(batch_to_sentences(docs, confidence=confidence)) == alone
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_a_doc_that_is_restored_in_parts_is_the_same(vocab, monkeypatch, size):
+    monkeypatch.setattr(files, "_SENTENCES_AT_A_TIME", size)
+    rng = random.Random(0)
+    sentences = [own for name in ("00", "01", "03", "14a") for own in read_sentences(case(name))]
+    sentences += [random_sentence(rng, number) for number in range(40)]
+    rng.shuffle(sentences)
+    whole, joined = restore_doc(vocab, sentences), files.restore_long_doc(vocab, sentences)
+    columns = ["ORTH", "SPACY", "NORM", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "SENT_START"]
+    assert joined.to_array(columns).tolist() == whole.to_array(columns).tolist()
+    assert doc_to_sentences(joined) == doc_to_sentences(whole)
